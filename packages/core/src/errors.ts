@@ -1,6 +1,8 @@
 export type SamebitErrorCode =
   /** A shape, type or option is wrong. */
   | "invalid-argument"
+  /** An index in a tensor lies outside its axis. Only the device sees it, so reading the result reports it. */
+  | "out-of-range"
   /** A tensor was used after it was disposed. */
   | "disposed"
   /** No device matches, or none could be opened. */
@@ -10,7 +12,7 @@ export type SamebitErrorCode =
   /** The runtime was used after `close`. */
   | "closed";
 
-/** A call was refused. It is thrown at the call, and changes nothing. A device's own failures are `DeviceError`s. */
+/** A call was refused, and one that throws it changes nothing. A device's own failures are `DeviceError`s. */
 export class SamebitError extends Error {
   override readonly name = "SamebitError";
   readonly code: SamebitErrorCode;

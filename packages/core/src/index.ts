@@ -35,7 +35,7 @@ export { cos, erf, erfc, exp, log, sin, sqrt, tanh } from "./operations/elementw
 export { gelu, relu, sigmoid, silu } from "./operations/elementwise.js";
 export { equal, greater, greaterEqual, isInf, isNan, less, lessEqual } from "./operations/elementwise.js";
 export { logicalAnd, logicalNot, logicalOr, logicalXor, notEqual, where } from "./operations/elementwise.js";
-export { gather } from "./operations/gather.js";
+export { gather, type GatherOptions } from "./operations/gather.js";
 export type { FloatDType, IntegerDType, NumberDType } from "./operations/operator.js";
 export { tril, triu } from "./operations/triangle.js";
 export { broadcastTo, reshape, slice, transpose, type SliceRange } from "./operations/views.js";

@@ -51,7 +51,7 @@ export class Runtime {
 
   readonly #engine: Engine;
   readonly #reportMemory: (() => void) | undefined;
-  #closing: Promise<void> | undefined;
+  #closing: Promise<Error | undefined> | undefined;
 
   /** @internal */
   constructor(host: Host, open: OpenDevice, subnormals: Subnormals) {
@@ -128,22 +128,28 @@ export class Runtime {
     };
   }
 
-  /** Lets queued work and reads finish, then frees the device. */
-  close(): Promise<void> {
-    return (this.#closing ??= this.#close());
+  /**
+   * Lets queued work and reads finish, and frees the device. The first call then rejects with any failure that the
+   * program has not been told of.
+   */
+  async close(): Promise<void> {
+    const isFirst = !this.#closing;
+    const failure = await (this.#closing ??= this.#close());
+    if (failure && isFirst) throw failure;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
-  async #close(): Promise<void> {
+  async #close(): Promise<Error | undefined> {
     const { queue, open, host } = this.#engine;
     this.#engine.closed = true;
-    await queue.drain();
+    const failure = await queue.drain();
     this.#reportMemory?.();
     await open.device.close();
     await host.cache.flush();
+    return failure;
   }
 }
 

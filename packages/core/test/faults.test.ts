@@ -140,3 +140,34 @@ test("a plugin of another contract version, or one that throws while probing, is
   ]);
   expect((await listDevices(options)).map(({ absent }) => absent !== undefined)).toEqual([true, true, false]);
 });
+
+test("close frees the device, and then rejects once with a failure that nothing reported", async () => {
+  const { faults, runtime, x } = await openFaulty();
+  let closings = 0;
+  faults.close = (device) => device.close().then(() => closings++);
+  faults.submit = rejecting("kernel-fault");
+  exp(x);
+  await expect(runtime.close()).rejects.toMatchObject({
+    code: "kernel-fault",
+    message: "exp failed: injected",
+  });
+  expect(closings).toBe(1);
+  await runtime.close();
+});
+
+test("close leaves a failure to the read or the wait that is already reporting it", async () => {
+  for (const wait of [(y) => y.read(), (y) => y.runtime.finish()]) {
+    const { faults, runtime, x } = await openFaulty();
+    faults.submit = rejecting("kernel-fault");
+    faults.read = (device, ...given) => setTimeout(20).then(() => device.read(...given));
+    expect(await codesOf([wait(exp(x)), runtime.close()])).toEqual(["kernel-fault", undefined]);
+  }
+});
+
+test("close does not repeat the loss of a device", async () => {
+  const { faults, runtime, x } = await openFaulty();
+  faults.submit = rejecting("device-lost");
+  await expect(exp(x).read()).rejects.toMatchObject({ code: "device-lost" });
+  add(x, 1);
+  await expect(runtime.close()).resolves.toBeUndefined();
+});

@@ -92,11 +92,17 @@ const MOVES: readonly ((pair: Pair, pick: Pick, axis: number) => Pair)[] = [
     const far = [-(2 ** 31), 2 ** 31 - 1];
     const picks = range(rows * columns).map(() => far[pick(16)] ?? pick(2 * length + 2) - length - 1);
     const indices = transpose(upload(x.runtime, "i32", picks, [columns, rows]));
+    const outOfRange = length > 0 && pick(2) ? "clamp" : "zero";
     const moved = (index: readonly number[]) => {
-      const entry = range(length).at(picks[(index[axis + 1] ?? 0) * rows + (index[axis] ?? 0)] ?? NaN);
+      const given = picks[(index[axis + 1] ?? 0) * rows + (index[axis] ?? 0)] ?? NaN;
+      const nearest = given < 0 ? 0 : length - 1;
+      const entry = range(length).at(given) ?? (outOfRange === "clamp" ? nearest : undefined);
       return entry === undefined ? 0 : at(index.toSpliced(axis, 2, entry));
     };
-    return [gather(x, indices, { axis }), { shape: shape.toSpliced(axis, 1, rows, columns), at: moved }];
+    return [
+      gather(x, indices, { axis, outOfRange }),
+      { shape: shape.toSpliced(axis, 1, rows, columns), at: moved },
+    ];
   },
   function masking([x, { shape, at }], pick) {
     const [diagonal, lower] = [pick(7) - 3, pick(2) === 0];
@@ -196,7 +202,7 @@ describe.each(processors)("on $name", (backend) => {
     expect([picked.shape, await valuesOf(picked)]).toEqual([[], [5]]);
     expect(await valuesOf(reshape(transpose(slice(broadcastTo(one, []), [])), [1, 1]))).toEqual([1]);
     const none = zeros(runtime, [0, 2]);
-    expect(await valuesOf(gather(none, one))).toEqual([0, 0]);
+    expect(await valuesOf(gather(none, one, { outOfRange: "zero" }))).toEqual([0, 0]);
     expect(gather(runtime.tensor(new Int8Array(2)), arange(runtime, 0)).shape).toEqual([0]);
     writeRows(none, none);
     expect(await valuesOf(tril(concat([none, none], { axis: 1 })))).toEqual([]);
@@ -206,7 +212,9 @@ describe.each(processors)("on $name", (backend) => {
     const runtime = await backend.open();
     const x = upload(runtime, "i32", range(24), [2, 3, 4]);
     const [turned, used] = [transpose(x), runtime.statistics().usedBytes];
-    const results = [reshape(turned, [24]), gather(turned, turned), slice(x, [{ step: -1 }, { step: -1 }])];
+    const results = [reshape(turned, [24]), gather(turned, turned, { outOfRange: "clamp" })];
+    using reversed = slice(x, [{ step: -1 }, { step: -1 }]);
+    results.push(matmul(reversed, reversed, { transposeB: true }));
     writeRows(x, x);
     for (const result of results) result.dispose();
     await runtime.finish();
@@ -224,7 +232,7 @@ describe.each(backends)("under small limits on $name", (backend) => {
     const values = range(2 * 9 * 701).map((at) => stored("i8", at * 7));
     const x = upload(runtime, "i8", values, [2, 9, 701]);
     const picks = [8, 0, -3, 9, 4];
-    const rows = gather(x, upload(runtime, "i32", picks), { axis: 1 });
+    const rows = gather(x, upload(runtime, "i32", picks), { axis: 1, outOfRange: "zero" });
     const row = (outer: number, pick: number) =>
       range(701).map((at) => (pick < 9 ? values[(outer * 9 + ((pick + 9) % 9)) * 701 + at] : 0));
     expect(await valuesOf(rows)).toEqual(
@@ -270,7 +278,7 @@ test("tril finds rows and columns far into a batch", async () => {
 test("mistakes are refused at the call, and change nothing", async () => {
   const runtime = await compiled.open();
   const x = upload(runtime, "f32", range(6), [2, 3]);
-  const row = slice(x, { end: 1 });
+  const [row, index] = [slice(x, { end: 1 }), upload(runtime, "i32", [0])];
   const refusals: [() => unknown, string][] = [
     [() => reshape(x, [4]), "[2, 3] has 6 elements, and [4] has 4"],
     [() => reshape(x, [-1, -1]), "only one length"],
@@ -291,6 +299,8 @@ test("mistakes are refused at the call, and change nothing", async () => {
     [() => concat([x, row], { axis: 1 }), "may differ only along axis 1"],
     [() => concat<DType>([x, upload(runtime, "f16", range(3), [1, 3])]), "f32 and f16 differ"],
     [() => gather(x, x as never), "the indices must be i32"],
+    [() => gather(x, index, { outOfRange: "wrap" }), 'one of "error", "zero", "clamp"'],
+    [() => gather(slice(x, { end: 0 }), index, { outOfRange: "clamp" }), "no entry to clamp to"],
     [() => tril(reshape(x, [6])), "at least two axes"],
     [() => writeRows(x, x, { start: 1 }), "2 rows from 1 pass the end"],
     [() => writeRows(x, row, { start: -1 }), "not negative"],

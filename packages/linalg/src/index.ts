@@ -7,9 +7,10 @@ export { describeArithmetic, type Arithmetic, type ArithmeticNotes } from "./low
 export { lower } from "./lowering/lower.js";
 export type { LowerOptions } from "./lowering/lowering.js";
 export { PROBE_VERSION, probeArithmetic } from "./lowering/probe.js";
-export { bindView, denseView, elementCount } from "./plan.js";
+export { bindView, denseView, elementCount, runsBackwards } from "./plan.js";
 export type {
   Binding,
+  IndexCheck,
   KernelProgram,
   KnownAnswer,
   Plan,
@@ -30,7 +31,7 @@ export {
 export { matmulSwitches, type MatmulSwitchValues } from "./matmul/switches.js";
 export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./matmul/variant.js";
 export { castProgram } from "./operators/cast.js";
-export { planGather } from "./operators/gather.js";
+export { OUT_OF_RANGE, planGather, type OutOfRange } from "./operators/gather.js";
 export { operatorProgram, operatorTypes, type OperatorName } from "./operators/operators.js";
 export { arangeProgram, diagonalArguments, eyeProgram, triangleProgram } from "./operators/positional.js";
 export { randomProgram } from "./operators/random.js";

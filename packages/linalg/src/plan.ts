@@ -5,7 +5,10 @@ import { elementBytes, type ElementType, type Kernel, type Size3 } from "@samebi
 import type { Capabilities, MatmulProblem, RegisteredKernel } from "@samebit/plugin-api";
 import type { Arithmetic } from "./lowering/arithmetic.js";
 
-/** Where a tensor's elements lie in its buffer. Strides and the offset count elements, and are never negative. */
+/**
+ * Where a tensor's elements lie in its buffer. Strides and the offset count elements. Only an element job takes
+ * negative strides, which work there because a kernel's indices wrap modulo 2^32.
+ */
 export interface View {
   readonly type: ElementType;
   readonly shape: readonly number[];
@@ -71,9 +74,18 @@ export interface Workspace {
   readonly keep?: { readonly slot: number; readonly key: string } | undefined;
 }
 
+/** A test of indices that only the device knows. Core reads the word back once the steps have run, without waiting. */
+export interface IndexCheck {
+  /** A workspace, whose first word is the finding. */
+  readonly slot: number;
+  /** What is wrong, where the finding makes the operation's results a failure. */
+  problem(word: number): string | undefined;
+}
+
 export interface Plan {
   readonly steps: readonly Step[];
   readonly workspaces?: readonly Workspace[] | undefined;
+  readonly indexCheck?: IndexCheck | undefined;
   /** What was chosen, for traces and benchmarks. */
   readonly variant?: string | undefined;
 }
@@ -86,6 +98,10 @@ export function denseView(type: ElementType, shape: readonly number[]): View {
   return { type, shape, strides: shape.map((_, axis) => elementCount(shape.slice(axis + 1))), offset: 0 };
 }
 
+export function runsBackwards({ strides }: View): boolean {
+  return strides.some((stride) => stride < 0);
+}
+
 /** The smallest legal range that covers a view, and the view's offset within it. It may pass the binding limit. */
 export function bindView(
   slot: number,
@@ -93,12 +109,14 @@ export function bindView(
   { limits }: Capabilities,
 ): { binding: Binding; offset: number } {
   const size = elementBytes[view.type];
-  const last = view.shape.reduce(
-    (at, length, axis) => at + Math.max(length - 1, 0) * (view.strides[axis] ?? 0),
-    view.offset,
-  );
+  let [first, last] = [view.offset, view.offset];
+  for (const [axis, length] of view.shape.entries()) {
+    const reach = Math.max(length - 1, 0) * (view.strides[axis] ?? 0);
+    if (reach < 0) first += reach;
+    else last += reach;
+  }
   const alignment = limits.bindingAlignmentBytes;
-  const offsetBytes = Math.floor((view.offset * size) / alignment) * alignment;
+  const offsetBytes = Math.floor((first * size) / alignment) * alignment;
   const unit = Math.min(alignment, 16);
   const sizeBytes = Math.ceil(((last + 1) * size - offsetBytes) / unit) * unit;
   return { binding: { slot, offsetBytes, sizeBytes }, offset: view.offset - offsetBytes / size };

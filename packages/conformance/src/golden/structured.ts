@@ -69,7 +69,9 @@ const layouts = [
   single("concat f32", (runtime) =>
     s.concat([grid(runtime), moderate(runtime, "f32", [5, 7], 2)], { axis: 1 }),
   ),
-  single("gather f32", (runtime) => s.gather(grid(runtime), fromNumbers(runtime, "i32", [4], [4, 0, 9, 4]))),
+  single("gather f32", (runtime) =>
+    s.gather(grid(runtime), fromNumbers(runtime, "i32", [4], [4, 0, 9, 4]), { outOfRange: "zero" }),
+  ),
   single("tril f32", (runtime) => s.tril(grid(runtime), { diagonal: 1 })),
   single("triu f32", (runtime) => s.triu(grid(runtime), { diagonal: -1 })),
   single("writeRows i8", (runtime) => {

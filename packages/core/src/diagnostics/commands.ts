@@ -5,6 +5,7 @@ import { defineSwitches, flag } from "@samebit/env-registry";
 import { samebitVocabulary } from "@samebit/policy";
 import type { Host } from "../host.js";
 import type { CallOptions } from "../operations/call.js";
+import type { AxisOptions } from "../operations/lines.js";
 import { Tensor } from "../tensor/tensor.js";
 import { safeName, type CallRecord, type Observer } from "./observer.js";
 
@@ -49,6 +50,15 @@ function grantsOf({ policy, options }: CallRecord): Record<string, string> | und
   return Object.fromEntries(held.map((grant) => [grant, reasons?.[grant] ?? "the logged program gave it"]));
 }
 
+/** The length that a tensor's values index, so that random ones can stay within it. */
+function indexLimit(
+  { name, views, options, arguments: given }: CallRecord,
+  tensor: Tensor,
+): number | undefined {
+  if (name !== "gather" || tensor !== given[1]) return undefined;
+  return Math.max(views[0]?.shape.at((options as AxisOptions | undefined)?.axis ?? 0) ?? 0, 1);
+}
+
 function commandOf(record: CallRecord): string {
   const { name, deviceId, options, keepsSubnormals } = record;
   // An operation's arguments are never a kernel, whatever a kernel may be named.
@@ -69,7 +79,7 @@ function commandOf(record: CallRecord): string {
   const inputs = tensors.map((tensor, seed) => {
     const { dtype, shape } = tensor;
     const random = ["f64", "f32", "f16", "bf16"].includes(dtype) ? "uniform" : "integers";
-    return [nameOf(tensor), { random, shape, dtype, seed }] as const;
+    return [nameOf(tensor), { random, shape, dtype, seed, high: indexLimit(record, tensor) }] as const;
   });
   const workload = `{"version":1,"inputs":${spell(Object.fromEntries(inputs), nameOf)},"steps":[${step}]}`;
   // A backend's name is letters, digits and hyphens, so an id needs no quotes.

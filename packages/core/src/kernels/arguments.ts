@@ -47,7 +47,10 @@ export function checkArguments(
     if (tensor.dtype !== dtype)
       throw invalid(name, `${key} must be ${dtype}, not ${tensor.dtype}; cast it first`);
     if ("output" in parameter && !isContiguous(tensor.view)) {
-      throw invalid(name, `${key} is written, so it cannot be a transposed, strided or broadcast view`);
+      throw invalid(
+        name,
+        `${key} is written, so it cannot be a transposed, reversed, strided or broadcast view`,
+      );
     }
     tensors.push(tensor);
   }

@@ -5,9 +5,10 @@ import { matmulShapeClass, type MatmulShapeClass, type View } from "@samebit/lin
 import { invalid } from "../errors.js";
 import { viewKey } from "../queue/task.js";
 import { broadcastShapes, broadcastView, formatShape } from "../tensor/layout.js";
+import { forwardView } from "./forward-views.js";
 
 export interface ProductLayout {
-  /** `[...batch, m, k]` and `[...batch, k, n]`. */
+  /** `[...batch, m, k]` and `[...batch, k, n]`, over the operands' forward views. */
   readonly a: View;
   readonly b: View;
   readonly shape: readonly number[];
@@ -60,7 +61,7 @@ export function productLayout(a: View, b: View, transposeA: boolean, transposeB:
   let layout = layouts.get(key);
   if (!layout) {
     if (layouts.size >= MAX_LAYOUTS) layouts.clear();
-    layouts.set(key, (layout = layOut(a, b, transposeA, transposeB)));
+    layouts.set(key, (layout = layOut(forwardView(a), forwardView(b), transposeA, transposeB)));
   }
   return layout;
 }

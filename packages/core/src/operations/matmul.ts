@@ -7,6 +7,7 @@ import { checkDType, fitNumber, type DType } from "../tensor/host-data.js";
 import { broadcastShapes, broadcastView, formatShape, sameShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call, type CallOptions } from "./call.js";
+import { forwardView, withForwardViews } from "./forward-views.js";
 import { chooseMatmul } from "./matmul-choice.js";
 import { productLayout } from "./matmul-layout.js";
 import type { FloatDType } from "./operator.js";
@@ -136,7 +137,8 @@ export function matmul<T extends DType, R extends DType>(
 
   const sum = productType(a.dtype);
   const [scale, weight] = [fitNumber(call.name, sum, alpha), fitNumber(call.name, sum, beta)];
-  const addend = c && weight !== 0 ? call.operand(c, broadcastView(c.view, shape)) : undefined;
+  const addend =
+    c && weight !== 0 ? { tensor: c, view: broadcastView(forwardView(c.view), shape) } : undefined;
   const scales = scale !== 1;
   const own: Consumer | undefined =
     scales || addend || output !== sum
@@ -156,17 +158,17 @@ export function matmul<T extends DType, R extends DType>(
     return planMatmul({ a: layout.a, b: layout.b, epilogue }, target, candidate);
   };
   const result = call.result(output as R, shape);
-  call.plan(
-    {
-      key: `matmul ${candidate.name} ${own?.program.key ?? ""}`,
-      plan: (target) => plan(target, own),
-      planWith: (target, consumer) => plan(target, chain(own, consumer)),
-      needs,
-    },
-    [call.operand(a, layout.a), call.operand(b, layout.b), ...(addend ? [addend] : [])],
-    [result],
-    words,
-  );
+  const work = {
+    key: `matmul ${candidate.name} ${own?.program.key ?? ""}`,
+    plan: (target: Target) => plan(target, own),
+    planWith: (target: Target, consumer: Consumer) => plan(target, chain(own, consumer)),
+    needs,
+  };
+  withForwardViews(call, (forward) => {
+    const inputs = [call.operand(forward(a), layout.a), call.operand(forward(b), layout.b)];
+    if (addend) inputs.push(call.operand(forward(addend.tensor), addend.view));
+    call.plan(work, inputs, [result], words);
+  });
   return result;
 }
 

@@ -5,6 +5,7 @@ import type { Consumer, Normalisation, Plan, Target } from "@samebit/linalg";
 import { formatShape, normaliseAxis, sameShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call } from "./call.js";
+import { withForwardViews } from "./forward-views.js";
 import { checkFloats, withLines, type AxisOptions } from "./lines.js";
 import type { FloatDType } from "./operator.js";
 
@@ -77,7 +78,7 @@ function norm<T extends FloatDType>(
     throw call.invalid(`the ${name} must be ${x.dtype} ${formatShape(shape)}, and is ${given}`);
   }
   const form = { kind, epsilon, weighted: weight !== undefined, biased: bias !== undefined };
-  return normalise(call, form, x, axis, parameters);
+  return withForwardViews(call, (forward) => normalise(call, form, x, axis, parameters.map(forward)));
 }
 
 /** −Inf gives 0. A line that holds NaN or +Inf, or only −Inf, gives NaN throughout. */

@@ -5,7 +5,8 @@ import { Tensor } from "../tensor/tensor.js";
 
 const TAKEN: readonly (readonly [operations: string, options: string])[] = [
   ["matmul", "transposeA transposeB alpha beta c outputType matrixUnits"],
-  ["softmax logSoftmax topK concat gather", "axis"],
+  ["softmax logSoftmax topK concat", "axis"],
+  ["gather", "axis outOfRange"],
   ["sum mean max min argmax argmin", "axis keepDims"],
   ["layerNorm rmsNorm", "axis weight bias epsilon"],
   ["gelu", "approximate"],

@@ -1,12 +1,11 @@
-// Operations that lay the same memory out anew. They copy only where strides cannot express the result.
+// Operations that lay the same memory out anew. Only `reshape` may copy, and it does where NumPy does.
 
-import { arangeProgram, denseView, elementCount, type View } from "@samebit/linalg";
+import { denseView, elementCount, type View } from "@samebit/linalg";
 import type { DType } from "../tensor/host-data.js";
 import { broadcastView, checkShape, formatShape, normaliseAxis } from "../tensor/layout.js";
 import { reshapeView } from "../tensor/reshape-view.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call, type CallOptions } from "./call.js";
-import { gatherAlong } from "./gather.js";
 
 function inferLength(call: Call, shape: readonly number[], size: number): readonly number[] {
   const unknown = Array.isArray(shape) ? shape.indexOf(-1) : -1;
@@ -94,7 +93,6 @@ function checkRange(call: Call, range: unknown): SliceRange {
   return range;
 }
 
-/** The range's elements in rising order, whichever way it runs. */
 function cut(view: View, axis: number, { start, end, step = 1 }: SliceRange): View {
   const [length = 0, stride = 0] = [view.shape[axis], view.strides[axis]];
   const [least, most] = step > 0 ? [0, length] : [-1, length - 1];
@@ -106,40 +104,26 @@ function cut(view: View, axis: number, { start, end, step = 1 }: SliceRange): Vi
   return {
     ...view,
     shape: view.shape.with(axis, count),
-    strides: view.strides.with(axis, count > 1 ? stride * Math.abs(step) : stride),
-    offset: view.offset + Math.min(first, first + (count - 1) * Math.min(step, 0)) * stride,
+    strides: view.strides.with(axis, count > 1 && stride !== 0 ? stride * step : Math.abs(stride)),
+    offset: view.offset + first * stride,
   };
 }
 
-/** Disposes `x`. */
-function reverse<T extends DType>(call: Call, x: Tensor<T>, axis: number): Tensor<T> {
-  const length = x.shape[axis] ?? 0;
-  const indices = call.map<"i32">(arangeProgram("i32"), [length], [], [length - 1, -1]);
-  try {
-    return gatherAlong(call, x, indices, axis);
-  } finally {
-    indices.dispose();
-    x.dispose();
-  }
-}
-
-/** Part of a tensor, with the same rank. It is a view, unless a step is negative. */
+/** A view of part of a tensor, with the same rank. */
 export function slice<T extends DType>(
   x: Tensor<T>,
   ranges: SliceRange | readonly SliceRange[],
   options?: CallOptions,
 ): Tensor<T> {
   const call = new Call("slice", [x], options).withArguments([x, ranges]);
-  const steps = new Map<number, number>();
+  const cutAxes = new Set<number>();
   let { view } = x;
   for (const [place, given] of (Array.isArray(ranges) ? ranges : [ranges]).entries()) {
     const range = checkRange(call, given);
     const axis = normaliseAxis("slice", range.axis ?? place, x.shape.length);
-    if (steps.has(axis)) throw call.invalid(`axis ${axis} has two ranges`);
-    steps.set(axis, range.step ?? 1);
+    if (cutAxes.has(axis)) throw call.invalid(`axis ${axis} has two ranges`);
+    cutAxes.add(axis);
     view = cut(view, axis, range);
   }
-  let result = call.alias(x, view);
-  for (const [axis, step] of steps) if (step < 0) result = reverse(call, result, axis);
-  return result;
+  return call.alias(x, view);
 }

@@ -22,9 +22,15 @@ export function blame(suspects: readonly Unit[], cause: unknown): Error {
   return error;
 }
 
+function isLoss(failure: Error): boolean {
+  return failure instanceof DeviceError && (failure.code === "device-lost" || failure.code === "timeout");
+}
+
 /** Keeps a failure from going unnoticed, even where nobody reads the tensors that it spoiled. */
 export class Failures {
   readonly #unreported = new Set<Error>();
+  /** The program has been told that the device is gone, which explains every later failure of that kind. */
+  #lossReported = false;
   readonly #watchers = new Set<{ failure: Error | undefined }>();
 
   add(failure: Error): void {
@@ -35,7 +41,13 @@ export class Failures {
   /** Notes that the program is being told of it. */
   reported(failure: Error): Error {
     this.#unreported.delete(failure);
+    this.#lossReported ||= isLoss(failure);
     return failure;
+  }
+
+  /** The earliest failure that would be news to the program. */
+  firstUnreported(): Error | undefined {
+    return [...this.#unreported].find((failure) => !(this.#lossReported && isLoss(failure)));
   }
 
   /** Gives a function that ends the watch, with the first failure that is unreported now or comes since. It stands for the rest. */
@@ -46,7 +58,7 @@ export class Failures {
     return () => {
       this.#watchers.delete(watcher);
       this.#unreported.clear();
-      return watcher.failure;
+      return watcher.failure && this.reported(watcher.failure);
     };
   }
 }

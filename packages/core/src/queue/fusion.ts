@@ -4,6 +4,7 @@
 // or written what it touches; an open group can therefore be delayed to the place of a task that joins it.
 
 import type { Limits } from "@samebit/kernel/ir";
+import { runsBackwards } from "@samebit/linalg";
 import type { Policy, Snapshot } from "@samebit/policy";
 import type { Storage } from "../memory/storage.js";
 import { fuseTasks, storedOutputs } from "./fused-unit.js";
@@ -52,6 +53,7 @@ function obstacle(members: readonly Task[], { maxBindings }: Limits): string | u
   );
   if (first.work.kind === "planned") {
     if (loaded.some(isWritten)) return "the consumer writes in place over what the fused kernel reads";
+    if (loaded.some(({ view }) => runsBackwards(view))) return "the consumer reads a reversed view";
     const dense = ({ view }: Operand): boolean =>
       view.offset === 0 && view.strides.join() === product.view.strides.join();
     if (!outputs.every(dense)) return "the consumer's output is not dense";

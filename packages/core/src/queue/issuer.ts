@@ -2,12 +2,14 @@
 // here: it marks the storage that it left undefined, and so reaches whoever reads that.
 
 import type { Size3 } from "@samebit/kernel/ir";
-import type { Step } from "@samebit/linalg";
+import type { IndexCheck, Step } from "@samebit/linalg";
 import { DeviceError, type BufferRange, type Device, type Launch } from "@samebit/plugin-api";
 import { origins } from "../diagnostics/observer.js";
+import { SamebitError } from "../errors.js";
 import type { Pool } from "../memory/pool.js";
 import { Storage } from "../memory/storage.js";
 import { blame, Failures } from "./failures.js";
+import { inheritFailures, spoil, type Issued } from "./issued.js";
 import type { Compiled } from "./pipelines.js";
 import type { Prepared } from "./plans.js";
 import type { Unit } from "./task.js";
@@ -21,20 +23,11 @@ export interface IssuerOptions {
   readonly observed: boolean;
 }
 
-/** A unit as it was issued, which is what a failure that is learnt later has to follow. */
-interface Issued {
-  readonly unit: Unit;
-  readonly order: number;
-  /** The kept workspaces that it relies on, and those that it fills. */
-  readonly reused: Storage[];
-  readonly filled: Storage[];
-}
-
-function inheritedFailure({ unit, order, reused }: Issued): Error | undefined {
-  let failure: Error | undefined;
-  for (const { storage } of unit.inputs) failure ??= storage.failureAt(order);
-  for (const storage of reused) failure ??= storage.failureAt(order);
-  return failure;
+/** An index check whose launches wait for submission. It holds its workspace until the read is queued. */
+interface PendingCheck {
+  readonly issued: Issued;
+  readonly check: IndexCheck;
+  readonly storage: Storage;
 }
 
 /** The offsets and sizes that cover one axis of a grid. */
@@ -62,6 +55,7 @@ export class Issuer {
   #owners: Issued[] = [];
   /** Buffers that the host wrote for the waiting launches. Reusing one before they are submitted would overwrite it. */
   #uploads: Storage[] = [];
+  #checks: PendingCheck[] = [];
 
   constructor(device: Device, pool: Pool, options: IssuerOptions) {
     this.#device = device;
@@ -75,10 +69,7 @@ export class Issuer {
     for (const { unit, prepared } of run) {
       const issued: Issued = { unit, order: ++this.unitCount, reused: [], filled: [] };
       try {
-        const inherited = inheritedFailure(issued);
-        if (inherited) this.#fail(issued, inherited);
-        else if (prepared instanceof Error) throw prepared;
-        else this.#issue(issued, prepared, finished);
+        if (!inheritFailures(issued)) this.#issue(issued, prepared, finished);
       } catch (error) {
         this.#report(issued, blame([unit], error));
       }
@@ -93,23 +84,27 @@ export class Issuer {
   readonly submit = (): void => {
     const [launches, owners] = [this.#launches, this.#owners];
     if (launches.length === 0) return;
-    [this.#launches, this.#owners] = [[], []];
+    const checks = this.#checks;
+    [this.#launches, this.#owners, this.#checks] = [[], [], []];
     this.launchCount += launches.length;
     this.submissionCount++;
-    this.settled = this.#follow(launches, owners, this.settled);
+    this.settled = this.#follow(launches, owners, checks, this.settled);
+    for (const { storage } of checks) storage.release(this.#pool);
     for (const storage of this.#uploads.splice(0)) storage.release(this.#pool);
   };
 
-  #issue(issued: Issued, { plan, steps }: Prepared, finished: Storage[]): void {
+  #issue(issued: Issued, prepared: Prepared | Error, finished: Storage[]): void {
+    if (prepared instanceof Error) throw prepared;
+    const { plan, steps } = prepared;
     const { unit } = issued;
     const slots = [...unit.inputs, ...unit.outputs].map(({ storage }) => storage);
     for (const { storage } of unit.outputs) {
       storage.dropDerived(this.#pool);
       this.#back(storage);
     }
-    // Nothing may ever have written an empty tensor, and a kernel still binds it.
+    // Nothing may ever have written an empty or failed tensor, and a kernel still binds it.
     for (const { storage, view } of unit.inputs)
-      if (!storage.buffer && view.shape.includes(0)) this.#back(storage);
+      if (!storage.buffer && (view.shape.includes(0) || storage.failureAt(issued.order))) this.#back(storage);
     const valid = new Set<number>();
     const keeps: (() => void)[] = [];
     for (const { sizeBytes, keep } of plan.workspaces ?? []) {
@@ -128,6 +123,9 @@ export class Issuer {
         this.#launch(issued, plan.variant, step, compiled, slots);
     }
     for (const keep of keeps) keep();
+    const { indexCheck: check } = plan;
+    const storage = check && slots[check.slot];
+    if (storage) this.#checks.push({ issued, check, storage: storage.retain() });
   }
 
   #back(storage: Storage): Storage {
@@ -158,6 +156,8 @@ export class Issuer {
     if (step.takesArguments) words.set(unit.words, step.scalars.length);
 
     const push = (scalars: Uint32Array, grid: Size3): void => {
+      // Before, and not after, so that a unit's last launch is still waiting when its check is added.
+      if (this.#launches.length >= this.#options.maxLaunches) this.submit();
       const { pipeline } = state;
       const launch = spilled
         ? { pipeline, buffers: [...buffers, this.#upload(scalars)], scalars: new Uint32Array(), grid }
@@ -165,7 +165,6 @@ export class Issuer {
       if (this.#options.observed) origins.set(launch, { unit, variant, written: state.written });
       this.#launches.push(launch);
       this.#owners.push(issued);
-      if (this.#launches.length >= this.#options.maxLaunches) this.submit();
     };
     if (gridOffsetWord === undefined) {
       push(words, step.grid);
@@ -198,19 +197,45 @@ export class Issuer {
   async #follow(
     launches: readonly Launch[],
     owners: readonly Issued[],
+    checks: readonly PendingCheck[],
     earlier: Promise<void>,
   ): Promise<void> {
-    let failed: { readonly error: unknown } | undefined;
-    try {
-      await this.#device.submit(launches);
-    } catch (error) {
-      failed = { error };
-    }
+    const submitting = this.#submit(launches);
+    const checking = checks.map(async (pending) => [pending.issued, await this.#verify(pending)] as const);
+    const failed = await submitting;
+    const findings = checks.length > 0 ? new Map(await Promise.all(checking)) : undefined;
     await earlier;
-    this.#settle(owners, failed);
+    this.#settle(owners, failed, findings);
   }
 
-  #settle(owners: readonly Issued[], failed: { readonly error: unknown } | undefined): void {
+  async #submit(launches: readonly Launch[]): Promise<{ readonly error: unknown } | undefined> {
+    try {
+      await this.#device.submit(launches);
+      return undefined;
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  /** Gives the unit's failure, if its check finds one or cannot be read. */
+  async #verify({ issued, check, storage }: PendingCheck): Promise<Error | undefined> {
+    const word = new Uint32Array(1);
+    try {
+      if (storage.buffer) await this.#device.read(storage.buffer, 0, new Uint8Array(word.buffer));
+      const problem = check.problem(word[0] ?? 0);
+      return problem === undefined
+        ? undefined
+        : blame([issued.unit], new SamebitError("out-of-range", problem));
+    } catch (error) {
+      return blame([issued.unit], error);
+    }
+  }
+
+  #settle(
+    owners: readonly Issued[],
+    failed: { readonly error: unknown } | undefined,
+    findings: ReadonlyMap<Issued, Error | undefined> | undefined,
+  ): void {
     const known = failed?.error instanceof DeviceError ? failed.error : undefined;
     if (known?.code === "out-of-memory") this.#pool.distrust();
     const first = known?.launchIndex ?? 0;
@@ -222,19 +247,13 @@ export class Issuer {
         failed.error,
       );
     for (const [at, issued] of owners.entries()) {
-      const inherited = inheritedFailure(issued);
-      if (inherited) this.#fail(issued, inherited);
-      else if (failure && at >= first) this.#report(issued, failure);
+      const own = failure && at >= first ? failure : findings?.get(issued);
+      if (!inheritFailures(issued) && own) this.#report(issued, own);
     }
   }
 
   #report(issued: Issued, failure: Error): void {
     this.failures.add(failure);
-    this.#fail(issued, failure);
-  }
-
-  #fail({ unit, order, filled }: Issued, failure: Error): void {
-    for (const { storage } of unit.outputs) storage.fail(failure, order);
-    for (const workspace of filled) workspace.fail(failure, order);
+    spoil(issued, failure);
   }
 }

@@ -62,6 +62,8 @@ export class Queue {
   #held: Task[] = [];
   /** Whether the held tasks may share a submission, and be reordered. */
   #windowed = true;
+  /** The reads and waits that have not settled. Each may yet report a failure. */
+  readonly #waits = new Set<Promise<unknown>>();
 
   constructor(engine: Engine, unobserved: Device) {
     const { open, pool, host, policy, subnormals, observers } = engine;
@@ -139,27 +141,35 @@ export class Queue {
     });
   }
 
-  /** As `drain`, but it rejects with the first failure that had not been reported when it was called. */
-  async finish(): Promise<void> {
+  /** Waits for all earlier calls, and rejects with the first failure that had not been reported when it was called. */
+  finish(): Promise<void> {
     const firstFailure = this.issuer.failures.watch();
-    await this.drain();
-    const failure = firstFailure();
-    if (failure) throw failure;
+    return this.#afterIssue(async () => {
+      await this.issuer.settled;
+      const failure = firstFailure();
+      if (failure) throw failure;
+    });
   }
 
-  /** Resolves when all earlier calls have finished or failed. */
-  drain(): Promise<void> {
-    return this.#afterIssue(() => this.issuer.settled);
+  /** Waits for all earlier calls and reads, and gives the first failure that none of them has reported. */
+  async drain(): Promise<Error | undefined> {
+    await Promise.allSettled([...this.#waits, this.#afterIssue(() => this.issuer.settled)]);
+    return this.issuer.failures.firstUnreported();
   }
 
-  #afterIssue<T>(action: () => Promise<T>): Promise<T> {
+  async #afterIssue<T>(action: () => Promise<T>): Promise<T> {
     const startMs = performance.now();
     this.flush();
     const done = !this.#first
       ? action()
       : new Promise<T>((resolve) => this.#enqueue([], () => resolve(action())));
-    if (this.#observers.length === 0) return done;
-    return done.finally(() => this.#observers.forEach((observer) => observer.stalled?.(startMs)));
+    this.#waits.add(done);
+    try {
+      return await done;
+    } finally {
+      this.#waits.delete(done);
+      for (const observer of this.#observers) observer.stalled?.(startMs);
+    }
   }
 
   #prepare(unit: Unit, compiling: Promise<void>[]): Prepared | Error {

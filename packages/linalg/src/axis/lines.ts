@@ -2,7 +2,7 @@
 // `outer` merges the axes before the chosen one and `inner` those after it.
 
 import type { Capabilities } from "@samebit/plugin-api";
-import { bindView, elementCount, type View } from "../plan.js";
+import { bindView, elementCount, runsBackwards, type View } from "../plan.js";
 
 export type Dimension = 0 | 1 | 2;
 export const OUTER = 0;
@@ -23,6 +23,7 @@ function mergedStride({ shape, strides }: View, start: number, end: number): num
 
 /** With no axis, the whole view is one line. It gives `undefined` for a view that must be copied first. */
 export function linesOf(view: View, axis: number | undefined): View | undefined {
+  if (runsBackwards(view)) return undefined;
   const rank = view.shape.length;
   const [start, end] = axis === undefined ? [0, rank] : [axis, axis + 1];
   const ranges = [

@@ -98,7 +98,7 @@ export function sumFold(type: NumberType): Fold {
   return { key: `sum ${type}`, type, words: 1, identity: 0, combine: (a, b) => [pick(a, 0).add(pick(b, 0))] };
 }
 
-function maximumFold(type: Exclude<NumberType, "f32">): Fold {
+export function maximumFold(type: Exclude<NumberType, "f32">): Fold {
   const identity = { f64: -Infinity, i32: LEAST_KEY, u32: 0 }[type];
   return { key: `max ${type}`, type, words: 1, identity, combine: (a, b) => [pick(a, 0).max(pick(b, 0))] };
 }

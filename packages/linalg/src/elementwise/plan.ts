@@ -32,7 +32,7 @@ export function runSpan(
 function serialStep(job: Extent, pass: ElementPass, lanes: Lanes): Step {
   const [rows, columns] = [elementCount(job.shape.slice(0, -1)), job.shape.at(-1) ?? 1];
   const strided =
-    rows > 1 && [...job.inputs, ...job.outputs].some(({ view }) => (view.strides.at(-1) ?? 0) > 1);
+    rows > 1 && [...job.inputs, ...job.outputs].some(({ view }) => Math.abs(view.strides.at(-1) ?? 0) > 1);
   const width = Math.min(columns, strided ? SERIAL_TILE : SERIAL_ELEMENTS);
   const height = Math.floor(SERIAL_ELEMENTS / width);
   const build = (k: KernelBuilder): void => {
@@ -93,7 +93,7 @@ export function planPass(extent: Extent, pass: ElementPass, capabilities: Capabi
 /** The axis along which some operand reaches furthest. */
 function longestAxis({ shape, inputs, outputs }: ElementJob): number {
   const reach = shape.map((length, axis) =>
-    Math.max(...[...inputs, ...outputs].map(({ view }) => (length - 1) * (view.strides[axis] ?? 0))),
+    Math.max(...[...inputs, ...outputs].map(({ view }) => (length - 1) * Math.abs(view.strides[axis] ?? 0))),
   );
   return reach.indexOf(Math.max(...reach));
 }

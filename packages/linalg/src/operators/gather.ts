@@ -6,11 +6,20 @@
 import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import { carrierType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
+import { Draft } from "../axis/draft.js";
+import { addReduction } from "../axis/reduction.js";
+import { maximumFold } from "../axis/statistics.js";
 import { sliceView } from "../elementwise/job.js";
 import type { ElementPass } from "../elementwise/pass.js";
 import { planPass } from "../elementwise/plan.js";
 import { range } from "../lists.js";
-import { bindView, denseView, type Plan, type Step, type View } from "../plan.js";
+import { bindView, denseView, elementCount } from "../plan.js";
+import type { IndexCheck, Plan, Step, Target, View } from "../plan.js";
+
+export const OUT_OF_RANGE = ["error", "zero", "clamp"] as const;
+
+/** What an index outside its axis gives: a failed result, zeros, or the entry at the nearer end. */
+export type OutOfRange = (typeof OUT_OF_RANGE)[number];
 
 interface Piece {
   readonly table: View;
@@ -20,6 +29,7 @@ interface Piece {
   readonly length: number;
   /** Where this piece's table starts along it. */
   readonly windowStart: number;
+  readonly clamps: boolean;
 }
 
 type AtRow = ReturnType<ElementPass["declare"]>;
@@ -35,7 +45,7 @@ interface Form {
 
 function declare(
   k: KernelBuilder,
-  { table: { type } }: Piece,
+  { table: { type }, clamps }: Piece,
   { singles, denseRows, oneOuter }: Form,
 ): AtRow {
   const { emitter } = k;
@@ -60,7 +70,9 @@ function declare(
   const [from, to, step] = [layout(), layout(), word("step")];
 
   const entryAt = (at: Expr<"u32">): Expr<"u32"> => {
-    const index = indices.load(indexOffset.add(at.mul(indexStride)));
+    const given = indices.load(indexOffset.add(at.mul(indexStride)));
+    const end = length.bitcast("i32");
+    const index = clamps ? given.max(end.neg()).min(end.sub(1)) : given;
     // An index out of range stays so as a u32, since no axis reaches 2^31.
     return index.bitcast("u32").add(index.lt(0).select(length, 0)).sub(windowStart);
   };
@@ -121,7 +133,7 @@ function gatherPass(piece: Piece, singles: boolean, capabilities: Capabilities):
   const window = [piece.length, piece.windowStart, piece.table.shape[PICKED] ?? 0];
   const aligning = singles ? [count, ...to.slice(0, 2)] : [inner, ...to, ...(denseRows ? from : [])];
   return {
-    key: `gather ${piece.table.type} ${singles ? "singles" : `${denseRows} ${oneOuter}`}`,
+    key: `gather ${piece.table.type} ${singles ? "singles" : `${denseRows} ${oneOuter}`}${piece.clamps ? " clamp" : ""}`,
     buffers: [table.binding, indices.binding, result.binding],
     scalars: [count, ...window, indices.offset, piece.indices.strides[0] ?? 0, ...from, ...to, step],
     alignedLanes: (lanes) => aligning.every((word) => word % lanes === 0),
@@ -157,9 +169,33 @@ function planPiece(piece: Piece, capabilities: Capabilities): Step[] {
   return [planPass(operands, gatherPass(piece, singles, capabilities), capabilities)];
 }
 
-/** The table has three axes and the indices one, and neither is empty. They are slots 0 and 1, and the dense result 2. */
-export function planGather(table: View, indices: View, capabilities: Capabilities): Plan {
+/** Finds the index that lies furthest out. Counting 0, −1, 1, −2 … as 0, 1, 2, 3 …, those in range come first. */
+function addIndexCheck(draft: Draft, indices: View, length: number): IndexCheck {
+  const { slot } = draft.workspace("furthest index", denseView("u32", [1]));
+  const rank = (index: Expr): Expr[] => [index.shl(1).xor(index.shr(31)).bitcast("u32")];
+  const line = { ...indices, shape: [1, 1, ...indices.shape], strides: [0, 0, ...indices.strides] };
+  addReduction(draft, {
+    sources: [{ slot: 1, view: line }],
+    known: [],
+    statistic: { term: { key: "index rank", emit: rank }, fold: maximumFold("u32") },
+    result: { slot, type: "u32" },
+  });
+  return {
+    slot,
+    problem: (word) =>
+      word < 2 * length
+        ? undefined
+        : `index ${(word >>> 1) ^ -(word & 1)} is out of range for an axis of length ${length}`,
+  };
+}
+
+/** The table has three axes, and the indices one that is not empty. They are slots 0 and 1, and the dense result 2. */
+export function planGather(table: View, indices: View, outOfRange: OutOfRange, target: Target): Plan {
+  const draft = new Draft(target, 3);
   const result = denseView(table.type, table.shape.with(PICKED, indices.shape[0] ?? 0));
   const length = table.shape[PICKED] ?? 0;
-  return { steps: planPiece({ table, indices, result, length, windowStart: 0 }, capabilities) };
+  const whole = { table, indices, result, length, windowStart: 0, clamps: outOfRange === "clamp" };
+  const picking = elementCount(table.shape) > 0 ? planPiece(whole, target.capabilities) : [];
+  const indexCheck = outOfRange === "error" ? addIndexCheck(draft, indices, length) : undefined;
+  return { ...draft.finish(), steps: [...draft.steps, ...picking], indexCheck };
 }
