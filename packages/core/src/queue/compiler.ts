@@ -39,6 +39,7 @@ export function prepareKernel(
   policy: Snapshot,
   pieces: boolean,
   { target, subnormals }: CompileContext,
+  hasKnownAnswer = false,
 ): ReadyKernel {
   const math = policy.has("fast-math") ? "fast" : "strict";
   const placed = pieces ? offsetGrid(built) : built;
@@ -46,6 +47,7 @@ export function prepareKernel(
   const lowered = lower(placed, target, {
     math,
     subnormals,
+    hasKnownAnswer,
     guardNarrowing: (narrowing) =>
       !policy.consider("narrowing-proof", narrowingOffer(proofs.get(narrowing), target)).applied,
   });

@@ -98,7 +98,14 @@ export class Pipelines {
   }
 
   async #compile(program: KernelProgram, policy: Snapshot, pieces: boolean): Promise<Built> {
-    const { kernel, options, ...facts } = prepareKernel(program.build(), policy, pieces, this.#context);
+    const checked = program.knownAnswer !== undefined;
+    const { kernel, options, ...facts } = prepareKernel(
+      program.build(),
+      policy,
+      pieces,
+      this.#context,
+      checked,
+    );
     this.compileCount++;
     const written = kernel.buffers.flatMap(({ writable, element }, binding) =>
       writable ? { binding, element } : [],

@@ -19,6 +19,10 @@ export interface Check {
   readonly formula: Application;
 }
 
+/** The faults of a device that never fuses `fma`, and of one that fuses it unless it has work in common. */
+export const SPLITS_FMA = "does not fuse fma";
+export const SPLITS_SHARED_FMA = "splits an fma that shares a product, a factor or an addend";
+
 const of = (operation: Operation, ...operands: Formula[]): Application => ({ operation, operands });
 const convert = (x: Formula, to: ScalarType): Application => ({ ...of("convert", x), to });
 const bitsAs = (to: ScalarType): Application => ({ ...of("bitcast", "a"), to });
@@ -26,7 +30,14 @@ const either = (condition: Formula): Application => of("select", condition, "c",
 
 const FORMULAS: Readonly<Record<string, readonly Application[]>> = {
   "does not round to nearest even": [of("add", "a", "b"), of("sub", "a", "b"), of("mul", "a", "b")],
-  "does not fuse fma": [of("fma", "a", "b", "c")],
+  [SPLITS_FMA]: [of("fma", "a", "b", "c")],
+  [SPLITS_SHARED_FMA]: [
+    of("fma", "a", "b", of("neg", of("mul", "a", "b"))),
+    of("add", of("fma", "b", "a", "c"), of("mul", of("mul", "a", "b"), 2 ** -20)),
+    of("fma", "a", "b", of("fma", "a", "b", "c")),
+    of("fma", "a", "b", of("fma", "a", "c", "b")),
+    of("select", of("lt", "a", "b"), of("fma", "a", "b", "c"), of("fma", "c", "c", "c")),
+  ],
   "splits an fma of two constants": [of("fma", 1 / 3, 0.7, "c")],
   "rounds to integers wrongly": [of("floor", "a"), of("roundEven", "a")],
   "contracts a product and a sum": [of("add", of("mul", "a", "b"), "c"), of("sub", "c", of("mul", "a", "b"))],

@@ -1,7 +1,7 @@
 // What the passes of one lowering share.
 
 import { wgslOptions, type WgslOptions } from "@samebit/compiler-options";
-import { Expr } from "@samebit/kernel/internal";
+import { Expr, type Emitter } from "@samebit/kernel/internal";
 import { walk, type FloatType, type Instruction, type Kernel } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { bitsOf, fromBits, type Float } from "../math/format.js";
@@ -14,6 +14,8 @@ export interface LowerOptions {
   readonly subnormals: "device" | "exact";
   /** Whether a native `narrowF16` of the kernel is kept apart from the operation before it. All are by default. */
   readonly guardNarrowing?: ((instruction: Instruction<"operation">) => boolean) | undefined;
+  /** The pipeline is checked on a known answer before it is used, so its running sums need no pins. */
+  readonly hasKnownAnswer?: boolean | undefined;
 }
 
 export interface Lowering extends LowerOptions {
@@ -32,15 +34,19 @@ export function choicesFor({ math, arithmetic }: Lowering, type: FloatType = "f3
   return wgslOptions({ math, device });
 }
 
+/** A zero that the compiler cannot see. */
+export function opaqueZero(emitter: Emitter, { zeroWord }: Lowering): Expr<"u32"> {
+  if (emitter.scalars.length === zeroWord) emitter.scalarWord({ name: "opaque zero", type: "u32" });
+  return new Expr(emitter, emitter.scalar(zeroWord));
+}
+
 /**
  * The same float, of which the compiler knows nothing: a zero that it cannot see is added to the bits.
  * With XOR in place of the addition, two pins in a row would cancel.
  */
-export function pin(x: Float, { zeroWord }: Lowering): Float {
-  const { emitter } = x;
-  if (emitter.scalars.length === zeroWord) emitter.scalarWord({ name: "opaque zero", type: "u32" });
+export function pin(x: Float, lowering: Lowering): Float {
   const bits = bitsOf(x);
-  const zero = new Expr<"u32">(emitter, emitter.scalar(zeroWord));
+  const zero = opaqueZero(x.emitter, lowering);
   return fromBits(new Wide(bits.words.with(0, bits.word(0).add(zero))));
 }
 

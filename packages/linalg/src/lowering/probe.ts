@@ -4,17 +4,20 @@
 import { isRequired, type FloatType } from "@samebit/kernel/ir";
 import { DeviceError, type Capabilities, type Device } from "@samebit/plugin-api";
 import { splitsFma, type Arithmetic } from "./arithmetic.js";
+import { SPLITS_FMA, SPLITS_SHARED_FMA } from "./checks.js";
 import { isReplaceable } from "./expand.js";
 import { runTrial, type Failure } from "./trial.js";
 
 /** Keys stored results. Raise it when a check is added or changed. */
-export const PROBE_VERSION = 3;
+export const PROBE_VERSION = 4;
 
 /** What would cure a failure seen under `believed`, or `undefined` where nothing is left to try. */
 function remedy(believed: Arithmetic, { type, check }: Failure): Partial<Arithmetic> | undefined {
   const { operation, operands } = check.formula;
+  const shares = check.fault === SPLITS_SHARED_FMA;
+  if (shares && !believed.rearranges) return { rearranges: true };
   if (operation === "fma" && typeof operands[0] === "number" && !believed.foldsFma) return { foldsFma: true };
-  if (operation === "fma" && !splitsFma(believed, type)) {
+  if ((shares || operation === "fma") && !splitsFma(believed, type)) {
     return type === "f32" ? { fusedFma: false } : { splitsF64Fma: true };
   }
   if (isReplaceable(operation) && !believed.inexactOperations?.includes(operation)) {
@@ -43,9 +46,12 @@ async function settle(
 ): Promise<Arithmetic | Failure> {
   const trial = await runTrial(device, capabilities, believed);
   const flushed = flushedTypes(trial.failures);
+  const failures = trial.failures.filter((one) => !(one.meetsSubnormal && flushed.has(subnormalType(one))));
+  const split = new Set(failures.filter(({ check }) => check.fault === SPLITS_FMA).map(({ type }) => type));
   let next = believed;
-  for (const failure of trial.failures) {
-    if (failure.meetsSubnormal && flushed.has(subnormalType(failure))) continue;
+  for (const failure of failures) {
+    // Where even a lone fma is split, these say nothing more until it is emulated.
+    if (failure.check.fault === SPLITS_SHARED_FMA && split.has(failure.type)) continue;
     const change = remedy(believed, failure);
     if (!change) return failure;
     const inexact = new Set([...(next.inexactOperations ?? []), ...(change.inexactOperations ?? [])]);

@@ -40,7 +40,10 @@ function emit(formula: Formula, leaf: (name: keyof Row | number) => Expr): Expr 
   return left.select(...(rest as [Expr, Expr]));
 }
 
-/** Each check has its own copy of the operands: a result shared by two would not be contracted. */
+/**
+ * Each check has its own copy of the operands: a result shared by two would not be contracted. Within a
+ * check, equal subexpressions are one value.
+ */
 function emitSheet(k: KernelBuilder, { type, checks }: Sheet): void {
   const cells = k.output(type, type);
   for (const [at, { formula }] of checks.entries()) {

@@ -33,14 +33,23 @@ test("a kernel that needs nothing is not rebuilt", () => {
   expect(lowered(kernel, { exactOperations: ["div"] })).toBe(kernel);
 });
 
-test("a chain of fma in a loop gets no pins", () => {
+test("a running sum of fma gets no pins where a known answer checks it, or under fast math", () => {
   const kernel = buildKernel({ name: "dot", workgroupSize: 1 }, (k) => {
     const [a, sum] = [k.input("a", "f32"), k.variable(k.f32(0))];
     k.for(64, (at) => sum.set(a.load(at).fma(a.load(1), a.load(2).fma(a.load(3), sum.get()))));
     k.output("out", "f32").store(0, sum.get());
   });
   const loopOf = ({ body }) => contents(body.filter(({ kind }) => kind === "for"));
-  expect(loopOf(lowered(kernel, { arithmetic: { rearranges: true } }))).toEqual(loopOf(kernel));
+  const loopWith = (options) => loopOf(lowered(kernel, { arithmetic: { rearranges: true }, options }));
+  expect(loopWith({ hasKnownAnswer: true })).toEqual(loopOf(kernel));
+  expect(loopWith({ math: "fast" })).toEqual(loopOf(kernel));
+  expect(loopWith({})).not.toEqual(loopOf(kernel));
+});
+
+test("a known answer leaves the pins of an epilogue's fma", () => {
+  const kernel = mapping((x) => x.fma(x, x));
+  const pinnedWith = (options) => lowered(kernel, { arithmetic: { rearranges: true }, options });
+  expect(pinnedWith({ hasKnownAnswer: true })).toEqual(pinnedWith({}));
 });
 
 test("one scalar word is appended, however many passes need it", () => {

@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { describeArithmetic, probeArithmetic } from "../../src/index.js";
 import { formats, highOf, isTiny, signOf, withHigh } from "../../src/math/format.js";
 import { applying, evaluate, expectRows, operandColumns } from "./cases.js";
+import { splitFmas, SPLITS } from "./splitting-compiler.js";
 import { reference } from "./suite.js";
 
 /** `fault(operation, operands, resultType)` may give a replacement for any conversion, or operation on floats. */
@@ -145,6 +146,47 @@ test.each([
 ])("a device that %s is found out", async (_, fault, found) => {
   expect(await probe(faulty(fault))).toStrictEqual({ ...SOUND, ...found });
 });
+
+function splitting(choose, claims) {
+  const { device, capabilities } = faulty(() => false, claims);
+  const compile = (kernel, options) => device.compile(splitFmas(kernel, choose), options);
+  return { device: { ...device, compile }, capabilities };
+}
+
+test.each(["shares a product with a mul", "adds one product twice", "moves a common addend out of a select"])(
+  "a compiler that %s is found out, and keeps its own fma",
+  async (name) => {
+    expect(await probe(splitting(SPLITS[name]))).toStrictEqual({ ...SOUND, rearranges: true });
+  },
+);
+
+test("fma is emulated where pins do not keep it whole", async () => {
+  // It splits an fma whose addend was computed.
+  const stubborn = ({ all, made }) => all("fma").filter(({ operands }) => made(operands[2]).kind !== "load");
+  const found = { rearranges: true, fusedFma: false, splitsF64Fma: true };
+  expect(await probe(splitting(stubborn))).toStrictEqual({ ...SOUND, ...found });
+});
+
+test.each(Object.keys(SPLITS).flatMap((name) => ["f32", "f64"].map((type) => [name, type])))(
+  "a compiler that %s gives the reference bits in %s",
+  async (name, type) => {
+    const target = { ...splitting(SPLITS[name]), arithmetic: { ...SOUND, rearranges: true } };
+    const formulas = {
+      error: (a, b) => a.fma(b, a.mul(b).neg()),
+      commuted: (a, b) => b.fma(a, a.mul(b).neg()),
+      computed: (a, b, c) => a.add(c).fma(b, a.add(c).mul(b).neg()),
+      twice: (a, b, c) => a.fma(b, a.fma(b, c)),
+      selected: (a, b, c) => a.lt(b).select(a.fma(b, c), c.fma(c, c)),
+      constants: (a) => a.like(1 / 3).fma(0.7, a),
+    };
+    const columns = operandColumns(type, 2048);
+    const [got, wanted] = await Promise.all(
+      [target, reference].map((on) => evaluate(on, type, formulas, columns)),
+    );
+    for (const formula of Object.keys(formulas))
+      expectRows(formula, got[formula], columns, (_, at) => wanted[formula][at]);
+  },
+);
 
 test("a software device's bound on loops is measured, unless it states one", async () => {
   const cutting = (claims) => {

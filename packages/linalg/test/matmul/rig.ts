@@ -72,7 +72,11 @@ async function compile(rig, program) {
       words: inner?.words ?? 0,
     };
   }
-  const kernel = lower(program.build(), actual, { math: "strict", subnormals: "device" });
+  const kernel = lower(program.build(), actual, {
+    math: "strict",
+    subnormals: "device",
+    hasKnownAnswer: true,
+  });
   // Core moves scalars that do not fit into a buffer.
   expect(misfit({ ...kernel, scalars: [] }, target.capabilities)).toBeUndefined();
   return { pipeline: await device.compile(kernel, { math: "strict" }), words: kernel.scalars.length };
