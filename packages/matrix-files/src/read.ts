@@ -5,13 +5,19 @@ import { readNpyFile } from "./binary/npy.js";
 import { readNpz } from "./binary/npz.js";
 import { readSafetensors } from "./binary/safetensors.js";
 import { aboutFile, namingFile, Refusal } from "./errors.js";
-import { checkDType, type DType, type Matrix } from "./matrix.js";
+import { checkDType, type DType } from "./matrix.js";
 import { byExtension, locate } from "./paths.js";
-import { DEFAULT_MAX_BYTES, type Reading, type ReadOptions } from "./reading.js";
+import {
+  DEFAULT_MAX_BYTES,
+  type NamedMatrix,
+  PROGRAM_REMEDIES,
+  type Reading,
+  type ReadOptions,
+} from "./reading.js";
 import { readMatrixMarket } from "./text/matrix-market.js";
-import { readTable } from "./text/table.js";
+import { readTable } from "./text/table/table.js";
 
-const readers: Record<string, (reading: Reading, tensor: string | undefined) => Promise<Matrix>> = {
+const readers: Record<string, (reading: Reading, tensor: string | undefined) => Promise<NamedMatrix>> = {
   ".npy": readNpyFile,
   ".npz": readNpz,
   ".safetensors": readSafetensors,
@@ -23,9 +29,20 @@ const readers: Record<string, (reading: Reading, tensor: string | undefined) => 
   ".dat": readTable,
 };
 
-function checkOptions({ dtype, decimal, maxBytes }: ReadOptions): void {
+function isColumn(column: unknown): boolean {
+  return typeof column === "number" ? Number.isInteger(column) && column >= 0 : typeof column === "string";
+}
+
+function checkOptions({ dtype, decimal, header, index, columns, maxBytes }: ReadOptions): void {
   if (dtype !== undefined) checkDType(dtype);
   if (![undefined, ".", ","].includes(decimal)) throw new Refusal('the decimal option must be "." or ","');
+  for (const [name, value] of Object.entries({ header, index })) {
+    if (![undefined, true, false].includes(value))
+      throw new Refusal(`the ${name} option must be true or false`);
+  }
+  if (columns !== undefined && !(Array.isArray(columns) && columns.length > 0 && columns.every(isColumn))) {
+    throw new Refusal("the columns option must list one or more names, or positions from 0");
+  }
   if (maxBytes !== undefined && !(maxBytes >= 0)) throw new Refusal("the maxBytes option must be 0 or more");
 }
 
@@ -36,10 +53,13 @@ function checkOptions({ dtype, decimal, maxBytes }: ReadOptions): void {
 export function readMatrix<T extends DType>(
   path: string,
   options: ReadOptions & { readonly dtype: T },
-): Promise<Matrix & { readonly dtype: T; notices: string[] }>;
+): Promise<NamedMatrix & { readonly dtype: T; notices: string[] }>;
 /** Without a `dtype`, the type is the file's. */
-export function readMatrix(path: string, options?: ReadOptions): Promise<Matrix & { notices: string[] }>;
-export function readMatrix(path: string, options: ReadOptions = {}): Promise<Matrix & { notices: string[] }> {
+export function readMatrix(path: string, options?: ReadOptions): Promise<NamedMatrix & { notices: string[] }>;
+export function readMatrix(
+  path: string,
+  options: ReadOptions = {},
+): Promise<NamedMatrix & { notices: string[] }> {
   return namingFile(path, async () => {
     checkOptions(options);
     const { file, tensor } = locate(path);
@@ -53,8 +73,12 @@ export function readMatrix(path: string, options: ReadOptions = {}): Promise<Mat
       file,
       sizeBytes: stats.size,
       maxBytes: options.maxBytes ?? DEFAULT_MAX_BYTES,
+      remedies: options.remedies ?? PROGRAM_REMEDIES,
       notify: (notice) => notices.push(aboutFile(path, notice)),
     };
+    if (options.columns && read !== readTable) {
+      reading.notify(`read every column, since ${reading.remedies.columns} is for text tables`);
+    }
     return { ...(await read(reading, tensor)), notices };
   });
 }

@@ -15,6 +15,11 @@ test.each([
   expect(await read(mtx(text))).toMatchObject({ dtype: "f64", data, notices: [] });
 });
 
+test("a banner may start with one percent sign", async () => {
+  const path = file("a.mtx", "%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n");
+  expect((await read(path)).data).toEqual([0, 1, 1, 0]);
+});
+
 test("repeated coordinates are summed, with a notice", async () => {
   expect(await read(mtx("coordinate real symmetric\n2 2 2\n2 1 1\n2 1 2\n"), { dtype: "i8" })).toMatchObject({
     dtype: "i8",

@@ -28,7 +28,7 @@ describe("the same table, as people save it", () => {
     ["comments", "a.txt", "# 1 2\n1.5 2\n#more\n-3 4\n", [/2 comment lines/]],
     ["hostile names", "a.csv", "=1+1,<script>\x1b[2J\n1.5,2\n-3,4\n", [/"=1\+1,<script>\\u001b\[2J"$/]],
   ])("%s", async (_, name, text, notices) => {
-    expect(await read(file(name, text))).toEqual({
+    expect(await read(file(name, text))).toMatchObject({
       dtype: "f64",
       shape: [2, 2],
       data: [1.5, 2, -3, 4],
@@ -57,8 +57,6 @@ test.each([
     `1;2\n${cell};3\n`,
     /^line 2, column 1: .* is not a number/,
   ]),
-  ['"V1" "V2"\n"1" 5 6\n"2" 7 8\n', /^line 2, column 1: column 1 counts the rows/],
-  ["V1,V2\n1,1,2\n2,3,4\n", /^line 2, column 1: column 1 counts the rows/],
   ["1,2\n3\n", /^line 2, column 2: the row has 1 cell, but line 1 has 2/],
   ["1,2\n3,4,5\n", /^line 2, column 3: the row has 3 cells/],
   ["1\n2,5\n", /^line 2, column 2: the row has 2 cells/],
@@ -69,8 +67,6 @@ test.each([
   ["1\t\t3\n4\t5\t6\n", /^line 1, column 2: the cell is empty/],
   ['1\n""\n3\n', /^line 2, column 1: the cell is empty/],
   ["a,b,c\n1,2,\n4,5,\n", /^line 2, column 3: the cell under "c" is empty/],
-  [",0,1\n0,1.5,2\n", /^line 1, column 1: the cell is empty/],
-  [",a,b\n0,1.5,2\n", /^line 1, column 1: .*row numbers/],
   ["1,x,3\n4,5,6\n", /^line 1, column 2: "x" is not a number/],
   ["x,2,3\n4,5,6\n", /^line 1, column 1: "x" is not a number/],
   ["1O\n2\n", /^line 1, column 1: "1O" is not a number/],
@@ -78,7 +74,6 @@ test.each([
   ["1,2\n#N/A,3\n", /^line 2, column 1: "#N\/A" is not a number/],
   ["1,2\n#DIV/0!,3\n", /^line 2, column 1/],
   ["1,2\n0x10,3\n", /^line 2, column 1: "0x10" is not a number/],
-  ["name,a\nfoo,1\nbar,2\n", /^line 2, column 1: "foo" is not a number/],
   ["1;2\n3;1,234\n", /^line 2, column 2: "1,234" is ambiguous.*1,2340 or 1234/],
   ["1.234;2\n", /^line 1, column 1: "1.234" is ambiguous/],
   ['"1,234",2\n', /^line 1, column 1: "1,234" is ambiguous/],
@@ -100,13 +95,6 @@ test("another cell, or the option, settles an ambiguous number", async () => {
   expect((await read(file("a.csv", "1.234;2\n"), { decimal: "." })).data).toEqual([1.234, 2]);
   expect(await read(file("a.csv", "1,234\n2,5\n"), { decimal: "," })).toMatchObject({ data: [1.234, 2.5] });
   expect(await refusal(file("a.csv", "1,234;2\n"), { decimal: "." })).toMatch(/ambiguous/);
-});
-
-test("a first row that may be pandas' column numbers is kept, with a notice", async () => {
-  expect(await read(file("a.csv", "0,1\n1.5,2\n"))).toMatchObject({
-    shape: [2, 2],
-    notices: [expect.stringMatching(/line 1 counts from 0/)],
-  });
 });
 
 test("one name above what may be decimal commas gets a notice", async () => {

@@ -29,7 +29,7 @@ function parseBanner(words: string[], line: number): Banner {
     const reason = `the ${what} ${quote(word)} is not supported; expected ${choices.join(", ")}`;
     throw new Refusal(reason, { line, column: index + 1 });
   };
-  choose(0, "banner", ["%%MatrixMarket"]);
+  choose(0, "banner", ["%%MatrixMarket", "%MatrixMarket"]);
   choose(1, "object", ["matrix"]);
   const banner: Banner = {
     format: choose(2, "format", ["array", "coordinate"]),

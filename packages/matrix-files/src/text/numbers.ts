@@ -65,17 +65,24 @@ const BLOCK_LENGTH = 2 ** 14;
 /** Grows with what the file really holds, never with what it claims, and never copies. */
 export class NumberList {
   length = 0;
+  #dropped = 0;
   readonly #blocks: Float64Array[] = [];
   #last = new Float64Array(0);
 
   push(value: number): void {
-    const offset = this.length++ % BLOCK_LENGTH;
+    const offset = (this.#dropped + this.length++) % BLOCK_LENGTH;
     if (offset === 0) this.#blocks.push((this.#last = new Float64Array(BLOCK_LENGTH)));
     this.#last[offset] = value;
   }
 
   at(index: number): number {
-    return this.#blocks[Math.floor(index / BLOCK_LENGTH)]?.[index % BLOCK_LENGTH] ?? NaN;
+    const position = this.#dropped + index;
+    return this.#blocks[Math.floor(position / BLOCK_LENGTH)]?.[position % BLOCK_LENGTH] ?? NaN;
+  }
+
+  dropFirst(count: number): void {
+    this.#dropped += count;
+    this.length -= count;
   }
 }
 

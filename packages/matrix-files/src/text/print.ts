@@ -37,6 +37,16 @@ function gridOf(shape: readonly number[]): [rows: number, columns: number] {
   return shape.length < 2 ? [shape[0] ?? 1, 1] : [shape.at(-2) ?? 1, shape.at(-1) ?? 1];
 }
 
+/** A row 0,1,2 above fractions is also how pandas names columns. Written 0.0,1.0,2.0, it is plainly data. */
+function firstRowNeedsPoints(matrix: Matrix, columns: number): boolean {
+  if (columns < 2) return false;
+  for (let index = 0; index < matrix.data.length; index++) {
+    const value = valueAt(matrix, index);
+    if (index < columns ? !Object.is(value, index) : !Number.isSafeInteger(value)) return index >= columns;
+  }
+  return false;
+}
+
 /**
  * The matrix as pieces of text, to be written one after another: a line for each row, with `delimiter`
  * (a space by default) between values. An empty line parts the matrices of a batch.
@@ -52,7 +62,11 @@ export function formatMatrix(
     if (written % columns !== 0) return delimiter;
     return written % (rows * columns) === 0 && written < count ? "\n\n" : "\n";
   };
-  return inChunks(count, (index) => formatElement(matrix, index) + separator(index + 1));
+  const pointed = firstRowNeedsPoints(matrix, columns) ? columns : 0;
+  return inChunks(
+    count,
+    (index) => formatElement(matrix, index) + (index < pointed ? ".0" : "") + separator(index + 1),
+  );
 }
 
 export function* matrixMarketChunks(matrix: Matrix): Generator<string> {

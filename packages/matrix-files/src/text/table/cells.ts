@@ -1,16 +1,16 @@
 // Cutting a line of a table into cells, and reading a cell whose decimal mark may be a comma.
 
 import { CsvError, parse } from "csv-parse/sync";
-import { type Place, quote, Refusal } from "../errors.js";
-import type { Reading } from "../reading.js";
-import { isNumber, parseNumber } from "./numbers.js";
+import { type Place, quote, Refusal } from "../../errors.js";
+import type { Reading } from "../../reading.js";
+import { isNumber, parseNumber } from "../numbers.js";
+import type { Row } from "./rows.js";
 
 /** A space stands for any run of spaces and tabs. */
 export type Delimiter = ";" | "\t" | "|" | "," | " ";
 
-export interface Row {
-  readonly text: string;
-  readonly line: number;
+export interface SplitRow extends Row {
+  readonly cells: readonly string[];
 }
 
 /** The cells, without quotes or the white space around them. */
@@ -20,6 +20,16 @@ export function splitCells({ text, line }: Row, delimiter: Delimiter): string[] 
   const cells = parseQuoted(separated, delimiter, true) ?? parseQuoted(separated, delimiter, false);
   if (!cells) throw new Refusal("a quote is not closed", { line });
   return cells.map((cell) => cell.trim());
+}
+
+/** The cells under a delimiter that may be the wrong one, and so may misplace the quotes. */
+export function trySplit(row: Row, delimiter: Delimiter): SplitRow {
+  try {
+    return { ...row, cells: splitCells(row, delimiter) };
+  } catch (error) {
+    if (error instanceof Refusal) return { ...row, cells: [row.text] };
+    throw error;
+  }
 }
 
 /** Trimming allows space around a quoted cell, but forbids text after it, as a title may have. */
@@ -38,15 +48,29 @@ export function isNumberCell(cell: string): boolean {
   return isNumber(cell.replace(/,(?=\d)/, "."));
 }
 
+/** Whether a row holds numbers, and nothing else but empty cells. */
+export function isNumberRow({ cells }: SplitRow): boolean {
+  return cells.every((cell) => cell === "" || isNumberCell(cell)) && cells.some(Boolean);
+}
+
+export function countQuotes({ text }: Row): number {
+  return text.length - text.replaceAll('"', "").length;
+}
+
+export const MISSING = /^(?:n\/?a|n\.a\.|<na>|null|none|missing|#.+[!?]|#n\/a|[-?.\u2013\u2014]|--)$/i;
+export const BOOLEAN = /^(?:true|false)$/i;
+const DATE_OR_TIME = /^(?:\d{1,4}([-/.])\d\d?\1\d{2,4}|\d\d?:\d\d|\d{4}-?(?:Q[1-4]$)|\d{4}-\d\d$)/;
+/** The letters that are typed or scanned for 0 and 1. Without the mark, O2 and l1 are names. */
+const LOOKALIKE = /^[-+]?[OolI]\d*[.,]\d+$/;
+
+/** A number, a damaged one such as 1O or 5%, or a stand-in for one. */
+export function resemblesValue(cell: string): boolean {
+  if (isNumberCell(cell) || MISSING.test(cell) || BOOLEAN.test(cell) || LOOKALIKE.test(cell)) return true;
+  return /^[-+\u2212(<>~\p{Sc}'"]*[.,]?\d/u.test(cell) && !/\p{L}{3}/u.test(cell) && !DATE_OR_TIME.test(cell);
+}
+
 /** 1,234 and 1.234 are each a whole number somewhere. */
 const COULD_BE_GROUPED = /^[+\-\u2212]?[1-9]\d{0,2}[.,]\d{3}$/;
-const GROUPED = /^[+\-\u2212]?\d{1,3}(?:[.,'’\s]\d{2,3}){1,9}(?:[.,]\d+)?$/;
-
-export function notANumber(cell: string, place: Place, advice = ""): Refusal {
-  if (cell === "") return new Refusal("the cell is empty; write a number, or nan for a missing one", place);
-  if (GROUPED.test(cell)) return new Refusal(`${quote(cell)} has thousands separators; remove them`, place);
-  return new Refusal(`${quote(cell)} is not a number${advice}`, place);
-}
 
 interface Sighting {
   readonly cell: string;
@@ -70,10 +94,11 @@ export class CellReader {
     this.#settled = reading.decimal !== undefined;
   }
 
-  read(cell: string, place: Place): number {
+  /** Undefined if the cell is not a number. */
+  read(cell: string, place: Place): number | undefined {
     const hasComma = cell.includes(",");
     const value = parseNumber(hasComma ? cell.replace(/,(?=\d)/, ".") : cell, this.#reading.dtype, place);
-    if (value === undefined) throw notANumber(cell, place);
+    if (value === undefined) return undefined;
     if (hasComma || cell.includes(".")) this.#noteMark(hasComma ? "," : ".", cell, place);
     return value;
   }
@@ -96,7 +121,7 @@ export class CellReader {
     if (this.#settled || !this.#first) return;
     const { cell, mark, place } = this.#first;
     throw new Refusal(
-      `${quote(cell)} is ambiguous: "${mark}" may mark decimals or thousands; write ${cell}0 or ${cell.replace(mark, "")}, or give the decimal option`,
+      `${quote(cell)} is ambiguous: "${mark}" may mark decimals or thousands; write ${cell}0 or ${cell.replace(mark, "")}, or give ${this.#reading.remedies.decimal}`,
       place,
     );
   }
