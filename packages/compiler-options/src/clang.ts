@@ -1,5 +1,6 @@
 // Clang, and HIPRTC, which is clang inside. The last option on a subject wins, so order matters.
 
+import { NO_CONTRACTION } from "./clang-contraction.js";
 import { includeArguments } from "./command-line.js";
 import { type BuildRequest, isStrict } from "./request.js";
 
@@ -24,15 +25,6 @@ export interface HiprtcOptions {
   /** For `hiprtcCompileProgram`, in order. */
   readonly args: readonly string[];
 }
-
-const NO_CONTRACTION = "-ffp-contract=off";
-const CONTRACTION_OPTIONS = new Set([
-  NO_CONTRACTION,
-  "-ffast-math",
-  "-ffp-contract=fast",
-  "-ffp-contract=on",
-  "-ffp-contract=fast-honor-pragmas",
-]);
 
 const STRICT = [NO_CONTRACTION, "-fno-associative-math"];
 const HIP_STRICT = [
@@ -75,9 +67,4 @@ export function hiprtcOptions(request: HiprtcRequest): HiprtcOptions {
       ...debugArguments(request),
     ],
   };
-}
-
-/** Silence is no pin: clang's default differs by version and by language. */
-export function clangPinsContraction(args: readonly string[]): boolean {
-  return args.findLast((arg) => CONTRACTION_OPTIONS.has(arg)) === NO_CONTRACTION;
 }

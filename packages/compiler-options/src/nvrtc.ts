@@ -33,6 +33,11 @@ export function nvrtcOptions(request: NvrtcRequest): NvrtcOptions {
   };
 }
 
+/** The last `--fmad` wins, in any spelling. It overrides `--use_fast_math` from either side. */
 export function nvrtcPinsContraction(args: readonly string[]): boolean {
-  return args.includes(NO_CONTRACTION);
+  const values = args.flatMap((arg, at) => {
+    const match = /^--?fmad(?:=(.*))?$/.exec(arg);
+    return match ? [match[1] ?? args[at + 1]] : [];
+  });
+  return values.at(-1) === "false";
 }

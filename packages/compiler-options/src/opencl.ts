@@ -1,3 +1,4 @@
+import { mentionsContraction } from "./clang-contraction.js";
 import { renderArguments } from "./command-line.js";
 import { type BuildRequest, isStrict } from "./request.js";
 
@@ -43,6 +44,9 @@ export function renderOpencl(options: OpenclOptions): string {
   return renderArguments([...options.args, ...preambleLines(options)]);
 }
 
+/** The last pragma holds, but build options can override it. Most drivers are clang, and some take its options. */
 export function openclPinsContraction(options: OpenclOptions): boolean {
-  return preambleLines(options).includes(NO_CONTRACTION) && !options.args.includes("-cl-mad-enable");
+  const pragma = preambleLines(options).findLast((line) => /FP_CONTRACT|clang\s+fp\s.*contract/.test(line));
+  const args = options.args.join(" ");
+  return pragma === NO_CONTRACTION && !args.includes("-cl-mad-enable") && !mentionsContraction(args);
 }

@@ -1,6 +1,7 @@
 // What can be asked of any toolchain's options.
 
-import { type ClangOptions, clangPinsContraction, type HiprtcOptions } from "./clang.js";
+import { clangPinsContraction } from "./clang-contraction.js";
+import type { ClangOptions, HiprtcOptions } from "./clang.js";
 import { renderArguments } from "./command-line.js";
 import { type MetalOptions, renderMetalWrites } from "./metal.js";
 import { type NvrtcOptions, nvrtcPinsContraction } from "./nvrtc.js";

@@ -1,6 +1,6 @@
 // The options on a real clang. It only writes assembly, so it needs no GPU and no target's libraries.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { available, findProgram } from "@samebit/drivers";
 import { describe, expect, test } from "vitest";
 import { clangOptions, hiprtcOptions, openclOptions, pinsContractionOff } from "../src/index.js";
@@ -42,6 +42,71 @@ describe.runIf(available("clang", clang, "install your system's clang package"))
         true,
       ]);
     });
+  });
+
+  describe("the rule for contraction, against the driver's own command line", () => {
+    const PIN = "-ffp-contract=off";
+    /** The compiler takes the last of these that the driver gives it. */
+    function driverPins(line) {
+      const { stderr } = spawnSync(clang, ["-###", "-c", "-x", "c", ...line.split(" "), "-"], {
+        encoding: "utf8",
+      });
+      expect(stderr, line).toContain('"-cc1"');
+      return stderr.match(/(?<!"-[DIo]" )"-ffp-contract=[\w-]+"/g)?.at(-1) === `"${PIN}"`;
+    }
+    const rulePins = (line) => pinsContractionOff({ toolchain: "clang", args: line.split(" ") });
+
+    const SETTERS = [
+      ...["off", "on", "fast"].map((value) => `-ffp-contract=${value}`),
+      ...["strict", "precise", "fast"].map((value) => `-ffp-model=${value}`),
+      "-ffast-math",
+      "-Ofast",
+      "-O2",
+      "-Xclang -ffp-contract=fast",
+      "-Wp,-ffp-contract=on",
+    ];
+    test.each(SETTERS)("%s, then each other option", (first) => {
+      for (const line of SETTERS.map((second) => `${first} ${second}`))
+        expect(rulePins(line), line).toBe(driverPins(line));
+    });
+    test.each([
+      `${PIN} -Ofast -O2`,
+      `${PIN} -O2 -Ofast`,
+      "-Ofast -ffp-model=strict -O1",
+      `${PIN} -fno-fast-math`,
+      `${PIN} -fno-unsafe-math-optimizations`,
+      `-I ${PIN}`,
+      `${PIN} -I -ffast-math`,
+    ])("%s", (line) => {
+      expect(rulePins(line)).toBe(driverPins(line));
+    });
+    test.each([
+      `${PIN} -funsafe-math-optimizations`,
+      `${PIN} -ffast-math -fno-fast-math`,
+      "-ffp-contract=on -ffp-model=strict -fno-unsafe-math-optimizations",
+      `-cl-fast-relaxed-math ${PIN}`,
+      `-Xclang -ffast-math ${PIN}`,
+      `${PIN} @more-options`,
+    ])("%s fuses on some releases, or may, so it is no pin", (line) => {
+      expect(rulePins(line)).toBe(false);
+    });
+  });
+
+  test.each([
+    ["", ""],
+    ["-cl-finite-math-only", ""],
+    ["-cl-fast-relaxed-math", ""],
+    ["-cl-unsafe-math-optimizations", ""],
+    ["-ffp-contract=fast", ""],
+    ["", "#pragma OPENCL FP_CONTRACT ON\n"],
+  ])("OpenCL C with %j and %j added fuses only where contraction is not pinned off", (arg, line) => {
+    const strict = openclOptions({ math: "strict", device: { correctlyRoundedDivideSqrt: false } });
+    const options = { ...strict, args: arg ? [arg] : [], preamble: strict.preamble + line };
+    const source = `${options.preamble}kernel void k(global float *p) { p[0] = p[1] * p[2] + p[3]; }`;
+    const target = ["-x", "cl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib"];
+    const fuses = /\sv_(fma|mad|mac)\w*_f32/.test(compile(source, [...target, ...options.args]));
+    expect(fuses && pinsContractionOff(options)).toBe(false);
+    expect(pinsContractionOff(options)).toBe(line === "" && ["", "-cl-finite-math-only"].includes(arg));
   });
 
   test("OpenCL C: the pragma stops contraction", () => {

@@ -2,7 +2,7 @@
 
 import koffi from "koffi";
 import { expect, test } from "vitest";
-import { nvrtcOptions } from "../src/index.js";
+import { nvrtcOptions, pinsContractionOff } from "../src/index.js";
 
 function loadNvrtc() {
   for (const name of ["libnvrtc.so.13", "libnvrtc.so.12"]) {
@@ -56,4 +56,15 @@ test("NVRTC accepts each vector, and only fast math fuses, approximates or flush
   const fast = ptx({ math: "fast" });
   for (const instruction of ["fma.rn.ftz.f32", "sqrt.approx", "sub.ftz.f32"])
     expect(fast).toContain(instruction);
+});
+
+test("NVRTC fuses exactly where contraction is not pinned off", ({ skip }) => {
+  const nvrtc = loadNvrtc();
+  skip(!nvrtc, "libnvrtc is not installed");
+  const choices = ["--fmad=false", "--fmad=true", "-fmad=false", "-fmad true", "--use_fast_math"];
+  for (const line of choices.flatMap((first) => choices.map((second) => `${first} ${second}`))) {
+    const args = line.split(" ");
+    const ptx = compile(nvrtc, "__global__ void k(float *p) { p[0] = p[1] * p[2] + p[3]; }", args);
+    expect(ptx.includes("fma."), line).toBe(!pinsContractionOff({ toolchain: "nvrtc", args }));
+  }
 });

@@ -83,12 +83,25 @@ test.each([
   ["-ffp-contract=off -O2", true],
   ["-ffast-math -ffp-contract=off", true],
   ["-ffp-contract=off -ffast-math", false],
+  ["-ffp-contract=off -Ofast", false],
+  ["-ffp-contract=off -ffp-model=fast", false],
+  ["-ffp-contract=off -ffp-model=aggressive", false],
+  ["-ffp-contract=off -ffp-model=precise", false],
   ["-ffp-contract=off -ffp-contract=on", false],
   ["-ffp-contract=off -ffp-contract=fast", false],
   ["-ffp-contract=off -ffp-contract=fast-honor-pragmas", false],
 ])("in the clang family, %j pins contraction off: %s", (line, pinned) => {
   for (const toolchain of ["clang", "hiprtc"])
     expect(pinsContractionOff({ toolchain, args: words(line) })).toBe(pinned);
+});
+
+test.each([
+  ["--fmad=false --fmad=true", false],
+  ["--fmad=false -fmad true", false],
+  ["--fmad=true -fmad=false", true],
+  ["--fmad=false --use_fast_math", true],
+])("for NVRTC, %j pins contraction off: %s", (line, pinned) => {
+  expect(pinsContractionOff({ toolchain: "nvrtc", args: words(line) })).toBe(pinned);
 });
 
 describe("Metal", () => {
