@@ -90,7 +90,7 @@ export class Subject {
 
   /** Lowers a kernel as core would, and launches it once. */
   async run(kernel: Kernel, run: Run): Promise<void> {
-    const { arrays, scalars = [], grid = [1, 1, 1], math = "strict", subnormals = "device" } = run;
+    const { arrays, scalars = [], grid = [1, 1, 1], math = "strict", subnormals = "exact" } = run;
     const { device } = this;
     const lowered = lower(kernel, this, { math, subnormals });
     const problem = misfit(lowered, this.capabilities);

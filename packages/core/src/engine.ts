@@ -1,6 +1,6 @@
 // The inside of a runtime, which tensors and operations share.
 
-import type { Target } from "@samebit/linalg";
+import type { Subnormals, Target } from "@samebit/linalg";
 import { DeviceError } from "@samebit/plugin-api";
 import type { Policy } from "@samebit/policy";
 import type { ElementType } from "@samebit/kernel";
@@ -12,7 +12,6 @@ import type { Host } from "./host.js";
 import { Pool } from "./memory/pool.js";
 import { Scopes } from "./memory/scope.js";
 import { Storage } from "./memory/storage.js";
-import type { Subnormals } from "./queue/compiler.js";
 import { Queue } from "./queue/queue.js";
 import type { Runtime } from "./runtime.js";
 import { TuningTable } from "./tuning/table.js";
@@ -27,9 +26,8 @@ export class Engine {
   readonly host: Host;
   readonly open: OpenDevice;
   readonly policy: Policy;
-  readonly subnormals: Subnormals;
   readonly observers: readonly Observer[];
-  /** What planners see. Where subnormals are emulated, an fma is as costly as an emulated one. */
+  /** The device, with what the program asked of its subnormals. */
   readonly target: Target;
   readonly pool: Pool;
   readonly queue: Queue;
@@ -48,13 +46,8 @@ export class Engine {
       open.device,
     );
     this.open = { ...open, device };
-    const { arithmetic } = open.target;
-    const emulates = subnormals === "exact" && !arithmetic.subnormals;
-    this.target = emulates
-      ? { ...open.target, arithmetic: { ...arithmetic, fusedFma: false }, registered: [] }
-      : open.target;
+    this.target = { ...open.target, subnormals };
     this.policy = policy;
-    this.subnormals = subnormals;
     this.pool = new Pool(device, open.target.capabilities);
     this.queue = new Queue(this, open.device);
     this.tuning = new TuningTable(host, this.target);

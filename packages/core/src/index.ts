@@ -18,7 +18,7 @@ export {
   type RuntimeOptions,
   type RuntimeStatistics,
 } from "./runtime.js";
-export type { Subnormals } from "./queue/compiler.js";
+export type { Subnormals } from "@samebit/linalg";
 export { switches } from "./switches.js";
 export type { DataOf, DType, TypedData } from "./tensor/host-data.js";
 export type { Tensor } from "./tensor/tensor.js";

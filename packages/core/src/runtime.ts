@@ -1,5 +1,5 @@
 import { elementBytes } from "@samebit/kernel/ir";
-import { denseView, elementCount, type Arithmetic } from "@samebit/linalg";
+import { denseView, elementCount, type Arithmetic, type Subnormals } from "@samebit/linalg";
 import type { Plugin } from "@samebit/plugin-api";
 import type { PolicyControls } from "@samebit/policy";
 import { checkBackends, type DeviceDescription } from "./devices/discovery.js";
@@ -10,7 +10,6 @@ import { Engine } from "./engine.js";
 import { invalid } from "./errors.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import { checkOptionNames } from "./operations/options.js";
-import type { Subnormals } from "./queue/compiler.js";
 import { createRuntimePolicy } from "./runtime-policy.js";
 import { encode, type DType, type DTypeOf, type TypedData } from "./tensor/host-data.js";
 import { checkShape, formatShape } from "./tensor/layout.js";
@@ -21,7 +20,7 @@ export interface RuntimeOptions extends HostOptions {
   readonly backends: readonly Plugin[];
   /** An id such as `opencl:0`, or a backend's name for its best device. */
   readonly device?: string | undefined;
-  /** `exact` emulates subnormals in sums, products and users' kernels on a device that flushes them. */
+  /** `exact` when left out. With `device`, sums, products and users' kernels flush subnormals where the device does. */
   readonly subnormals?: Subnormals | undefined;
 }
 
@@ -155,7 +154,7 @@ export class Runtime {
 
 /** With no `device`, a real GPU comes first, then the fastest processor path, and a software driver last. */
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { backends, device, subnormals = "device" } = { ...options };
+  const { backends, device, subnormals = "exact" } = { ...options };
   checkBackends("createRuntime", backends);
   checkOptionNames("createRuntime", options, ["backends", "device", "subnormals", "environment", "log"]);
   if (!["device", "exact"].includes(subnormals))

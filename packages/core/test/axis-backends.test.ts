@@ -77,9 +77,8 @@ describe.each(backends)("$name", async (backend) => {
     await check(runtime, "softmax", { shape: [65537, 2], axis: 1 });
   });
 
-  test.skipIf(runtime.device.arithmetic.subnormals)("subnormals are kept when asked for", async () => {
-    const exact = await backend.open({ subnormals: "exact" });
-    for (const name of ["sum", "softmax"] as const) await check(exact, name, tiny);
+  test.skipIf(runtime.device.arithmetic.subnormals)("subnormals are kept", async () => {
+    for (const name of ["sum", "softmax"] as const) await check(runtime, name, tiny);
   });
 });
 

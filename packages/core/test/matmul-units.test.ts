@@ -1,8 +1,10 @@
 // When the policy lets a product onto the matrix units. Their error bounds are tested in @samebit/linalg.
 
-import { describe, expect, test } from "vitest";
-import { GateError, matmul, negative } from "../src/index.js";
+import { rewrite } from "@samebit/kernel/internal";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createRuntime, GateError, matmul, negative } from "../src/index.js";
 import { checking, compiled, drivers } from "./backends.js";
+import { faulty } from "./faulty.js";
 
 const ORDER = { "accumulation-order": "test" };
 const AS_F16 = { ...ORDER, "operand-rounding-f16": "test" };
@@ -92,4 +94,34 @@ test("revoking one operand rounding selects another", async () => {
 test("a device without units refuses a request", async () => {
   const { product } = await setting(compiled);
   expect(() => product("f16", 1, { matrixUnits: true, grants: ORDER })).toThrow("no matrix units for f16");
+});
+
+/** The checking device, whose units forget every product of integers. */
+async function openWrongUnits() {
+  const { plugin, faults } = faulty(checking.plugin);
+  const skipping = () => (step) => step.kind === "fragmentMultiplyAdd" || undefined;
+  faults.compile = (device, kernel, options) => device.compile(rewrite(kernel, skipping), options);
+  const lines = [];
+  const log = (line) => lines.push(line);
+  const runtime = await createRuntime({ backends: [plugin], environment: { SAMEBIT_EXPLAIN: "1" }, log });
+  onTestFinished(() => runtime.close());
+  return { lines, x: runtime.tensor(Int8Array.of(1, -2, 3, 4), [2, 2]) };
+}
+
+test("units that fail a known answer are passed over, with one warning", async () => {
+  const { lines, x } = await openWrongUnits();
+  const [first, fused] = [matmul(x, x), negative(matmul(x, x))];
+  expect([...(await first.read())]).toEqual([-5, -10, 15, 10]);
+  expect([...(await fused.read())]).toEqual([5, 10, -15, -10]);
+  expect([...(await matmul(x, x).read())]).toEqual([-5, -10, 15, 10]);
+  expect(lines.filter((line) => line.includes("products of i8 run without them"))).toHaveLength(1);
+  expect(lines.join("\n")).toMatch("matrix refused the matrix units failed a known answer");
+});
+
+test("units that fail a known answer refuse a request by name", async () => {
+  const { x } = await openWrongUnits();
+  await expect(matmul(x, x, { matrixUnits: true }).read()).rejects.toMatchObject({
+    code: "unsupported",
+    message: expect.stringContaining("known answer"),
+  });
 });

@@ -3,7 +3,12 @@ export { sliceView, type Consumer } from "./elementwise/job.js";
 export { planElements } from "./elementwise/plan.js";
 export { argumentWords, copyProgram } from "./elementwise/program.js";
 export type { ArgumentType, ElementProgram, ElementValues } from "./elementwise/program.js";
-export { describeArithmetic, type Arithmetic, type ArithmeticNotes } from "./lowering/arithmetic.js";
+export {
+  describeArithmetic,
+  type Arithmetic,
+  type ArithmeticNotes,
+  type Subnormals,
+} from "./lowering/arithmetic.js";
 export { lower } from "./lowering/lower.js";
 export type { LowerOptions } from "./lowering/lowering.js";
 export { PROBE_VERSION, probeArithmetic } from "./lowering/probe.js";
@@ -28,6 +33,7 @@ export {
   type MatmulRequest,
   type MatmulShapeClass,
 } from "./matmul/problem.js";
+export { mayLoseSubnormals, REPAIR_BINDINGS } from "./matmul/subnormals.js";
 export { matmulSwitches, type MatmulSwitchValues } from "./matmul/switches.js";
 export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./matmul/variant.js";
 export { castProgram } from "./operators/cast.js";

@@ -3,7 +3,7 @@
 
 import { elementBytes, type ElementType, type Kernel, type Size3 } from "@samebit/kernel/ir";
 import type { Capabilities, MatmulProblem, RegisteredKernel } from "@samebit/plugin-api";
-import type { Arithmetic } from "./lowering/arithmetic.js";
+import type { Arithmetic, Subnormals } from "./lowering/arithmetic.js";
 
 /**
  * Where a tensor's elements lie in its buffer. Strides and the offset count elements. Only an element job takes
@@ -20,20 +20,24 @@ export interface Target {
   readonly capabilities: Capabilities;
   readonly arithmetic: Arithmetic;
   readonly registered: readonly RegisteredKernel[];
+  /** What the plan's kernels will be lowered with. `exact` when left out. */
+  readonly subnormals?: Subnormals | undefined;
 }
 
 /** Sizes are run-time scalars, so one program serves many shapes. Equal keys mean equal kernels. */
 export interface KernelProgram {
   readonly key: string;
   build(): Kernel;
-  /** For a kernel that must prove itself on a device whose compiler may reassociate. */
-  readonly knownAnswer?: (() => KnownAnswer | undefined) | undefined;
+  /** Gives one where the kernel must prove itself before its first launch. */
+  readonly knownAnswer?: ((mayRearrange: boolean) => KnownAnswer | undefined) | undefined;
 }
 
 /** One launch, with two sets of contents for its slots, after which a right kernel has written the same bytes. */
 export interface KnownAnswer {
   readonly step: Step;
   readonly words: readonly number[];
+  /** What a user can do where it fails. */
+  readonly remedy: string;
   /** A slot that a run leaves out holds zeros. */
   readonly runs: readonly (readonly {
     readonly slot: number;
@@ -86,6 +90,8 @@ export interface Plan {
   readonly steps: readonly Step[];
   readonly workspaces?: readonly Workspace[] | undefined;
   readonly indexCheck?: IndexCheck | undefined;
+  /** Computes the same results, over the same operands, where one of the kernels fails its known answer. */
+  readonly fallback?: (() => Plan) | undefined;
   /** What was chosen, for traces and benchmarks. */
   readonly variant?: string | undefined;
 }

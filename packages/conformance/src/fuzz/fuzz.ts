@@ -8,7 +8,6 @@ import type { Subject } from "../subject.js";
 import { show } from "../values.js";
 import { INPUT_LENGTH } from "./memory.js";
 import { randomModule, type RandomModule } from "./module.js";
-import { watchSubnormals } from "./subnormals.js";
 
 export interface Finding {
   readonly seed: number;
@@ -47,12 +46,8 @@ async function compare(
     module.arrays.map((array) => array.slice()),
     module.arrays.map((array) => array.slice()),
   ];
-  const watch = subject.flushes ? watchSubnormals(module.kernel) : undefined;
-  await reference.run(watch?.kernel ?? module.kernel, {
-    ...module,
-    arrays: watch ? [...expected, watch.flags] : expected,
-  });
-  await subject.run(watch?.mended() ?? module.kernel, { ...module, arrays: actual });
+  await reference.run(module.kernel, { ...module, arrays: expected });
+  await subject.run(module.kernel, { ...module, arrays: actual });
   await subject.zones.verify();
   for (const [binding, { array, owners }] of module.buffers.entries()) {
     const meaning = meanings[array.element] ?? Number;

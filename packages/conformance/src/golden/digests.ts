@@ -289,4 +289,9 @@ export const digests: Readonly<Record<string, string>> = {
   "randomUniform f32": "sb1:c46e22dcfbce494dbef817cac6ce6e38a05e998eb615d8ce449a11e422823ef6",
   "randomNormal f32": "sb1:e3913b98379f3dc5db20d0e5e8624981f8bed42529db8bb5089cbedd17654bd7",
   "launch f32": "sb1:f01a4d0e6a56585843ae720f93465d5595c8ea8ff94139feccc68146411770f1",
+  "matmul f32 among subnormals": "sb1:4067308d54138171c9902983d7c2238218c173aaa2bcb5f51b0bb4ce863da9fa",
+  "matmul f64 among subnormals": "sb1:7a1122db19aca9a266b365325ca2e9a2186f02ff07b5df422289f49ae7def349",
+  "sum f32 among subnormals": "sb1:462b2eadcdc726c1272454e718413861b62a2bdcd6ee3fe7d8cd6393a63a594c",
+  "layerNorm f32 among subnormals": "sb1:654938798ca972743062d17268e281d6598bfeeed483560ae8ce479363a5dd09",
+  "launch f32 among subnormals": "sb1:ecf288e92a3c35b8d342a5687a9a0a3d921a6657713368acb401d1644ff8a874",
 };

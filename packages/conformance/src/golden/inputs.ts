@@ -1,6 +1,6 @@
 // The inputs of the golden cases. A change here changes digests.
 
-import type { DType, Runtime, Tensor } from "@samebit/core";
+import type { DType, FloatDType, Runtime, Tensor } from "@samebit/core";
 import { computeType } from "@samebit/kernel/ir";
 import { elementCount } from "@samebit/linalg";
 import { Random, times } from "../random.js";
@@ -16,7 +16,7 @@ export function fromNumbers<T extends DType>(
   return runtime.tensor(dtype === "bool" ? values.map(Boolean) : fitted, shape, { dtype });
 }
 
-/** Finite values of moderate size. Sums and products of them meet no subnormal, which some devices flush. */
+/** Finite values of moderate size. */
 export function moderate<T extends DType>(
   runtime: Runtime,
   dtype: T,
@@ -30,6 +30,21 @@ export function moderate<T extends DType>(
     shape,
     times(elementCount(shape), () => ordinary(computeType(dtype), random)),
   );
+}
+
+/** Moderate values times 2^exponent, which brings them, or their products, among the subnormals. */
+export function scaled<T extends FloatDType>(
+  runtime: Runtime,
+  dtype: T,
+  shape: readonly number[],
+  exponent: number,
+  seed = 1,
+): Tensor<T> {
+  const random = new Random(seed);
+  // A power of two by halving, since engines differ on `**`.
+  const factor = times(-exponent, () => 0.5).reduce((product, half) => product * half, 1);
+  const values = times(elementCount(shape), () => ordinary(computeType(dtype), random) * factor);
+  return fromNumbers(runtime, dtype, shape, values);
 }
 
 export const EDGY_LENGTH = 128;

@@ -3,7 +3,7 @@
 import * as s from "@samebit/core";
 import type { DType, Runtime, Tensor } from "@samebit/core";
 import { single, type GoldenCase } from "./case.js";
-import { edgy, fromNumbers, moderate } from "./inputs.js";
+import { edgy, fromNumbers, moderate, scaled } from "./inputs.js";
 
 const grid = (runtime: Runtime): Tensor<"f32"> => moderate(runtime, "f32", [5, 7]);
 const lines = (runtime: Runtime): Tensor<"f32"> => moderate(runtime, "f32", [3, 301]);
@@ -90,7 +90,7 @@ const creations = [
   single("randomNormal f32", (runtime) => s.randomNormal(runtime, [5, 7], { seed: 2 })),
 ];
 
-const stencil = single("launch f32", (runtime) => {
+function stencil(runtime: Runtime, x: Tensor<"f32">): Tensor<"f32"> {
   const parameters = { x: { input: "f32" }, y: { output: "f32" }, factor: "f32" } as const;
   const kernel = s.defineKernel({ name: "stencil", workgroupSize: 1, parameters }, (k, { x, y, factor }) => {
     const at = k.globalId.x;
@@ -103,14 +103,33 @@ const stencil = single("launch f32", (runtime) => {
     );
   });
   const y = s.zeros(runtime, [5, 7]);
-  s.launch(kernel, { x: grid(runtime), y, factor: 0.7 }, { invocations: y.size });
+  s.launch(kernel, { x, y, factor: 0.7 }, { invocations: y.size });
   return y;
-});
+}
+
+const subnormals = [
+  single("matmul f32 among subnormals", (runtime) =>
+    s.matmul(scaled(runtime, "f32", [19, 530], -68), scaled(runtime, "f32", [530, 21], -68, 2)),
+  ),
+  single("matmul f64 among subnormals", (runtime) =>
+    s.matmul(scaled(runtime, "f64", [5, 515], -1030), moderate(runtime, "f64", [515, 6], 2)),
+  ),
+  single("sum f32 among subnormals", (runtime) => s.sum(scaled(runtime, "f32", [3, 301], -131), { axis: 1 })),
+  single("layerNorm f32 among subnormals", (runtime) =>
+    s.layerNorm(scaled(runtime, "f32", [3, 301], -67), {
+      weight: scaled(runtime, "f32", [301], -126, 2),
+      bias: scaled(runtime, "f32", [301], -128, 3),
+      epsilon: 0,
+    }),
+  ),
+  single("launch f32 among subnormals", (runtime) => stencil(runtime, scaled(runtime, "f32", [5, 7], -128))),
+];
 
 export const structuredCases: readonly GoldenCase[] = [
   ...products,
   ...alongAxes,
   ...layouts,
   ...creations,
-  stencil,
+  single("launch f32", (runtime) => stencil(runtime, grid(runtime))),
+  ...subnormals,
 ];

@@ -194,7 +194,7 @@ function sheetChecks(subject: Subject, sheet: Sheet): Check[] {
         for (const [at, row] of rows.entries()) {
           const [actual = NaN, expected] = [arrays.get(result.stored)?.[result.start + at], answer(...row)];
           if (agrees(form, sheet, row, actual, expected)) continue;
-          if (sheet.subnormals !== "exact" && mayFlush(subject, form, row, expected)) continue;
+          if (sheet.subnormals === "device" && mayFlush(subject, form, row, expected)) continue;
           const operands = row.slice(0, arity).map(show).join(", ");
           throw new Error(`${form.operation}(${operands}) gave ${show(actual)}, not ${show(expected)}`);
         }
@@ -225,9 +225,9 @@ export function operationChecks(subject: Subject): Check[] {
       forms: forms.filter(isFast),
     },
     {
-      label: ", subnormals emulated",
+      label: ", the device's own subnormals",
       lanes: 1,
-      subnormals: "exact",
+      subnormals: "device",
       forms: flushes ? exact.filter(({ operand }) => isFloat(operand)) : [],
     },
   ];

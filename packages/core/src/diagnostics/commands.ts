@@ -83,7 +83,7 @@ function commandOf(record: CallRecord): string {
   });
   const workload = `{"version":1,"inputs":${spell(Object.fromEntries(inputs), nameOf)},"steps":[${step}]}`;
   // A backend's name is letters, digits and hyphens, so an id needs no quotes.
-  return `samebit run --device ${deviceId}${keepsSubnormals ? " --subnormals exact" : ""} --text '${workload}'`;
+  return `samebit run --device ${deviceId}${keepsSubnormals ? "" : " --subnormals device"} --text '${workload}'`;
 }
 
 export function commandObservers({ environment, print }: Host): Observer[] {

@@ -160,11 +160,11 @@ export function launch<P extends KernelParameters>(
 export function kernelSource(runtime: Runtime, kernel: DefinedKernel, options?: CallOptions): string {
   const analysis = analyse("kernelSource", kernel);
   const { engine, policy } = new Call(kernel.name, [], options, runtime.engine, OPTION_NAMES);
-  const { device, target } = engine.open;
+  const { open, target } = engine;
   const form = analysis.form(
     analysis.admit(engine, policy),
     target.capabilities.checksAccesses ? "none" : "lengths",
   );
-  const ready = prepareKernel(form, policy, false, { target, subnormals: engine.subnormals });
-  return device.source(ready.kernel, ready.options);
+  const ready = prepareKernel(form, policy, false, target);
+  return open.device.source(ready.kernel, ready.options);
 }

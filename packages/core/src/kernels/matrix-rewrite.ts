@@ -1,8 +1,9 @@
 // The `matrix` optimisation for users' kernels: a plain product loop is replaced by the library's product
 // on the matrix units. Nobody asked for that by name, so for floats it needs consent as well as grants.
 
-import { copyProgram, matmulShapeClass, planMatmul, productType, resolveProductLoop } from "@samebit/linalg";
-import { unaskedWays } from "../operations/matmul-choice.js";
+import { copyProgram, matmulShapeClass, productType, resolveProductLoop } from "@samebit/linalg";
+import type { Plan, Target } from "@samebit/linalg";
+import { planUnasked, unaskedWays } from "../operations/matmul-choice.js";
 import type { Request } from "./request.js";
 
 export function queueOnMatrixUnits({
@@ -13,7 +14,7 @@ export function queueOnMatrixUnits({
   grid,
 }: Request): boolean {
   if (productLoop === undefined) return false;
-  const { target, open } = call.engine;
+  const { open } = call.engine;
   const views = operands.map(({ view }) => view);
   const product =
     typeof productLoop === "string" ? productLoop : resolveProductLoop(productLoop, words, grid, views);
@@ -34,7 +35,8 @@ export function queueOnMatrixUnits({
     outputs: [result.view.type],
   };
   const epilogue = sum === result.view.type ? undefined : { program: narrowing, inputs: [] };
-  const plan = (): ReturnType<typeof planMatmul> => planMatmul({ ...request, epilogue }, target, candidate);
+  const plan = (target: Target): Plan =>
+    planUnasked(call.engine, { ...request, epilogue }, target, candidate);
   const inputs = [
     { ...a, view: request.a },
     { ...b, view: request.b },

@@ -138,7 +138,7 @@ export class Call {
       arguments: this.#arguments,
       options: this.#options,
       policy: this.policy,
-      keepsSubnormals: this.engine.subnormals === "exact",
+      keepsSubnormals: this.engine.target.subnormals !== "device",
     };
     for (const observer of observers) observer.call?.(record);
   }

@@ -1,11 +1,8 @@
 // Which candidate computes a product: the first that the policy allows, in the tuner's order or else the generator's.
 
-import {
-  matmulCandidates,
-  matmulSwitches,
-  type MatmulCandidate,
-  type MatmulShapeClass,
-} from "@samebit/linalg";
+import type { ElementType } from "@samebit/kernel";
+import { matmulCandidates, matmulSwitches, planMatmul } from "@samebit/linalg";
+import type { MatmulCandidate, MatmulRequest, MatmulShapeClass, Plan, Target } from "@samebit/linalg";
 import type { Grant, Snapshot } from "@samebit/policy";
 import type { Engine } from "../engine.js";
 import { tunedOrder } from "../tuning/order.js";
@@ -39,6 +36,10 @@ interface Remembered {
 
 /** Sizes are rounded to powers of two, so the classes that a program meets are few. */
 const known = new WeakMap<Engine, Remembered>();
+
+const WRONG_UNITS = "the matrix units failed a known answer";
+/** The types for which they did. */
+const wrongUnits = new WeakMap<Engine, Set<ElementType>>();
 
 function wayOf(candidate: MatmulCandidate, consent: readonly Grant[] = []): Way {
   const { grants, lowering } = candidate;
@@ -95,20 +96,33 @@ function offersFor(engine: Engine, policy: Snapshot, shape: MatmulShapeClass): O
 
 /** The ways to use the matrix units that are better than any other, or why there is none. */
 export function unaskedWays({ engine, policy }: Call, shape: MatmulShapeClass): Offers["unasked"] {
-  return offersFor(engine, policy, shape).unasked;
+  return wrongUnits.get(engine)?.has(shape.type) ? WRONG_UNITS : offersFor(engine, policy, shape).unasked;
+}
+
+/** Plans a product on matrix units that nobody asked for. If they fail a known answer, it runs without them. */
+export function planUnasked(
+  engine: Engine,
+  request: MatmulRequest,
+  target: Target,
+  candidate: MatmulCandidate,
+): Plan {
+  function fallback(): Plan {
+    wrongUnits.set(engine, (wrongUnits.get(engine) ?? new Set<ElementType>()).add(request.a.type));
+    engine.warnOnce(`${WRONG_UNITS}, so products of ${request.a.type} run without them`);
+    return planMatmul(request, target);
+  }
+  return { ...planMatmul(request, target, candidate), fallback };
 }
 
 /** With `matrixUnits` true, a refusal throws a `GateError`. */
-export function chooseMatmul(
-  { engine, policy }: Call,
-  shape: MatmulShapeClass,
-  matrixUnits: boolean | undefined,
-): Choice {
-  const { plain, asked, unasked, isForced } = offersFor(engine, policy, shape);
+export function chooseMatmul(call: Call, shape: MatmulShapeClass, matrixUnits: boolean | undefined): Choice {
+  const { engine, policy } = call;
+  const { plain, asked, isForced } = offersFor(engine, policy, shape);
   if (matrixUnits && isForced)
     engine.warnOnce("the GEMM switches are ignored for a product that asks for the matrix units");
   if (matrixUnits) return policy.require("coopmat-gate", engine.open.id, asked).way;
-  const decision = matrixUnits === undefined ? policy.decide("matrix", engine.open.id, unasked) : undefined;
+  const decision =
+    matrixUnits === undefined ? policy.decide("matrix", engine.open.id, unaskedWays(call, shape)) : undefined;
   const way = decision?.applied
     ? decision.way
     : plain.find(({ needs }) => needs.every((grant) => policy.has(grant)));

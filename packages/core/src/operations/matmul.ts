@@ -1,14 +1,21 @@
 // The matrix product. Scaling and narrowing are an element program that runs inside it, as a fused consumer does.
 
 import { computeType, type ComputeType } from "@samebit/kernel/ir";
-import { argumentWords, composePrograms, planMatmul, productType } from "@samebit/linalg";
+import {
+  argumentWords,
+  composePrograms,
+  mayLoseSubnormals,
+  planMatmul,
+  productType,
+  REPAIR_BINDINGS,
+} from "@samebit/linalg";
 import type { Consumer, ElementProgram, Plan, Target } from "@samebit/linalg";
 import { checkDType, fitNumber, type DType } from "../tensor/host-data.js";
 import { broadcastShapes, broadcastView, formatShape, sameShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call, type CallOptions } from "./call.js";
 import { forwardView, withForwardViews } from "./forward-views.js";
-import { chooseMatmul } from "./matmul-choice.js";
+import { chooseMatmul, planUnasked } from "./matmul-choice.js";
 import { productLayout } from "./matmul-layout.js";
 import type { FloatDType } from "./operator.js";
 
@@ -150,19 +157,25 @@ export function matmul<T extends DType, R extends DType>(
   const words = [...(scales ? argumentWords(sum, scale) : []), ...(addend ? argumentWords(sum, weight) : [])];
 
   const { candidate, needs } = chooseMatmul(call, layout.shapeClass, options.matrixUnits);
+  const { engine } = call;
+  const isUnasked = candidate.matrixUnits && !options.matrixUnits;
   const plan = (target: Target, consumer: Consumer | undefined): Plan => {
     const epilogue = consumer && {
       program: consumer.program,
       inputs: consumer.inputs.map(layout.asMatrices),
     };
-    return planMatmul({ a: layout.a, b: layout.b, epilogue }, target, candidate);
+    const request = { a: layout.a, b: layout.b, epilogue };
+    return isUnasked
+      ? planUnasked(engine, request, target, candidate)
+      : planMatmul(request, target, candidate);
   };
   const result = call.result(output as R, shape);
   const work = {
-    key: `matmul ${candidate.name} ${own?.program.key ?? ""}`,
+    key: `matmul ${candidate.name} ${String(isUnasked)} ${own?.program.key ?? ""}`,
     plan: (target: Target) => plan(target, own),
     planWith: (target: Target, consumer: Consumer) => plan(target, chain(own, consumer)),
     needs,
+    extraBindings: mayLoseSubnormals(a.dtype, engine.target) ? REPAIR_BINDINGS : 0,
   };
   withForwardViews(call, (forward) => {
     const inputs = [call.operand(forward(a), layout.a), call.operand(forward(b), layout.b)];

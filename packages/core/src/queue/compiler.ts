@@ -6,13 +6,6 @@ import { lower, type Target } from "@samebit/linalg";
 import type { CompileOptions } from "@samebit/plugin-api";
 import type { Grant, Offer, Snapshot, Way } from "@samebit/policy";
 
-export type Subnormals = "device" | "exact";
-
-export interface CompileContext {
-  readonly target: Target;
-  readonly subnormals: Subnormals;
-}
-
 export interface ReadyKernel {
   readonly kernel: Kernel;
   readonly options: CompileOptions;
@@ -34,11 +27,16 @@ function narrowingOffer(proof: string | undefined, { capabilities }: Target): Of
     : [{ proof }];
 }
 
+/** The target as it stands under a call's policy: `fast-math` leaves subnormals to the device. */
+export function targetUnder(policy: Snapshot, target: Target): Target {
+  return policy.has("fast-math") ? { ...target, subnormals: "device" } : target;
+}
+
 export function prepareKernel(
   built: Kernel,
   policy: Snapshot,
   pieces: boolean,
-  { target, subnormals }: CompileContext,
+  target: Target,
   hasKnownAnswer = false,
 ): ReadyKernel {
   const math = policy.has("fast-math") ? "fast" : "strict";
@@ -46,7 +44,7 @@ export function prepareKernel(
   const proofs = proveNarrowings(placed);
   const lowered = lower(placed, target, {
     math,
-    subnormals,
+    subnormals: target.subnormals ?? "exact",
     hasKnownAnswer,
     guardNarrowing: (narrowing) =>
       !policy.consider("narrowing-proof", narrowingOffer(proofs.get(narrowing), target)).applied,

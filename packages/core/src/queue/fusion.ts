@@ -59,7 +59,8 @@ function obstacle(members: readonly Task[], { maxBindings }: Limits): string | u
     if (!outputs.every(dense)) return "the consumer's output is not dense";
   }
   // One binding is left for scalars that spill, and one for a producer's workspace.
-  const bindings = loaded.length + storedOutputs(members).length + (first.work.kind === "planned" ? 2 : 1);
+  const own = first.work.kind === "planned" ? 1 + (first.work.extraBindings ?? 0) : 0;
+  const bindings = loaded.length + storedOutputs(members).length + 1 + own;
   return bindings > maxBindings
     ? `the fused kernel would need ${bindings} buffers, and the device allows ${maxBindings}`
     : undefined;

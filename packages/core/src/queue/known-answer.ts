@@ -6,6 +6,9 @@ import { SamebitError } from "../errors.js";
 import { encode } from "../tensor/host-data.js";
 import type { ReadyKernel } from "./compiler.js";
 
+/** Unlike a failure to compile, it would happen again. */
+export class WrongAnswerError extends SamebitError {}
+
 type Words = Pick<ReadyKernel, "wordCount" | "spilled">;
 
 /** Gives the bytes that the launch leaves in the buffers at `bindings`. */
@@ -63,9 +66,8 @@ export async function checkKnownAnswer(
     answer.runs.map((fills) => runOnce(device, pipeline, words, answer, fills, written)),
   );
   if (first?.every((bytes, at) => bytes.every((byte, place) => byte === second?.[at]?.[place]))) return;
-  throw new SamebitError(
+  throw new WrongAnswerError(
     "unsupported",
-    "the driver compiled this product to other bits than the defined ones, as a known answer showed; " +
-      "run `tune` to find a variant that it compiles faithfully, use another device, or grant fast-math",
+    `the driver compiled this product to other bits than the defined ones, as a known answer showed; ${answer.remedy}`,
   );
 }

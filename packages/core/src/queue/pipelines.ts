@@ -1,12 +1,12 @@
 // Compiles each program once for each state of the policy, and keeps a bounded number of pipelines.
 
 import { computeType } from "@samebit/kernel/ir";
-import type { KernelProgram, RegisteredProgram } from "@samebit/linalg";
+import type { KernelProgram, RegisteredProgram, Target } from "@samebit/linalg";
 import type { Device, Pipeline } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
 import type { WrittenBuffer } from "../diagnostics/observer.js";
-import { prepareKernel, type CompileContext, type ReadyKernel } from "./compiler.js";
-import { checkKnownAnswer } from "./known-answer.js";
+import { prepareKernel, type ReadyKernel } from "./compiler.js";
+import { checkKnownAnswer, WrongAnswerError } from "./known-answer.js";
 
 const MAX_PIPELINES = 1024;
 /** A registered product is launched with A, B, and then C. */
@@ -45,14 +45,14 @@ export class Pipelines {
   readonly #device: Device;
   /** Known answers are no part of the program, so traces and profiles leave them out. */
   readonly #unobserved: Device;
-  readonly #context: CompileContext;
+  readonly #target: Target;
   readonly #entries = new Map<string, Compiled>();
   #clock = 0;
 
-  constructor(device: Device, unobserved: Device, context: CompileContext) {
+  constructor(device: Device, unobserved: Device, target: Target) {
     this.#unobserved = unobserved;
     this.#device = device;
-    this.#context = context;
+    this.#target = target;
   }
 
   /** With `pieces`, the kernel takes an offset for its grid. */
@@ -67,8 +67,10 @@ export class Pipelines {
       settled: compiling.then(
         (state) => void (entry.state = state),
         (failure: unknown) => {
+          entry.state = { failure };
+          if (failure instanceof WrongAnswerError) return;
           // Forgotten, because a compile may fail for want of memory and succeed later.
-          Object.assign(entry, { state: { failure }, evicted: true });
+          entry.evicted = true;
           this.#entries.delete(key);
         },
       ),
@@ -90,29 +92,24 @@ export class Pipelines {
     if (this.#entries.size <= MAX_PIPELINES) return;
     const byAge = [...this.#entries].sort(([, a], [, b]) => a.lastUse - b.lastUse);
     for (const [key, entry] of byAge.slice(0, -MAX_PIPELINES / 2)) {
-      if (!entry.state || "failure" in entry.state) continue;
-      entry.state.pipeline.release?.();
+      if (!entry.state) continue;
+      if ("pipeline" in entry.state) entry.state.pipeline.release?.();
       entry.evicted = true;
       this.#entries.delete(key);
     }
   }
 
   async #compile(program: KernelProgram, policy: Snapshot, pieces: boolean): Promise<Built> {
+    const target = this.#target;
     const checked = program.knownAnswer !== undefined;
-    const { kernel, options, ...facts } = prepareKernel(
-      program.build(),
-      policy,
-      pieces,
-      this.#context,
-      checked,
-    );
+    const { kernel, options, ...facts } = prepareKernel(program.build(), policy, pieces, target, checked);
     this.compileCount++;
     const written = kernel.buffers.flatMap(({ writable, element }, binding) =>
       writable ? { binding, element } : [],
     );
     const pipeline = await this.#device.compile(kernel, options);
-    const { rearranges } = this.#context.target.arithmetic;
-    const answer = rearranges && options.math === "strict" ? program.knownAnswer?.() : undefined;
+    const { rearranges = false } = target.arithmetic;
+    const answer = program.knownAnswer?.(rearranges && options.math === "strict");
     try {
       const bindings = written.map(({ binding }) => binding);
       if (answer) await checkKnownAnswer(this.#unobserved, pipeline, facts, answer, bindings);

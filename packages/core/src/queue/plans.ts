@@ -2,15 +2,22 @@
 
 import type { Size3 } from "@samebit/kernel/ir";
 import { planElements, type Plan, type Step, type Target } from "@samebit/linalg";
+import { targetUnder } from "./compiler.js";
+import { WrongAnswerError } from "./known-answer.js";
 import type { Compiled, Pipelines } from "./pipelines.js";
 import { viewKey, type Operand, type Unit } from "./task.js";
 
 const MAX_PLANS = 2048;
 
+/** Until `compiling` has resolved, the plan may still give way to its fallback. */
 export interface Prepared {
-  readonly plan: Plan;
-  readonly steps: readonly { readonly step: Step; readonly compiled: Compiled }[];
+  plan: Plan;
+  steps: readonly { readonly step: Step; readonly compiled: Compiled }[];
+  compiling: Promise<void> | undefined;
 }
+
+const isWrong = ({ state }: Compiled): boolean =>
+  state !== undefined && "failure" in state && state.failure instanceof WrongAnswerError;
 
 /** An input that an element program also writes shares the output's slot, so that it is bound once. */
 function slotOf({ inputs, outputs }: Unit, { storage }: Operand, at: number): number {
@@ -28,7 +35,7 @@ function keyOf(unit: Unit): string {
 
 function planOf(unit: Unit, target: Target): Plan {
   const { work } = unit;
-  if (work.kind === "planned") return work.plan(target);
+  if (work.kind === "planned") return work.plan(targetUnder(unit.policy, target));
   const inputs = unit.inputs.map((input, at) => ({ slot: slotOf(unit, input, at), view: input.view }));
   const outputs = unit.outputs.map(({ view }, at) => ({ slot: inputs.length + at, view }));
   const shape = outputs[0]?.view.shape ?? [0];
@@ -65,14 +72,26 @@ export class Plans {
     return prepared;
   }
 
-  #compile(plan: Plan, { policy }: Unit): Prepared {
+  #compile(plan: Plan, unit: Unit): Prepared {
     const { maxGrid } = this.#target.capabilities.limits;
     const steps = plan.steps
       .filter(({ grid }) => !grid.includes(0))
       .map((step) => ({
         step,
-        compiled: this.#pipelines.get(step.program, policy, exceeds(step.grid, maxGrid)),
+        compiled: this.#pipelines.get(step.program, unit.policy, exceeds(step.grid, maxGrid)),
       }));
-    return { plan, steps };
+    const waits = steps.flatMap(({ compiled }) => (compiled.state ? [] : compiled.settled));
+    const settled = (): Prepared =>
+      plan.fallback && steps.some(({ compiled }) => isWrong(compiled))
+        ? this.#compile(plan.fallback(), unit)
+        : { plan, steps, compiling: undefined };
+    if (waits.length === 0) return settled();
+    const compiling = Promise.all(waits).then(async () => {
+      const last = settled();
+      await last.compiling;
+      Object.assign(prepared, last);
+    });
+    const prepared: Prepared = { plan, steps, compiling };
+    return prepared;
   }
 }

@@ -66,8 +66,8 @@ export class Queue {
   readonly #waits = new Set<Promise<unknown>>();
 
   constructor(engine: Engine, unobserved: Device) {
-    const { open, pool, host, policy, subnormals, observers } = engine;
-    const { device, target } = open;
+    const { open, pool, host, policy, target, observers } = engine;
+    const { device } = open;
     const { limits } = target.capabilities;
     const { batch = Infinity, eager } = host.environment.read(queueSwitches);
     this.#open = open;
@@ -75,8 +75,8 @@ export class Queue {
     this.#eager = eager;
     this.#observers = observers;
     this.#fusion = { policy, deviceId: open.id, limits };
-    this.pipelines = new Pipelines(device, unobserved, { target, subnormals });
-    this.#plans = new Plans(engine.target, this.pipelines);
+    this.pipelines = new Pipelines(device, unobserved, target);
+    this.#plans = new Plans(target, this.pipelines);
     this.issuer = new Issuer(device, pool, {
       maxGrid: limits.maxGrid,
       maxLaunches: batch,
@@ -175,7 +175,7 @@ export class Queue {
   #prepare(unit: Unit, compiling: Promise<void>[]): Prepared | Error {
     try {
       const prepared = this.#plans.prepare(unit);
-      for (const { compiled } of prepared.steps) if (!compiled.state) compiling.push(compiled.settled);
+      if (prepared.compiling) compiling.push(prepared.compiling);
       return prepared;
     } catch (error) {
       return error as Error;

@@ -26,6 +26,8 @@ export interface PlannedWork {
    * consumer's inputs and outputs, and its workspaces. The consumer's argument words follow its own.
    */
   planWith?: ((target: Target, consumer: Consumer) => Plan) | undefined;
+  /** The bindings that its last launch needs beyond its operands and one workspace. */
+  readonly extraBindings?: number | undefined;
   /** Grants that it has already relied on, which a fused kernel must have too. */
   readonly needs?: readonly Grant[] | undefined;
 }

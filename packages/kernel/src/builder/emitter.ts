@@ -36,7 +36,7 @@ export class Emitter {
   readonly workgroupArrays: IR.WorkgroupArray[] = [];
   readonly scalars: IR.ScalarWord[] = [];
   /** Marks the float operations emitted while it is set. */
-  keepSubnormals = false;
+  keepSubnormals: boolean | undefined;
   /** Products that a later sum may absorb into one `fma`. Only a grant puts any here. */
   readonly contractible = new Set<IR.Value>();
   /** Names the line that an instruction came from. Stack traces are slow, so only users' kernels have it. */
@@ -125,9 +125,11 @@ export class Emitter {
     const type = this.#resultType(operation, operands, to);
     const simple = simplify(this, operation, operands, type);
     if (simple) return simple;
-    const keep = this.keepSubnormals && [type, ...operands.map((o) => o.type)].some((t) => isFloat(t.scalar));
-    const key = `${operation} ${type.scalar} ${operands.map(({ id }) => id).join()}${keep ? " keep" : ""}`;
-    const flags = keep ? { keepSubnormals: true } : {};
+    const { keepSubnormals } = this;
+    const isMarked =
+      keepSubnormals !== undefined && [type, ...operands.map((o) => o.type)].some((t) => isFloat(t.scalar));
+    const key = `${operation} ${type.scalar} ${operands.map(({ id }) => id).join()}${isMarked ? ` ${keepSubnormals}` : ""}`;
+    const flags = isMarked ? { keepSubnormals } : {};
     return this.#pure(key, type, (result) => ({ kind: "operation", result, operation, operands, ...flags }));
   }
 

@@ -93,7 +93,10 @@ interface Instructions {
     readonly result: Value;
     readonly operation: Operation;
     readonly operands: readonly Value[];
-    /** Asks lowering to keep subnormals even on a device that flushes them. Backends ignore it. */
+    /**
+     * For lowering, on a device that flushes subnormals; backends ignore it. True keeps them even under
+     * `subnormals: "device"`. False says that flushing changes no result, so they need never be kept.
+     */
     readonly keepSubnormals?: boolean | undefined;
   };
   builtin: { readonly result: Value; readonly builtin: Builtin };

@@ -14,7 +14,8 @@ function describe(instruction: Instruction): string {
     case "constant":
       return Object.is(instruction.value, -0) ? "-0" : String(instruction.value);
     case "operation": {
-      const keep = instruction.keepSubnormals ? " keeping subnormals" : "";
+      const keep =
+        { true: " keeping subnormals", false: " free to flush" }[String(instruction.keepSubnormals)] ?? "";
       return `${instruction.operation}(${instruction.operands.map(name).join(", ")})${keep}`;
     }
     case "builtin":

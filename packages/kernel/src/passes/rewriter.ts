@@ -49,7 +49,7 @@ export class Rewriter {
     const { site, keepSubnormals } = emitter;
     for (const instruction of block) {
       emitter.site = () => ("site" in instruction ? instruction.site : undefined);
-      emitter.keepSubnormals = instruction.kind === "operation" && instruction.keepSubnormals === true;
+      emitter.keepSubnormals = instruction.kind === "operation" ? instruction.keepSubnormals : undefined;
       const result = this.#visit(instruction, this) ?? this.copy(instruction);
       if (result !== true && "result" in instruction) this.define(instruction.result, result);
     }

@@ -5,6 +5,7 @@ import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import type { FloatType } from "@samebit/kernel/ir";
 import { pick } from "../lists.js";
 import type { Arithmetic } from "../lowering/arithmetic.js";
+import { markSubnormals } from "../lowering/marks.js";
 import { generalTerm, shortTerm } from "./softmax-term.js";
 import { extreme, mean, sumFold, type Finish, type Statistic, type Term } from "./statistics.js";
 
@@ -38,14 +39,9 @@ function exponentials(type: FloatType, term: Term, key: string, finish: (sum: Ex
   return [extreme(type, "max"), { term, fold: sumFold(type), finish: { key, emit } }];
 }
 
-/** Ordinary scores give subnormal weights, so this product keeps them on a device that flushes. */
+/** Ordinary scores give subnormal weights, so this product keeps them even under `subnormals: "device"`. */
 function weigh(k: KernelBuilder, term: Expr, known: readonly Expr[]): Expr {
-  const { emitter } = k;
-  const before = emitter.keepSubnormals;
-  emitter.keepSubnormals = true;
-  const weight = term.mul(pick(known, 1));
-  emitter.keepSubnormals = before;
-  return weight;
+  return markSubnormals(k, true, () => term.mul(pick(known, 1)));
 }
 
 function norm(

@@ -3,12 +3,16 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import { pick } from "../lists.js";
+import { mayFlush } from "../lowering/marks.js";
 import { expOfNonPositive } from "../math/exponential.js";
 import { formats, highOf, isFinite, type Float } from "../math/format.js";
 import type { Term } from "./statistics.js";
 
+/** Flushing changes only a difference so small that its exp is 1. */
+const below = (x: Expr, greatest: Expr): Expr => mayFlush(x, () => x.sub(greatest));
+
 /** The first known statistic is the line's maximum. */
-export const generalTerm: Term = { key: "exp", emit: (x, known) => [x.sub(pick(known, 0)).exp()] };
+export const generalTerm: Term = { key: "exp", emit: (x, known) => [below(x, pick(known, 0)).exp()] };
 
 /** For f32. A maximum that is not finite makes every term NaN, as one NaN among the general terms does the sum. */
 export const shortTerm: Term = {
@@ -16,10 +20,7 @@ export const shortTerm: Term = {
   emit(x, known): Expr[] {
     const greatest = pick(known, 0) as Float;
     const poison = isFinite(greatest).select(highOf(greatest).like(0), formats.f32.high(NaN));
-    return [
-      highOf(expOfNonPositive((x as Float).sub(greatest)))
-        .or(poison)
-        .bitcast("f32"),
-    ];
+    const term = mayFlush(x, () => expOfNonPositive(below(x, greatest) as Float));
+    return [highOf(term).or(poison).bitcast("f32")];
   },
 };

@@ -22,6 +22,9 @@ export interface Arithmetic {
   readonly maxLoopIterations?: number | undefined;
 }
 
+/** Whether sums, products and users' kernels keep subnormals everywhere, or do as the device does. */
+export type Subnormals = "exact" | "device";
+
 export function splitsFma(arithmetic: Arithmetic, type: FloatType): boolean {
   return type === "f32" ? !arithmetic.fusedFma : arithmetic.splitsF64Fma === true;
 }
@@ -47,7 +50,6 @@ export function describeArithmetic(arithmetic: Arithmetic): ArithmeticNotes {
     `times slower. The fast-math grant uses the device's own, and gives up the same bits.`;
   const flushedSubnormals =
     `The device flushes subnormals (${flushed.map((type) => `${type} below ${LEAST_NORMAL[type]}`).join(", ")}) ` +
-    `to zero, so sums, products and your own kernels match other devices only while none occurs. ` +
-    `The option subnormals: "exact" emulates them.`;
+    `to zero, so they are emulated: exact, but slower where they could occur.`;
   return { ...(split.length > 0 && { emulatedFma }), ...(flushed.length > 0 && { flushedSubnormals }) };
 }

@@ -99,7 +99,7 @@ const KEEPING_SUBNORMALS: Partial<Record<Operation, Expansion>> = {
 /** Whether the device would flush a subnormal that the instruction has to keep. */
 function losesSubnormals(step: Step, lowering: Lowering): boolean {
   const { arithmetic, math, subnormals: mode } = lowering;
-  if (mode !== "exact" && !(step.keepSubnormals === true && math === "strict")) return false;
+  if (math === "fast" || !(step.keepSubnormals ?? mode === "exact")) return false;
   const { operand, result } = signatureOf(step);
   // To an integer or an f16 a subnormal is zero anyway, and none comes from either.
   if (!isFloat(operand) || result === "i32" || result === "u32") return false;

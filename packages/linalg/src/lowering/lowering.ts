@@ -6,12 +6,12 @@ import { walk, type FloatType, type Instruction, type Kernel } from "@samebit/ke
 import type { Capabilities } from "@samebit/plugin-api";
 import { bitsOf, fromBits, type Float } from "../math/format.js";
 import { Wide } from "../math/wide.js";
-import { splitsFma, type Arithmetic } from "./arithmetic.js";
+import { splitsFma, type Arithmetic, type Subnormals } from "./arithmetic.js";
 
 export interface LowerOptions {
   readonly math: "strict" | "fast";
-  /** With `device`, only the operations marked `keepSubnormals` keep them where the device would not. */
-  readonly subnormals: "device" | "exact";
+  /** Decides for the operations that have no `keepSubnormals` mark. Fast math keeps none. */
+  readonly subnormals: Subnormals;
   /** Whether a native `narrowF16` of the kernel is kept apart from the operation before it. All are by default. */
   readonly guardNarrowing?: ((instruction: Instruction<"operation">) => boolean) | undefined;
   /** The pipeline is checked on a known answer before it is used, so its running sums need no pins. */

@@ -25,6 +25,10 @@ export interface Pass {
   readonly carries: boolean;
   /** Set on the last pass. */
   readonly finish: Pick<EpilogueSpec, "program" | "inPlace"> | undefined;
+  /** Its sums keep subnormals where the device would flush them. */
+  readonly guarded: boolean;
+  /** Set for a repair: the keys that the scans of A and B found, each with its lines as rows. */
+  readonly scans?: readonly Strided[] | undefined;
 }
 
 /** An array whose offset counts from the start of its binding. */
@@ -46,7 +50,11 @@ function scalarsOf({ offset, strides }: Strided, kind: ArrayKind): number[] {
   return [offset, ...strides.slice(0, ROWS), ...PASSED_STRIDES[kind].map((axis) => along(strides, axis))];
 }
 
-function programOf<S extends object>(name: string, spec: S, build: (spec: S) => Kernel): KernelProgram {
+export function programOf<S extends object>(
+  name: string,
+  spec: S,
+  build: (spec: S) => Kernel,
+): KernelProgram {
   const text = JSON.stringify(spec, (field, value: unknown) =>
     field === "program" ? (value as ElementProgram).key : value,
   );
@@ -146,6 +154,7 @@ export function gemmStep(
       [a, "left"],
       [b, "right"],
       [sums, "rows"],
+      ...(pass.scans ?? []).map((keys) => [bind(keys, sizes, capabilities), "rows"] as const),
     ],
     capabilities,
   );
@@ -174,11 +183,14 @@ export function gemmStep(
         ? 4
         : 1,
     epilogue,
+    guarded: pass.guarded,
+    repairs: pass.scans !== undefined,
   };
   return {
     program: {
       ...programOf("gemm", spec, buildGemm),
-      knownAnswer: () => knownAnswer(spec, (small) => gemmStep(small, variant, capabilities)),
+      knownAnswer: (mayRearrange) =>
+        knownAnswer(spec, mayRearrange, (small) => gemmStep(small, variant, capabilities)),
     },
     buffers,
     scalars: [...schedule, ...scalars],
@@ -197,7 +209,13 @@ export function combineStep(pass: Pass, planes: Strided, capabilities: Capabilit
   const arrays = [planes, pass.sums].map((array) => [bind(array, sizes, capabilities), "rows"] as const);
   const { buffers, scalars, epilogue } = parametersOf(pass, arrays, capabilities);
   const invocations = lineOfInvocations(capabilities);
-  const spec = { batchRank: sizes.length - 3, type: productType(planes.type), invocations, epilogue };
+  const spec = {
+    batchRank: sizes.length - 3,
+    type: productType(planes.type),
+    invocations,
+    epilogue,
+    guarded: pass.guarded,
+  };
   return {
     program: programOf("combine", spec, buildCombine),
     buffers,
@@ -214,7 +232,7 @@ export interface Move {
   readonly to: Strided;
 }
 
-function moveParameters({ sizes, from, to }: Move, capabilities: Capabilities): Parameters {
+export function moveParameters({ sizes, from, to }: Move, capabilities: Capabilities): Parameters {
   const arrays = [from, to].map((array) => bind(array, sizes, capabilities));
   return {
     buffers: arrays.map(({ binding }) => binding),

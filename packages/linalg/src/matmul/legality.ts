@@ -31,6 +31,10 @@ function fmasOf(variant: GeneratedVariant): number {
   return variant.block[0] * variant.block[1] * (variant.step === "staged" ? variant.unroll : variant.depth);
 }
 
+export function isShortWhenEmulated(variant: GeneratedVariant): boolean {
+  return fmasOf(variant) <= EMULATED_FMAS;
+}
+
 function sharedBytes(variant: GeneratedVariant, type: ElementType): number {
   switch (variant.step) {
     case "direct":
@@ -67,7 +71,7 @@ export function obstacle(variant: GeneratedVariant, type: ElementType, target: T
   const { limits } = target.capabilities;
   const problem = shapeProblem(variant);
   if (problem) return problem;
-  if (emulatesFma(type, target) && fmasOf(variant) > EMULATED_FMAS)
+  if (emulatesFma(type, target) && !isShortWhenEmulated(variant))
     return "its code would be too long on a device that emulates fma";
   const panelBytes = Math.max(...variant.block) * MATMUL_CHUNK_LENGTH * elementBytes[productType(type)];
   if (variant.step === "serial" && variant.reads === "packed" && panelBytes > limits.maxBindingBytes)

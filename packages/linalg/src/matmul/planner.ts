@@ -4,11 +4,14 @@ import { elementBytes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
 import { defaultCandidate } from "./candidates.js";
+import { naive } from "./catalogue.js";
 import { bind, combineStep, copyStep, gemmStep, needsPanels, outputsOf, packStep } from "./launches.js";
 import { registeredSteps, type Move, type Pass } from "./launches.js";
 import { cutIntoPasses, cutIntoPieces, workspaceArray } from "./pieces.js";
 import { along, boxOf, classOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
 import { mapArrays, sliceArray, type Box, type MatmulRequest, type Strided } from "./problem.js";
+import { scanSteps } from "./scan-steps.js";
+import { subnormalHandling, type SubnormalHandling } from "./subnormals.js";
 import { variantName, type MatmulCandidate, type Variant } from "./variant.js";
 
 const MIB = 2 ** 20;
@@ -28,12 +31,36 @@ const SIDES = [
   { name: "b", outer: COLUMNS },
 ] as const;
 type Side = (typeof SIDES)[number];
-type Role = "sums" | "planes" | `${Side["name"]}-${"copy" | "panels"}`;
+type Role = "sums" | "planes" | `${Side["name"]}-${"copy" | "panels" | "keys"}`;
+
+/** The steps that fill a workspace from one part of an operand. */
+interface Filling {
+  readonly key: string;
+  readonly source: Strided;
+  readonly steps: Step[];
+}
+
+const KEPT_ROLES: readonly Role[] = ["b-panels", "a-keys", "b-keys"];
 
 const batchAxes = ({ sizes }: Box): number[] => [...sizes.slice(0, ROWS).keys()];
 
 function distinctBytes({ strides, type }: Strided, sizes: readonly number[]): number {
   return elementCount(sizes.filter((_, axis) => along(strides, axis) > 0)) * elementBytes[type];
+}
+
+/** An operand and its workspace, seen with its outer axis as columns. Batches that repeat it are left out. */
+function moveOf(box: Box, { name, outer }: Side, from: Strided, to: Strided): Move {
+  const asColumns = (list: readonly number[], row: number): number[] => [
+    ...list.slice(0, ROWS),
+    row,
+    along(list, outer),
+    along(list, INNER),
+  ];
+  const turn = (array: Strided): Strided => ({ ...array, strides: asColumns(array.strides, 0) });
+  const distinct = box.sizes.map((size, axis) =>
+    axis < box.sizes.length + ROWS && along(box[name].strides, axis) === 0 ? 1 : size,
+  );
+  return { sizes: asColumns(distinct, 1), from: turn(from), to: turn(to) };
 }
 
 class Planner {
@@ -47,9 +74,9 @@ class Planner {
   readonly #shareBytes: number;
   readonly #steps: Step[] = [];
   readonly #workspaces: Workspace[];
-  /** What each operand's workspaces hold now, and how often panels were packed. */
-  readonly #held = new Map<string, string>();
-  readonly #packings: { step: Step; source: Strided; key: string }[] = [];
+  readonly #subnormals: SubnormalHandling;
+  /** Each time that a workspace was filled. The last is what it holds now. */
+  readonly #fillings = new Map<Role, Filling[]>();
 
   constructor(whole: Box, request: MatmulRequest, target: Target, variant: Variant) {
     const program = request.epilogue?.program;
@@ -59,6 +86,7 @@ class Planner {
     this.#target = target;
     this.#variant = variant;
     this.#bindingBytes = Math.min(target.capabilities.limits.maxBindingBytes, BINDING_BYTES);
+    this.#subnormals = k > 0 ? subnormalHandling(variant, whole.a.type, target) : "plain";
 
     // Where one chunk of an operand spans most of a binding, no cut helps, and it is copied closer together.
     const isSpread = ({ strides, type }: Strided): boolean =>
@@ -73,6 +101,8 @@ class Planner {
       "b-copy": needsCopy(whole.b),
       "a-panels": packs && needsPanels(whole.a),
       "b-panels": packs,
+      "a-keys": this.#subnormals === "repaired",
+      "b-keys": this.#subnormals === "repaired",
     };
     this.#roles = (Object.keys(uses) as Role[]).filter((role) => uses[role]);
     this.#workspaces = this.#roles.map(() => ({ sizeBytes: 16 }));
@@ -83,7 +113,8 @@ class Planner {
 
   /** `undefined` where a registered kernel cannot take the product. */
   plan(): Plan | undefined {
-    const { maxLoopIterations = Infinity } = this.#target.arithmetic;
+    const { capabilities, arithmetic } = this.#target;
+    const { maxLoopIterations = Infinity } = arithmetic;
     const mostChunks = Math.max(1, Math.floor((maxLoopIterations - EPILOGUE_ITERATIONS) / CHUNK_ITERATIONS));
     const overflow = (box: Box): Strided | undefined => this.#overflow(box);
     const boxes = this.#variant.step === "registered" ? withOneBatchAxis(this.#whole) : [this.#whole];
@@ -92,15 +123,25 @@ class Planner {
     for (const piece of boxes.flatMap((box) => cutIntoPieces(box, overflow))) {
       const sums = this.#claim(this.#outputWorkspace("sums", piece)) ?? this.#sumsInPlace(piece);
       const passes = cutIntoPasses(piece, mostChunks, overflow);
-      for (const [at, part] of passes.entries()) {
-        const box = { ...part, a: this.#stage(part, SIDES[0]), b: this.#stage(part, SIDES[1]) };
+      const pass = (at: number, box: Box): Pass => {
         const finish = at === passes.length - 1 ? this.#epilogue : undefined;
-        const steps = this.#multiply({ box, sums, carries: at > 0, finish });
+        return { box, sums, carries: at > 0, finish, guarded: this.#subnormals === "guarded" };
+      };
+      // A total that a pass carries on may be spoiled, so the scans cover all of K, and so does the repair.
+      const scans = SIDES.flatMap((side) => this.#scan(piece, passes, side) ?? []);
+      for (const [at, part] of passes.entries()) {
+        const box = { ...part, a: this.#packed(part, SIDES[0]), b: this.#packed(part, SIDES[1]) };
+        const steps = this.#multiply(pass(at, box));
         if (!steps) return undefined;
         this.#steps.push(...steps);
       }
+      for (const [at, part] of scans.length > 0 ? passes.entries() : []) {
+        const box = { ...part, a: this.#copied(part, SIDES[0]), b: this.#copied(part, SIDES[1]) };
+        const repair = { ...pass(at, box), guarded: true, scans };
+        this.#steps.push(gemmStep(repair, naive(capabilities), capabilities));
+      }
     }
-    this.#keepPanels();
+    for (const role of KEPT_ROLES) this.#keep(role);
     return { steps: this.#steps, workspaces: this.#workspaces, variant: variantName(this.#variant) };
   }
 
@@ -150,12 +191,19 @@ class Planner {
     return workspaceArray(slot, box.result.type, box.sizes, [...batchAxes(box), ROWS, COLUMNS], { copies });
   }
 
-  #operandWorkspace(kind: "copy" | "panels", box: Box, { name, outer }: Side): Strided | undefined {
+  #operandWorkspace(kind: "copy" | "panels" | "keys", box: Box, { name, outer }: Side): Strided | undefined {
     const slot = this.#slot(`${name}-${kind}`);
     if (slot === undefined) return undefined;
     const { strides, type } = box[name];
     const batches = batchAxes(box).filter((axis) => along(strides, axis) > 0);
     if (kind === "copy") return workspaceArray(slot, type, box.sizes, [...batches, INNER, outer]);
+    if (kind === "keys")
+      return workspaceArray(
+        slot,
+        "u32",
+        box.sizes,
+        along(strides, outer) > 0 ? [...batches, outer] : batches,
+      );
     const panel = this.#variant.step === "serial" ? this.#variant.block[name === "a" ? 0 : 1] : 1;
     return workspaceArray(slot, productType(type), box.sizes, [...batches, outer, INNER], { panel });
   }
@@ -180,9 +228,9 @@ class Planner {
     const budgets: [Strided | undefined, number][] = [
       [this.#outputWorkspace("sums", box), this.#shareBytes],
       [this.#outputWorkspace("planes", box), refilled],
-      ...SIDES.map((side): [Strided | undefined, number] => [
-        this.#operandWorkspace("copy", box, side),
-        refilled,
+      ...SIDES.flatMap((side): [Strided | undefined, number][] => [
+        [this.#operandWorkspace("copy", box, side), refilled],
+        [this.#operandWorkspace("keys", box, side), refilled],
       ]),
       [this.#operandWorkspace("panels", box, SIDES[0]), refilled],
       [
@@ -193,60 +241,77 @@ class Planner {
     return unbound ?? unreadable ?? budgets.find(([array, most]) => (array?.sizeBytes ?? 0) > most)?.[0];
   }
 
-  /** Adds the launches that copy and pack an operand, and gives the array to multiply. */
-  #stage(box: Box, side: Side): Strided {
-    const { capabilities } = this.#target;
-    const source = box[side.name];
+  /** Calls `fill` unless the workspace holds this part of the operand already. `fill` adds steps by its argument. */
+  #fill(role: Role, move: Move, fill: (add: (steps: readonly Step[]) => void) => void): void {
+    const fillings = this.#fillings.get(role) ?? [];
+    const key = JSON.stringify([move.from, move.sizes, move.to.panel]);
+    if (fillings.at(-1)?.key === key) return;
+    const filling: Filling = { key, source: move.from, steps: [] };
+    fillings.push(filling);
+    this.#fillings.set(role, fillings);
+    fill((steps) => {
+      for (const step of steps) for (const list of [filling.steps, this.#steps]) list.push(step);
+    });
+  }
+
+  /** The operand, copied closer together where it must be. */
+  #copied(box: Box, side: Side): Strided {
     const copy = this.#claim(this.#operandWorkspace("copy", box, side));
-    const panels = this.#claim(this.#operandWorkspace("panels", box, side));
-    if (!copy && !panels) return source;
-
-    const asColumns = (list: readonly number[], row: number): number[] => [
-      ...list.slice(0, ROWS),
-      row,
-      along(list, side.outer),
-      along(list, INNER),
-    ];
-    const turn = (array: Strided): Strided => ({ ...array, strides: asColumns(array.strides, 0) });
-    const distinct = box.sizes.map((size, axis) =>
-      axis < box.sizes.length + ROWS && along(source.strides, axis) === 0 ? 1 : size,
-    );
-    const sizes = asColumns(distinct, 1);
-    const key = JSON.stringify([turn(source), sizes, panels?.panel]);
-    if (this.#held.get(side.name) !== key) {
-      this.#held.set(side.name, key);
-      if (copy) this.#copy({ sizes, from: turn(source), to: turn(copy) });
-      if (panels?.panel && this.#variant.step === "serial") {
-        const move = { sizes, from: turn(copy ?? source), to: turn(panels) };
-        const step = packStep(move, panels.panel, this.#variant.lanes, capabilities);
-        this.#steps.push(step);
-        if (side.name === "b") this.#packings.push({ step, source, key });
-      }
-    }
-    return panels ?? copy ?? source;
+    if (!copy) return box[side.name];
+    const move = moveOf(box, side, box[side.name], copy);
+    this.#fill(`${side.name}-copy`, move, (add) => add(this.#copySteps(move)));
+    return copy;
   }
 
-  #copy({ sizes, from, to }: Move): void {
+  #copySteps({ sizes, from, to }: Move): Step[] {
     const steps = along(sizes, INNER);
-    if (steps === 1 || this.#fits(from, { sizes })) {
-      this.#steps.push(copyStep({ sizes, from, to }, this.#target.capabilities));
-      return;
-    }
+    if (steps === 1 || this.#fits(from, { sizes }))
+      return [copyStep({ sizes, from, to }, this.#target.capabilities)];
     const half = Math.ceil(steps / 2);
-    this.#copy({ sizes: sizes.with(INNER, half), from, to });
     const rest = { from: sliceArray(from, INNER, half), to: sliceArray(to, INNER, half) };
-    this.#copy({ sizes: sizes.with(INNER, steps - half), ...rest });
+    return [
+      ...this.#copySteps({ sizes: sizes.with(INNER, half), from, to }),
+      ...this.#copySteps({ sizes: sizes.with(INNER, steps - half), ...rest }),
+    ];
   }
 
-  /** Panels that were packed once hold all of B, and can serve the next product too. */
-  #keepPanels(): void {
-    const [only, second] = this.#packings;
-    const slot = this.#slot("b-panels");
+  /** The operand as the variant reads it. */
+  #packed(box: Box, side: Side): Strided {
+    const variant = this.#variant;
+    const panels = this.#claim(this.#operandWorkspace("panels", box, side));
+    if (!panels?.panel || variant.step !== "serial") return this.#copied(box, side);
+    const { panel } = panels;
+    this.#fill(`${side.name}-panels`, moveOf(box, side, box[side.name], panels), (add) => {
+      const move = moveOf(box, side, this.#copied(box, side), panels);
+      add([packStep(move, panel, variant.lanes, this.#target.capabilities)]);
+    });
+    return panels;
+  }
+
+  /** Where the product is to be repaired, gives the keys of the operand's lines, as rows. */
+  #scan(piece: Box, passes: readonly Box[], side: Side): Strided | undefined {
+    const keys = this.#claim(this.#operandWorkspace("keys", piece, side));
+    if (!keys) return undefined;
+    this.#fill(`${side.name}-keys`, moveOf(piece, side, piece[side.name], keys), (add) => {
+      for (const [at, part] of passes.entries()) {
+        const move = moveOf(part, side, this.#copied(part, side), keys);
+        // Lines that repeat share a key.
+        const sizes = along(move.to.strides, COLUMNS) === 0 ? move.sizes.with(COLUMNS, 1) : move.sizes;
+        add(scanSteps({ ...move, sizes }, at > 0, this.#target.capabilities));
+      }
+    });
+    return { ...keys, strides: keys.strides.with(ROWS, along(keys.strides, side.outer)) };
+  }
+
+  /** A workspace that was filled once stands for the whole operand, and can serve the next product too. */
+  #keep(role: Role): void {
+    const [only, second] = this.#fillings.get(role) ?? [];
+    const slot = this.#slot(role);
     if (!only || second || slot === undefined) return;
     const at = slot - this.#firstWorkspace;
-    const keep = { slot: only.source.slot, key: `matmul panels ${only.key}` };
+    const keep = { slot: only.source.slot, key: `matmul ${role} ${only.key}` };
     this.#workspaces[at] = { sizeBytes: this.#workspaces[at]?.sizeBytes ?? 0, keep };
-    this.#steps[this.#steps.indexOf(only.step)] = { ...only.step, fills: slot };
+    for (const step of only.steps) this.#steps[this.#steps.indexOf(step)] = { ...step, fills: slot };
   }
 }
 

@@ -1,7 +1,7 @@
 // Activations, in forms that do not cancel or overflow in either tail. Their steps define their bits.
 
 import type { Expr } from "@samebit/kernel/internal";
-import { mayFlush } from "./define.js";
+import { mayFlush } from "../lowering/marks.js";
 
 /** Every gate is zero from here down. Holding x to it makes −∞ give the limit, −0, and not `−∞ · 0`. */
 const GATE_CLOSED = -1000;

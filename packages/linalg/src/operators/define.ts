@@ -1,8 +1,9 @@
 // What the library's element programs share: they keep subnormals, and each is made once.
 
-import type { Emitter, Expr } from "@samebit/kernel/internal";
+import type { Expr } from "@samebit/kernel/internal";
 import { computeType, type ElementType } from "@samebit/kernel/ir";
 import type { ArgumentType, ElementProgram, ElementValues } from "../elementwise/program.js";
+import { markSubnormals } from "../lowering/marks.js";
 
 export interface Definition extends Pick<ElementProgram, "inputs" | "arguments" | "usesIndex"> {
   readonly output: ElementType;
@@ -12,19 +13,6 @@ export interface Definition extends Pick<ElementProgram, "inputs" | "arguments" 
 /** No key holds a size or a value, so this stays small. */
 const programs = new Map<string, ElementProgram>();
 
-function markingSubnormals<T>(emitter: Emitter, keep: boolean, emit: () => T): T {
-  const before = emitter.keepSubnormals;
-  emitter.keepSubnormals = keep;
-  const result = emit();
-  emitter.keepSubnormals = before;
-  return result;
-}
-
-/** Spares the cost of keeping subnormals, for steps where a flushed one cannot change the program's result. */
-export function mayFlush<T>({ emitter }: Expr, emit: () => T): T {
-  return markingSubnormals(emitter, false, emit);
-}
-
 export function programOf(key: string, define: () => Definition): ElementProgram {
   const known = programs.get(key);
   if (known) return known;
@@ -33,7 +21,7 @@ export function programOf(key: string, define: () => Definition): ElementProgram
     ...signature,
     key,
     outputs: [output],
-    emit: (k, values) => [markingSubnormals(k.emitter, true, () => emit(values))],
+    emit: (k, values) => [markSubnormals(k, true, () => emit(values))],
   };
   programs.set(key, program);
   return program;

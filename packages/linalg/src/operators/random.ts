@@ -3,7 +3,8 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import type { ElementProgram, ElementValues } from "../elementwise/program.js";
-import { argumentAt, mayFlush, programOf } from "./define.js";
+import { mayFlush } from "../lowering/marks.js";
+import { argumentAt, programOf } from "./define.js";
 
 type Block = readonly [Expr, Expr, Expr, Expr];
 

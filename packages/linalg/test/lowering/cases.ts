@@ -55,7 +55,7 @@ export function operandColumns(type, count) {
  * A result is stored in the columns' type.
  */
 export async function evaluate(target, type, formulas, columns, options = {}) {
-  const { lanes = 1, math = "strict", subnormals = "exact", keepSubnormals = false } = options;
+  const { lanes = 1, math = "strict", subnormals = "exact", keepSubnormals } = options;
   const { length } = columns[0];
   const names = Object.keys(formulas);
   const kernel = buildKernel({ name: "formulas", workgroupSize: 4 }, (k) => {

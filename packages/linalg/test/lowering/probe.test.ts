@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { describeArithmetic, probeArithmetic } from "../../src/index.js";
 import { formats, highOf, isTiny, signOf, withHigh } from "../../src/math/format.js";
 import { applying, evaluate, expectRows, operandColumns } from "./cases.js";
+import { flushing } from "./flushing.js";
 import { splitFmas, SPLITS } from "./splitting-compiler.js";
 import { reference } from "./suite.js";
 
@@ -43,10 +44,6 @@ function madeBy(operation, x) {
   const made = x.emitter.definitionOf(x.value);
   return made?.operation === operation && made.operands.map((value) => new x.constructor(x.emitter, value));
 }
-
-const flush = (x) => isTiny(x).select(withHigh(x.like(0), signOf(x)), x);
-const flushing = (operation, [a, ...rest]) =>
-  ["add", "sub", "mul", "fma"].includes(operation) && flush(flush(a).apply(operation, rest.map(flush)));
 
 /** As ARM's processors do: a product that takes the least normal number toward zero is flushed, however small. */
 function flushingBeforeRounding(operation, [a, b, c]) {
@@ -246,5 +243,5 @@ test("on a flushing device, a mark or the option keeps subnormals, and nothing e
 test("the notes name the types and the way out", () => {
   const notes = describeArithmetic({ fusedFma: false, subnormals: false, f64: true, flushesF64: true });
   expect(notes.emulatedFma).toMatch(/for f32, .*fast-math/);
-  expect(notes.flushedSubnormals).toMatch(/f32 below 1.2e-38, f64 below 2.2e-308.*subnormals: "exact"/);
+  expect(notes.flushedSubnormals).toMatch(/f32 below 1.2e-38, f64 below 2.2e-308.*emulated/);
 });

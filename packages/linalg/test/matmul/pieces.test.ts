@@ -3,14 +3,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { argumentWords, denseView, elementCount, planMatmul } from "../../src/index.js";
-import { difference, offsetsOf } from "./oracle.js";
+import { difference, offsetsOf, seeded } from "./oracle.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, matrix, openRigs, posing, problem } from "./rig.js";
-import { referenceOf, runPlan } from "./rig.js";
+import { flushingRig, referenceOf, runPlan } from "./rig.js";
 
 const [cpu, checking] = await openRigs("cpu", "checking");
 const NARROW_BINDINGS = { maxBindingBytes: 16384, bindingAlignmentBytes: 256 };
 const KINDS = {
   gpu: { ...DISCRETE },
+  software: { kind: "software", serialLanes: undefined },
   processor: { serialLanes: 4 },
   registered: { serialLanes: 4, registered: cpu.device.registered },
 };
@@ -99,6 +100,41 @@ test.each([
     },
   );
   await fc.assert(property, { seed: 11, numRuns, endOnFailure: true });
+});
+
+/** Shrinks one element in about every second line, so that some sums meet subnormals and others cannot. */
+function withTinyValues(given, seed) {
+  const random = seeded(seed);
+  const k = given.request.a.shape.at(-1);
+  for (const { data } of [given.a, given.b]) {
+    const shrinksAll = random() < 0.3;
+    for (const at of data.keys())
+      if (shrinksAll || random() * k < 0.7) data[at] *= random() < 0.5 ? 2 ** -72 : 2 ** -132;
+  }
+  return given;
+}
+
+test.each([
+  ["gpu", cpu, 60],
+  ["processor", cpu, 80],
+  ["registered", cpu, 40],
+  ["software", cpu, 60],
+  ["software", checking, 8],
+])("the same where subnormals occur, and are flushed (%s, %#)", async (kind, device, numRuns) => {
+  const flushed = flushingRig(device);
+  const loopBounds = fc.constantFrom(undefined, 2048);
+  const property = fc.asyncProperty(
+    cases,
+    loopBounds,
+    async ({ batch, sizes: [m, n, k], a, b, limits, pick, epilogue }, maxLoopIterations) => {
+      const rig = posing(flushed, { ...KINDS[kind], limits, arithmetic: { maxLoopIterations } });
+      const given = withTinyValues(problem({ batch, m, n, k, a, b }), pick);
+      const candidates = exactOnes(candidatesFor(rig, given));
+      const candidate = candidates[kind === "registered" ? 0 : pick % Math.min(candidates.length, 6)];
+      await (epilogue ? expectEpilogue(rig, given, candidate, epilogue) : expectExact(rig, given, candidate));
+    },
+  );
+  await fc.assert(property, { seed: 12, numRuns, endOnFailure: true });
 });
 
 test("an operand whose one chunk spans more than a binding is copied closer together", async () => {

@@ -3,7 +3,8 @@
 import { cpu } from "@samebit/cpu-reference";
 import { available, lavapipe } from "@samebit/drivers";
 import { openDevice, testContext } from "@samebit/harness";
-import { misfit } from "@samebit/kernel/internal";
+import { misfit, rewrite } from "@samebit/kernel/internal";
+import { isFloat } from "@samebit/kernel/ir";
 import { opencl } from "@samebit/opencl-ffi";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
@@ -16,6 +17,7 @@ import {
   planMatmul,
   probeArithmetic,
 } from "../../src/index.js";
+import { flushing } from "../lowering/flushing.js";
 import { difference, referenceProduct, seeded, TYPES } from "./oracle.js";
 
 const PLUGINS = { cpu, checking: () => cpu({ checking: true }), vulkan, opencl, webgpu };
@@ -53,6 +55,24 @@ export function posing(rig, { limits, arithmetic, registered = [], ...capabiliti
   return { ...rig, target, actual: rig.actual ?? rig.target };
 }
 
+/** The device with subnormals flushed in every kernel that it compiles, and known to the planner as such. */
+export function flushingRig(rig) {
+  const flushed = () => (step, rewriter) => {
+    if (step.kind !== "operation" || !isFloat(step.result.type.scalar)) return undefined;
+    return (
+      flushing(
+        step.operation,
+        step.operands.map((operand) => rewriter.expr(operand)),
+      ) || undefined
+    );
+  };
+  const calls = ["allocate", "free", "write", "read", "submit"];
+  const device = Object.fromEntries(calls.map((call) => [call, (...given) => rig.device[call](...given)]));
+  device.compile = (kernel, options) => rig.device.compile(rewrite(kernel, flushed), options);
+  const arithmetic = { ...rig.target.arithmetic, subnormals: false, flushesF64: true };
+  return { ...rig, device, pipelines: new Map(), target: { ...rig.target, arithmetic } };
+}
+
 export const DISCRETE = { kind: "discrete-gpu", computeUnits: 132, serialLanes: undefined };
 
 export const MIN_SPEC = {
@@ -74,7 +94,7 @@ async function compile(rig, program) {
   }
   const kernel = lower(program.build(), actual, {
     math: "strict",
-    subnormals: "device",
+    subnormals: "exact",
     hasKnownAnswer: true,
   });
   // Core moves scalars that do not fit into a buffer.

@@ -3,6 +3,7 @@
 import { buildKernel, type Expr } from "@samebit/kernel/internal";
 import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
 import { range } from "../../lists.js";
+import { markSubnormals } from "../../lowering/marks.js";
 import { productType, type ProductType } from "../problem.js";
 import { declareEpilogue, type EpilogueSpec } from "./epilogue.js";
 import { operandOf, type Access } from "./frame.js";
@@ -83,13 +84,14 @@ export interface CombineSpec {
   readonly type: ProductType;
   readonly invocations: number;
   readonly epilogue?: EpilogueSpec | undefined;
+  readonly guarded: boolean;
 }
 
 /** A long K has few outputs and many planes, so a GPU is left waiting for each load that goes alone. */
 const PLANES_IN_FLIGHT = 16;
 
 /** Adds split-K's planes to the totals, in order. The grid runs over a batch's elements, nothing, and batches. */
-export function buildCombine({ batchRank, type, invocations, epilogue }: CombineSpec): Kernel {
+export function buildCombine({ batchRank, type, invocations, epilogue, guarded }: CombineSpec): Kernel {
   return buildKernel({ name: "matmul", workgroupSize: invocations }, (k) => {
     const count = k.scalar("planes", "u32");
     const stride = k.scalar("planeStride", "u32");
@@ -108,7 +110,9 @@ export function buildCombine({ batchRank, type, invocations, epilogue }: Combine
       const add = (start: U32, end: U32, step: number): void =>
         k.for({ start, end, step }, (plane) => {
           const loaded = range(step).map((at) => planes.load(first.add(plane.add(at).mul(stride))));
-          total.set(loaded.reduce((sum, part) => sum.add(part), total.get()));
+          markSubnormals(k, guarded, () =>
+            total.set(loaded.reduce((sum, part) => sum.add(part), total.get())),
+          );
         });
       const whole = count.sub(count.rem(PLANES_IN_FLIGHT));
       add(k.u32(0), whole, PLANES_IN_FLIGHT);

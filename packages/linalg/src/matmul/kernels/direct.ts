@@ -38,7 +38,10 @@ export function directStep(frame: Frame, { variant, sumLanes }: GemmSpec<DirectV
     .lt(frame.m)
     .and(frame.column.add(block.columns.at(0)).lt(frame.n));
 
-  k.if(inside, () => {
+  const lines = (corner: U32, side: Side): U32[] => range(side.count).map((at) => corner.add(side.at(at)));
+  const atRisk = frame.isAtRisk?.(lines(frame.row, block.rows), lines(frame.column, block.columns));
+
+  k.if(atRisk ? inside.and(atRisk) : inside, () => {
     frame.eachChunk((chunk) => {
       const sums = block.start();
       const advance = (start: U32, end: U32, depth: number): void => {

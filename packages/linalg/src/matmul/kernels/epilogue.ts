@@ -4,6 +4,7 @@ import type { ArrayRef, Expr, KernelBuilder } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
+import { markSubnormals } from "../../lowering/marks.js";
 import { addressOf, type Addressing, type BoxParameters, type U32 } from "./parameters.js";
 
 export interface EpilogueSpec {
@@ -48,11 +49,13 @@ export function declareEpilogue(
       const index = at.base.add(row.mul(at.rowStride)).add(column.mul(stride));
       return array.load(index, { lanes: stride === 0 ? 1 : lanes }).splat(lanes);
     });
-    const results = program.emit(k, {
+    const values = {
       inputs: [total ?? sums.array.load(sumIndex, { lanes }), ...others],
       arguments: callArguments,
       index: k.vector(range(lanes).map((lane) => position.add(lane))),
-    });
+    };
+    // What holds of the sums around it says nothing of the program's values.
+    const results = markSubnormals(k, undefined, () => program.emit(k, values));
     for (const [at, { array, skipped }] of outputs.entries())
       array.store(skipped ? position.sub(skipped) : sumIndex, pick(results, at).splat(lanes));
   };

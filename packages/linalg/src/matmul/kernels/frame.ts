@@ -14,10 +14,12 @@ import {
   type VariableRef,
 } from "@samebit/kernel/internal";
 import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
+import { markSubnormals } from "../../lowering/marks.js";
 import { productType, type ProductType } from "../problem.js";
 import { invocationsOf, type GeneratedVariant } from "../variant.js";
 import { declareEpilogue, type EpilogueSpec, type Finish } from "./epilogue.js";
 import { ceilDiv, declareBox, type BoxParameters, type U32 } from "./parameters.js";
+import { declareRiskTest, type RiskTest } from "./scan.js";
 
 /** How an operand is read. */
 export interface Access {
@@ -38,6 +40,10 @@ export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
   /** Above 1, rows of the sums start and end on whole vectors. */
   readonly sumLanes: Lanes;
   readonly epilogue?: EpilogueSpec | undefined;
+  /** The sums keep subnormals where the device would flush them. */
+  readonly guarded: boolean;
+  /** It computes only the elements that the operands' scans put at risk. The step must be `direct`. */
+  readonly repairs: boolean;
 }
 
 /** A or B. Its outer axis is the one that is not K. */
@@ -84,6 +90,8 @@ export interface Frame {
   eachChunk(body: (chunk: Chunk) => void): void;
   /** An element must be finished by the invocation that flushed it. */
   readonly finish: Finish | undefined;
+  /** Set in a repair. */
+  readonly isAtRisk: RiskTest | undefined;
 }
 
 /** The scalars that come before the box's, in order. */
@@ -153,6 +161,7 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
     const b = operandOf(k, "b", spec.b, box, "right");
     const sumsAt = box.array("sums", "rows");
     const sums = k.output<ElementType>("sums", type);
+    const isAtRisk = spec.repairs ? declareRiskTest(k, spec.a.type, box) : undefined;
     const finish = spec.epilogue && declareEpilogue(k, spec.epilogue, box, { array: sums, at: sumsAt });
     if (variant.padBytes) holdIdleMemory(k, variant.padBytes, box.m.eq(0), sums);
 
@@ -198,7 +207,7 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
     const tileRows = isSerial ? schedule.tileRows : k.u32(variant.tile[0]);
     const tileColumns = isSerial ? schedule.tileColumns : k.u32(variant.tile[1]);
     const chunks = { start: z.apply("remainder", [partitions]), end: ceilDiv(box.k, chunkLength).max(1) };
-    step({
+    const frame: Frame = {
       k,
       type,
       m: box.m,
@@ -211,6 +220,8 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
       tileColumns,
       eachChunk: (body) => k.for({ ...chunks, step: partitions }, (chunk) => body(chunkAt(chunk))),
       finish,
-    });
+      isAtRisk,
+    };
+    markSubnormals(k, spec.guarded, () => step(frame));
   });
 }
