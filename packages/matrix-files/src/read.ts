@@ -10,12 +10,13 @@ import { byExtension, locate } from "./paths.js";
 import {
   DEFAULT_MAX_BYTES,
   type NamedMatrix,
+  noteUnusedColumns,
   PROGRAM_REMEDIES,
   type Reading,
   type ReadOptions,
 } from "./reading.js";
 import { readMatrixMarket } from "./text/matrix-market.js";
-import { readTable } from "./text/table/table.js";
+import { readPlainText } from "./text/plain-text.js";
 
 const readers: Record<string, (reading: Reading, tensor: string | undefined) => Promise<NamedMatrix>> = {
   ".npy": readNpyFile,
@@ -23,10 +24,10 @@ const readers: Record<string, (reading: Reading, tensor: string | undefined) => 
   ".safetensors": readSafetensors,
   ".mtx": readMatrixMarket,
   ".mtx.gz": readMatrixMarket,
-  ".csv": readTable,
-  ".tsv": readTable,
-  ".txt": readTable,
-  ".dat": readTable,
+  ".csv": readPlainText,
+  ".tsv": readPlainText,
+  ".txt": readPlainText,
+  ".dat": readPlainText,
 };
 
 function isColumn(column: unknown): boolean {
@@ -76,9 +77,7 @@ export function readMatrix(
       remedies: options.remedies ?? PROGRAM_REMEDIES,
       notify: (notice) => notices.push(aboutFile(path, notice)),
     };
-    if (options.columns && read !== readTable) {
-      reading.notify(`read every column, since ${reading.remedies.columns} is for text tables`);
-    }
+    if (read !== readPlainText) noteUnusedColumns(reading);
     return { ...(await read(reading, tensor)), notices };
   });
 }

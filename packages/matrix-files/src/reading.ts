@@ -58,6 +58,11 @@ export const DEFAULT_MAX_BYTES = 2 ** 32;
 /** Deflate expands by less than this, which bounds what a compressed file can hold. */
 export const MAX_INFLATION = 1032;
 
+/** A caller may give one set of options for files of several formats, so this is not an error. */
+export function noteUnusedColumns({ columns, notify, remedies }: Reading): void {
+  if (columns) notify(`read every column, since ${remedies.columns} is for text tables`);
+}
+
 export function checkSize(dtype: DType, shape: readonly number[], { maxBytes }: Reading): void {
   const sizeBytes = elementCount(shape) * storage[dtype].BYTES_PER_ELEMENT;
   if (sizeBytes > maxBytes) {

@@ -19,6 +19,9 @@ describe.each([",", ";", "\t", "|", " "])("with %j between cells", (delimiter) =
     ["pandas' index and column numbers", ",0,1\n0,1.5,2.0\n1,4.0,5.0\n", ["0", "1"]],
     ["pandas' labels and column numbers", ",0,1\nr,1.5,2.0\ns,4.0,5.0\n", ["0", "1"]],
     ["pandas' filtered index", ",0,1\n7,1.5,2.0\n3,4.0,5.0\n", ["0", "1"]],
+    ["pandas' repeated index", ",0,1\n0,1.5,2.0\n0,4.0,5.0\n", ["0", "1"]],
+    ["pandas' index of fractions", ",a,b\n0.1,1.5,2.0\n0.2,4.0,5.0\n", ["a", "b"]],
+    ["pandas' index under any numbers", ",9,3\n0,1.5,2.0\n1,4.0,5.0\n", ["9", "3"]],
     ["pandas' dates", "day,a,b\n2024-01-01,1.5,2\n2024-01-02,4,5\n", ["a", "b"]],
     ["R's write.csv", '"","a","b"\n"1",1.5,2\n"2",4,5\n', ["a", "b"]],
     ["R's write.table", '"a","b"\n"7",1.5,2\n"3",4,5\n', ["a", "b"]],
@@ -85,6 +88,8 @@ test.each([
   ["9 3\n1 1.5 2\n2 4 5\n", { header: true }, ["9", "3"]],
   ["id,a,b\n17,1.5,2\nP02,4,5\n", { index: true }, ["a", "b"]],
   ["a b\n0.5 1.5 2\n0.7 4 5\n", { index: true }, ["a", "b"]],
+  [",0,1,\n0,1.5,2,\n1,4,5,\n", {}, ["0", "1"]],
+  ["P01,1.5,2\nTotal,4,5\n", { index: true }, undefined],
   ["7,1.5,2\n8,4,5\n", { index: true }, undefined],
   [",b\n1.5,2\n4,5\n", { index: false }, ["", "b"]],
   ["My results\n1.5 2 0\n4 5 0\n", { header: false, columns: [0, 1] }, undefined],
@@ -97,6 +102,41 @@ test.each([
   const matrix = await read(table(text), options);
   expect(matrix).toMatchObject(square);
   expect(matrix.columnNames).toEqual(names);
+});
+
+test.each(["Results\n1 2\n3 4\n", "data\n1 2\n3 4\n", "x\n1,2\n3,4\n", '"A, B"\n1,2\n3,4\n'])(
+  "a title one cell short keeps the first column: %j",
+  async (text) => {
+    expect((await read(table(text))).data).toEqual([1, 2, 3, 4]);
+  },
+);
+
+test("a title in the last column is not a header beside an index", async () => {
+  expect(await read(table(",Title\na,b\n1.5,2\n4,5\n"))).toMatchObject({
+    ...square,
+    columnNames: ["a", "b"],
+  });
+});
+
+test("long rows have the same layouts", async () => {
+  const width = 40_000;
+  const numbers = Array.from({ length: width }, (_, column) => column).join(",");
+  const row = Array(width).fill("1.0").join(",");
+  for (const [text, options] of [
+    [`${row}\n${row}\n`, {}],
+    [`${numbers}\n${row}\n${row}\n`, {}],
+    [`,${numbers}\n0,${row}\n1,${row}\n`, {}],
+    [`a,${row}\nb,${row}\n`, {}],
+    [`${row}\n${row}\n${row}\n`, { header: true }],
+  ]) {
+    expect((await read(table(text), options)).shape).toEqual([2, width]);
+  }
+});
+
+test("a header may have a second line", async () => {
+  for (const text of ["a,b\nm,kg\n1.5,2\n4,5\n", ",a,b\n,m,kg\n0,1.5,2\n1,4,5\n"]) {
+    expect(await read(table(text))).toMatchObject({ ...square, columnNames: ["a", "b"] });
+  }
 });
 
 test("what the options state gets no notice", async () => {
@@ -121,6 +161,14 @@ test.each([
   ["id,a,b\nP01,,\nP02,1,2\nP03,3,4\n", {}, /^line 2, column 2: .*not a full row/],
   ["id,a,b\nP01,x,y\nP02,1,2\nP03,3,4\n", {}, /^line 2, column 2: .*not a full row/],
   ["P01,1\nP02,1,2\nP03,3,4\n", {}, /^line 1, column 3: .*not a full row/],
+  [",a,a\n,0,1\n0,1,2\n", {}, /^line 2, column 1: .*may continue the header/],
+  ["9 3\n5 1 2\n7 4 5\n", {}, /^line 2, column 3: .*give header: true and index: true$/],
+  ["mass\n1,5\n2,25\n", { header: true }, /^line 1: .*give the decimal option/],
+  ["id,a\nP01,1\nP02,2\nTotal,3\n", {}, /^line 4: the row "Total" may sum the others/],
+  ["a,b\n-,kg\n1,2\n", {}, /^line 2, column 1: .*if it holds units$/],
+  ["1,2\nSource: me\n", {}, /^line 2, column 2: .*"Source: me" starts a note/],
+  ["a,b\n7,5,2\n", {}, /^line 1: this line has no name for column 1/],
+  [",Title\n1.5,2\n4,5\n", {}, /^line 1: this line has no name for column 1/],
   ["id,a\nP01,1\nP02,2x\n", {}, /^line 3, column 2: "2x"/],
   ["Run 1 5 6\nRun 2 7 8\n", {}, /^line 1, column 1: "Run"/],
   ["EUR 1,5\nEUR 2,5\n", {}, /may part cells or mark decimals/],

@@ -60,6 +60,8 @@ describe("a damaged file is read or refused in one line", () => {
     "dense.mtx": "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
     "a.mtx.gz": gzipSync(sparse),
     "a.csv": 'Title\r\n"a";"b"\r\n1,5;"2"\r\n\r\nnan;-4e2\r\n',
+    "labels.csv": '"","a","b"\n"x",1.5,2\n"y",3,4\n',
+    "octave.txt": "# name: x\n# type: sparse matrix\n# nnz: 2\n# rows: 2\n# columns: 3\n2 1 8\n1 3 7\n",
     "a.txt": "# note\n1.5  2\n3\tinf\n",
   };
   const insertion = fc.oneof(

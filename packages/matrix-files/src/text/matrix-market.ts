@@ -6,7 +6,8 @@ import { type Place, plural, quote, Refusal } from "../errors.js";
 import type { Matrix, MatrixData } from "../matrix.js";
 import { allocate, checkSize, MAX_INFLATION, type Reading } from "../reading.js";
 import { forEachLine, isGzipped } from "./lines.js";
-import { NumberList, parseNumber, toMatrix } from "./numbers.js";
+import { NumberList, toMatrix } from "./numbers.js";
+import { checkWordCount, parseInteger, parseReal, parseWhole } from "./words.js";
 
 interface Banner {
   readonly format: "array" | "coordinate";
@@ -42,18 +43,6 @@ function parseBanner(words: string[], line: number): Banner {
   return banner;
 }
 
-function checkWordCount(words: string[], expected: number, line: number): void {
-  if (words.length === expected) return;
-  const column = Math.min(words.length, expected) + 1;
-  throw new Refusal(`expected ${plural(expected, "number")}, but found ${words.length}`, { line, column });
-}
-
-function parseWhole(word: string, what: string, min: number, max: number, place: Place): number {
-  const value = /^\+?\d+$/.test(word) ? Number(word) : NaN;
-  if (value >= min && value <= max) return value;
-  throw new Refusal(`the ${what} ${quote(word)} must be a whole number from ${min} to ${max}`, place);
-}
-
 /** The first row that an array lists of a column. */
 function firstRow({ symmetry }: Banner, column: number): number {
   if (symmetry === "general") return 0;
@@ -85,16 +74,7 @@ function parseSizes(banner: Banner, words: string[], line: number, reading: Read
 
 function parseValue({ field }: Banner, word: string, place: Place, { dtype }: Reading): number {
   if (field === "pattern") return 1;
-  const value = parseNumber(word, dtype, place);
-  if (value === undefined) throw new Refusal(`${quote(word)} is not a number`, place);
-  if (field === "real" || field === "double") return value;
-  if (!Number.isInteger(Number(word))) {
-    throw new Refusal(`${quote(word)} is not an integer, as the banner says it is`, place);
-  }
-  if (dtype === undefined && /^[+-]?\d{16,}$/.test(word) && BigInt(word) !== BigInt(value)) {
-    throw new Refusal(`${quote(word)} does not fit f64 exactly; ask for a dtype to round it`, place);
-  }
-  return value;
+  return (field === "real" || field === "double" ? parseReal : parseInteger)(word, dtype, place);
 }
 
 /** Sets an element, and its image if the matrix has a symmetry. */

@@ -18,6 +18,7 @@ function respell(text: string): string {
 }
 
 export function isNumber(text: string): boolean {
+  if (PLAIN.test(text)) return true;
   const spelling = respell(text);
   return PLAIN.test(spelling) || SPECIAL.test(spelling);
 }

@@ -1,13 +1,15 @@
 // The rows of data of a table.
 
-import { plural, Refusal } from "../../errors.js";
+import { quote, Refusal } from "../../errors.js";
 import type { NamedMatrix, Reading } from "../../reading.js";
 import { NumberList, toMatrix } from "../numbers.js";
-import { notANumber } from "./advice.js";
+import { notANumber, raggedRow } from "./advice.js";
 import { CellReader, splitCells } from "./cells.js";
 import type { Layout } from "./layout.js";
 import { NumericHeader } from "./numeric-header.js";
 import type { Row } from "./rows.js";
+
+const TOTAL = /^(?:(?:grand )?totals?|sum):?$/i;
 
 export class Body {
   readonly #layout: Layout;
@@ -15,6 +17,7 @@ export class Body {
   readonly #cells: CellReader;
   readonly #values = new NumberList();
   readonly #suspect: NumericHeader | undefined;
+  readonly #last = { label: "", line: 0 };
   #hasEmptyMargin = false;
 
   constructor(layout: Layout, reading: Reading) {
@@ -25,13 +28,15 @@ export class Body {
     if (!header && reading.header === undefined) {
       this.#suspect = NumericHeader.suspect(sample[0], start + Number(hasIndex), end);
     }
-    for (const row of sample) this.add(row);
+    for (const { cells, line } of sample) this.#addCells(cells, line);
   }
 
   add(row: Row): void {
-    const { delimiter, start, end, positions } = this.#layout;
-    const { line } = row;
-    const cells = splitCells(row, delimiter);
+    this.#addCells(splitCells(row, this.#layout.delimiter), row.line);
+  }
+
+  #addCells(cells: readonly string[], line: number): void {
+    const { start, end, hasIndex, positions } = this.#layout;
     if (start > 0 || cells.length !== end) this.#checkWidth(cells, line);
     if ((this.#values.length + positions.length) * 8 > this.#reading.maxBytes) {
       throw new Refusal(`the matrix passes the limit of ${this.#reading.maxBytes} bytes`, { line });
@@ -43,10 +48,11 @@ export class Body {
       this.#values.push(value);
     }
     this.#suspect?.compare(cells, line);
+    if (hasIndex) Object.assign(this.#last, { label: cells[start], line });
   }
 
   /** Allows cells beside the table only if they are empty in every row, or were not asked for. */
-  #checkWidth(cells: string[], line: number): void {
+  #checkWidth(cells: readonly string[], line: number): void {
     const { start, end, sample } = this.#layout;
     const { line: firstLine, cells: firstCells } = sample[0];
     if (this.#reading.columns && cells.length === firstCells.length) return;
@@ -58,12 +64,22 @@ export class Body {
     if (cells.length >= end && stray < firstCells.length) {
       throw notANumber("", firstLine, stray, this.#layout, this.#reading);
     }
+    const column = cells.length < end ? cells.length + 1 : stray + 1;
+    throw raggedRow(cells, { line, column }, this.#layout, this.#reading);
+  }
+
+  /** A spreadsheet's row of totals has a label like any other. */
+  #checkLastLabel(): void {
+    const { label, line } = this.#last;
+    if (!TOTAL.test(label)) return;
+    const { index, notify, remedies } = this.#reading;
+    if (index) {
+      notify(`read line ${line} as data, though its label is ${quote(label)}`);
+      return;
+    }
     throw new Refusal(
-      `the row has ${plural(cells.length, "cell")}, but line ${firstLine} has ${firstCells.length}`,
-      {
-        line,
-        column: cells.length < end ? cells.length + 1 : stray + 1,
-      },
+      `the row ${quote(label)} may sum the others; start it with # to skip it, or give ${remedies.index} to read it`,
+      { line },
     );
   }
 
@@ -72,6 +88,7 @@ export class Body {
     const { notify } = this.#reading;
     let { header } = this.#layout;
     this.#cells.finish();
+    this.#checkLastLabel();
     if (this.#suspect?.decide(hasIndex, this.#reading)) {
       [header] = sample;
       this.#values.dropFirst(positions.length);

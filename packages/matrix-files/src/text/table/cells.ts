@@ -45,7 +45,7 @@ function parseQuoted(text: string, delimiter: Delimiter, trim: boolean): string[
 
 /** Whether a cell is a number with either decimal mark. */
 export function isNumberCell(cell: string): boolean {
-  return isNumber(cell.replace(/,(?=\d)/, "."));
+  return isNumber(cell.includes(",") ? cell.replace(/,(?=\d)/, ".") : cell);
 }
 
 /** Whether a row holds numbers, and nothing else but empty cells. */

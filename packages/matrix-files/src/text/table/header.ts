@@ -5,8 +5,16 @@ import { plural, quote, Refusal } from "../../errors.js";
 import type { Reading } from "../../reading.js";
 import { isNumberCell, resemblesValue, type SplitRow, trySplit } from "./cells.js";
 import type { Grid } from "./delimiter.js";
-import { countsRows, isShortHeader, mayBeIndex, type Sample } from "./labels.js";
-import { aloneIsQuoted, areUsualNames } from "./numeric-header.js";
+import {
+  countsRows,
+  hasLabels,
+  isIndented,
+  isShortHeader,
+  mayBeOneColumn,
+  mayBeIndex,
+  type Sample,
+} from "./labels.js";
+import { isOnlyQuotedRow, areUsualNames } from "./numeric-header.js";
 import type { Row } from "./rows.js";
 
 export const MAX_TITLE_LINES = 100;
@@ -66,7 +74,10 @@ function textHeader(
   const [last, first] = [above.at(-1), data[0]];
   if (!last || !first) return undefined;
   const range = filledRange(data);
-  const fitting = above.filter((row) => fitsColumns(row, range) && !row.cells.some(isNumberCell));
+  const fits = above.filter((row) => fitsColumns(row, range) && !row.cells.some(isNumberCell));
+  // A lone name in the last column is a title if a fuller row can name columns of numbers.
+  const fuller = fits.filter((row) => filled(row).length > 1);
+  const fitting = fuller.length > 0 && isNumberCell(first.cells[range[0]] ?? "") ? fuller : fits;
   // Spaces part the words of a title as well as names, so they prove little about the columns.
   const isDelimited = grid.delimiter !== " " && range[1] - range[0] > 1;
   const isShort =
@@ -82,7 +93,8 @@ function textHeader(
   if (grid.delimiter !== " " && namesAll && extra >= 0 && reading.header !== false) {
     if (reading.columns && last.cells.length === first.cells.length) return last;
     const reason = `the cell under ${quote(last.cells[extra] ?? "")} is empty or missing`;
-    throw new Refusal(`${reason}; if line ${last.line} is a title, start it with #`, {
+    const remedy = `choose other columns with ${reading.remedies.columns}, or start line ${last.line} with # if it is a title`;
+    throw new Refusal(`${reason}; ${remedy}`, {
       line: first.line,
       column: extra + 1,
     });
@@ -108,18 +120,16 @@ function numberHeader(
   const isShort =
     below.every(({ cells }) => cells.length === row.cells.length + 1) && row.cells.every(Boolean);
   const header = isShort && reading.index !== false ? withCorner(row) : row;
-  if (aloneIsQuoted(row, below)) return header;
-  const [corner, ...names] = header.cells.slice(sample.start);
+  if (isOnlyQuotedRow(row, below)) return header;
+  const [corner, ...names] = header.cells.slice(sample.start, header.cells.findLastIndex(Boolean) + 1);
   if (corner !== "" || !names.every(Boolean) || header.cells.length !== next.cells.length) return undefined;
-  // An empty corner may be a missing number, so the names and the index must both look the part.
-  const hasTextIndex =
-    below.length > 1 && !below.some(({ cells }) => isNumberCell(cells[sample.start] ?? ""));
-  // With spaces between cells, all that is left of the corner is an indent.
-  const isIndented = /^\s/.test(row.text) && !/^\s/.test(next.text);
-  const isIndexed = isShort && !isIndented ? countsRows(sample) : mayBeIndex(sample);
-  return (hasTextIndex && mayBeIndex(sample)) || (areUsualNames(names) && (isIndexed || reading.index))
-    ? header
-    : undefined;
+  // An empty corner may be a missing number, and a short row a ragged one, so more must point to a header.
+  const labels = below.map(({ cells }) => cells[sample.start] ?? "");
+  const isMarked = !isShort || isIndented(row, sample);
+  const isIndexed = areUsualNames(names)
+    ? (reading.index ?? (countsRows(sample) || (isMarked && labels.every((label) => /^\d+$/.test(label)))))
+    : isMarked && labels.length > 1 && labels[0] === "0" && countsRows(sample);
+  return isIndexed || hasLabels(sample) ? header : undefined;
 }
 
 /** NumPy's savetxt writes its header as a comment. */
@@ -139,8 +149,11 @@ function statedHeader(top: Top, comments: readonly Row[], grid: Grid, reading: R
     if (header) return { ...top, header };
     const heading = top.above.at(-1) ?? comments.find(({ line }) => line === first.line - 1);
     if (heading?.line === first.line - 1) {
+      const remedy = mayBeOneColumn(top.data)
+        ? `give ${reading.remedies.decimal} if the commas mark decimals`
+        : "put an empty line below it if it is a title";
       throw new Refusal(
-        `this line does not name the ${plural(first.cells.length, "column")} of line ${first.line}; correct it, or put an empty line below it if it is a title`,
+        `this line does not name the ${plural(first.cells.length, "column")} of line ${first.line}; correct it, or ${remedy}`,
         { line: heading.line },
       );
     }

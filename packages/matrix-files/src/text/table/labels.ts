@@ -17,7 +17,7 @@ function firstCells({ rows, start }: Sample): string[] {
 }
 
 /** R quotes row names and no number. A decimal comma is quoted for its own sake. */
-function aloneIsQuoted(sample: Sample): boolean {
+function isOnlyQuotedColumn(sample: Sample): boolean {
   const quotesFirstOnly = (row: SplitRow): boolean => /^\s*"/.test(row.text) && countQuotes(row) === 2;
   return (
     sample.rows.every(quotesFirstOnly) && !firstCells(sample).some((cell) => /^[-+]?\d*[.,]\d/.test(cell))
@@ -35,7 +35,7 @@ export function hasLabels(sample: Sample): boolean {
   if (cells.length < 2 || (sample.delimiter === " " && new Set(cells).size === 1)) return false;
   return (
     isText(cells) ||
-    (aloneIsQuoted(sample) && cells.every((cell) => isNumberCell(cell) || !resemblesValue(cell)))
+    (isOnlyQuotedColumn(sample) && cells.every((cell) => isNumberCell(cell) || !resemblesValue(cell)))
   );
 }
 
@@ -51,34 +51,52 @@ export function mayBeIndex(sample: Sample): boolean {
   return isText(cells) || (cells.every((cell) => /^\d+$/.test(cell)) && new Set(cells).size === cells.length);
 }
 
-/** Capitalised and then in lower case, or with punctuation: "Results", "My data", "Run 7: cold". */
-const PROSE = /^\s*"?\p{Lu}\p{Ll}+(?:[ ,]+\p{Ll}+)*"?\s*$|:|, |\s\d+(?:\s|$)|^\s*%/u;
+/** With spaces between cells, all that is left of pandas' unnamed corner is an indent. */
+export function isIndented(heading: SplitRow, { rows, delimiter }: Sample): boolean {
+  return delimiter === " " && heading.text.startsWith(" ") && !rows.some(({ text }) => /^\s/.test(text));
+}
 
-/** Whether `heading`, which is one cell short, is R's header above row names. If not, it is a title. */
+/** Rows such as 1,5 may be one column with decimal commas. */
+export function mayBeOneColumn(rows: readonly SplitRow[]): boolean {
+  return rows.every(({ text }) => /^-?\d+,\d+$/.test(text.trim()));
+}
+
+/** "Results" and "My data" may be names too. "Run 7: cold" and "A =" are not. */
+const SENTENCE = /^\s*"?\p{Lu}\p{Ll}+(?: +\p{Ll}+)*"?\s*$/u;
+const PUNCTUATED = /[:=]|, |\s\d+(?:\s|$)|^\s*%/;
+
+/** Whether `heading`, which is one cell short, is a header above row names. If not, it is a title. */
 export function isShortHeader(heading: SplitRow, sample: Sample, reading: Reading): boolean {
   const { header, index, remedies } = reading;
+  const { cells, text, line } = heading;
   if (header === false || index === false) return false;
-  if (header ?? index) return index === true || mayBeIndex(sample) || aloneIsQuoted(sample);
+  if (index) return header === true || !PUNCTUATED.test(text);
+  if (mayBeOneColumn(sample.rows)) return false;
   // A label and too few numbers is a damaged row of data.
-  if (isText(firstCells(sample))) return countQuotes(heading) > 2 || !heading.cells.some(isNumberCell);
-  if (aloneIsQuoted(sample)) return true;
+  if (isText(firstCells(sample))) return countQuotes(heading) > 2 || !cells.some(isNumberCell);
+  if (isOnlyQuotedColumn(sample)) return true;
+  const isSentence = SENTENCE.test(text);
+  const isPunctuated = PUNCTUATED.test(text);
+  if (isIndented(heading, sample) && !isSentence && !isPunctuated) return true;
   if (!mayBeIndex(sample)) return false;
-  if (heading.cells.every((name) => /^(?:[VX]\d+|x)$/.test(name))) return true;
+  if (header ?? cells.every((name) => /^[VX]\d+$/.test(name))) return true;
+  if (isPunctuated) return false;
+
   const hasSpaces = sample.delimiter === " ";
   const counts = sample.rows.length > 1 && countsRows(sample);
-  const doubt = `line ${heading.line} has no name for column 1`;
-  if (!hasSpaces && heading.cells.length === 1) {
-    if (counts) {
-      reading.notify(
-        `column 1 counts the rows, and was read as data; if it labels them, give ${remedies.index}`,
-      );
-    }
-    return false;
+  if (cells.length > 1 && !hasSpaces && (sample.rows.length > 1 || countsRows(sample))) return true;
+  if (counts && !isSentence) return true;
+  if (counts ? hasSpaces : cells.length > 1 && !isSentence) {
+    throw new Refusal(
+      `this line has no name for column 1; give ${remedies.index} if that column labels the rows, or ${remedies.noHeader} if the line is a title`,
+      { line },
+    );
   }
-  const isProse = PROSE.test(heading.text);
-  if (isProse ? !counts : counts || !hasSpaces) return !isProse;
-  throw new Refusal(
-    `${doubt}; give ${remedies.index} if that column labels the rows, or ${remedies.noHeader} if the line is a title`,
-    { line: heading.line },
-  );
+  if (counts || hasSpaces) {
+    const form = counts ? "counts" : "may number";
+    reading.notify(
+      `column 1 ${form} the rows, and was read as data; if it labels them, give ${remedies.index}`,
+    );
+  }
+  return false;
 }

@@ -6,7 +6,8 @@ import type { Reading } from "../../reading.js";
 import { type Delimiter, isNumberCell, resemblesValue, type SplitRow } from "./cells.js";
 import { findGrid } from "./delimiter.js";
 import { filledRange, findTop, type Top } from "./header.js";
-import { hasLabels } from "./labels.js";
+import { hasLabels, mayBeIndex, mayBeOneColumn } from "./labels.js";
+import { headerOrData } from "./numeric-header.js";
 import type { Row } from "./rows.js";
 
 export interface Layout {
@@ -42,6 +43,18 @@ function findIndex(
     throw new Refusal(
       `several columns have no name, so they may label the rows; choose the data with ${reading.remedies.columns}`,
       { line: header.line, column: start + 2 },
+    );
+  }
+  if (unnamed && sample[0].cells[start] === "") {
+    throw new Refusal(
+      `this row has no label, so it may continue the header; start it with # to skip it, or give ${reading.remedies.index} to read it`,
+      { line: sample[0].line, column: start + 1 },
+    );
+  }
+  if (unnamed && end - start === 2 && !reading.header && !mayBeIndex({ rows: sample, start, delimiter })) {
+    throw new Refusal(
+      `this line has no name for column ${start + 1}; give ${reading.remedies.index} if that column labels the rows, or start the line with # if it is a title`,
+      { line: header.line },
     );
   }
   if (!reading.columns) {
@@ -89,13 +102,15 @@ function choosePositions(frame: Frame, { columns }: Reading): number[] {
 /** Where rows hold text, or the caller has said what the header is, what looks like a title may be data. */
 function checkTitles(
   { above }: Top,
-  { header, hasIndex, delimiter, positions }: Layout,
+  { header, hasIndex, delimiter, start, positions }: Layout,
   reading: Reading,
 ): void {
   const holdsText = hasIndex || reading.columns !== undefined;
+  const isStrict = holdsText || reading.header === true;
+  // A row of text with no label continues the header.
   const doubtful = above.find(({ cells, line }) =>
     header
-      ? line > header.line && (holdsText || reading.header === true || cells.some(resemblesValue))
+      ? line > header.line && (cells.some(resemblesValue) || (isStrict && !(hasIndex && cells[start] === "")))
       : holdsText && delimiter !== " " && cells.some(isNumberCell),
   );
   if (!doubtful) return;
@@ -108,19 +123,11 @@ function checkTitles(
 }
 
 /** Chosen columns may all hold numbers in a header such as name,2020,total. */
-function checkFirstRowIsData({ sample: [first, ...below] }: Frame, { remedies }: Reading): void {
+function checkFirstRowIsData({ sample: [first, ...below] }: Frame, reading: Reading): void {
   const isTextAboveNumbers = (cell: string, position: number): boolean =>
     cell !== "" && !resemblesValue(cell) && below.every(({ cells }) => isNumberCell(cells[position] ?? ""));
   if (below.length === 0 || !first.cells.some(isTextAboveNumbers)) return;
-  throw new Refusal(
-    `this row may name the columns or be data; give ${remedies.header} or ${remedies.noHeader}`,
-    { line: first.line },
-  );
-}
-
-/** One name directly above 1,5 is a title over two columns, or the header of one with decimal commas. */
-function mayBeOneColumn(heading: Row | undefined, first: Row): boolean {
-  return heading?.line === first.line - 1 && !heading.text.includes(",") && /^-?\d+,\d+$/.test(first.text);
+  throw headerOrData(first.line, reading);
 }
 
 export function findLayout(head: readonly Row[], comments: readonly Row[], reading: Reading): Layout {
@@ -149,7 +156,10 @@ export function findLayout(head: readonly Row[], comments: readonly Row[], readi
   const layout = { ...frame, positions: choosePositions(frame, reading) };
   checkTitles(top, layout, reading);
   if (reading.columns && !header && reading.header === undefined) checkFirstRowIsData(frame, reading);
-  if (delimiter === "," && reading.decimal === undefined && mayBeOneColumn(above.at(-1), first)) {
+  // One name directly above 1,5 is a title over two columns, or the header of one with decimal commas.
+  const heading = above.at(-1);
+  const hasOneName = heading?.line === first.line - 1 && heading.cells.length === 1;
+  if (delimiter === "," && hasOneName && reading.decimal === undefined && mayBeOneColumn([first])) {
     reading.notify(
       `read ${quote(first.text)} as two columns; if it is one number, use decimal points or give ${reading.remedies.decimal}`,
     );

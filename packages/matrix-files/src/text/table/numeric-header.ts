@@ -28,13 +28,20 @@ export function areUsualNames(cells: readonly string[]): boolean {
 }
 
 /** Whether `row` quotes all its numbers, and the rows below quote at most a label. */
-export function aloneIsQuoted(row: SplitRow, below: readonly SplitRow[]): boolean {
+export function isOnlyQuotedRow(row: SplitRow, below: readonly SplitRow[]): boolean {
   const filled = row.cells.filter(Boolean);
   if (countQuotes(row) < 2 * filled.length || filled.some((cell) => /\d,\d/.test(cell))) return false;
   const isBare = (other: SplitRow): boolean =>
     countQuotes(other) <= (other.cells.length > 1 && /^\s*"/.test(other.text) ? 2 : 0) &&
     other.cells.some(isNumberCell);
   return below.length > 0 && below.every(isBare);
+}
+
+export function headerOrData(line: number, { remedies }: Reading): Refusal {
+  return new Refusal(
+    `this row may name the columns or be data; give ${remedies.header} or ${remedies.noHeader}`,
+    { line },
+  );
 }
 
 const [WHOLE_SEEN, FRACTION_SEEN, TEXT_SEEN] = [1, 2, 4];
@@ -80,7 +87,7 @@ export class NumericHeader {
   }
 
   /** Whether the row is the header. Refuses a file that could as well be read either way. */
-  decide(hasLabels: boolean, { notify, remedies }: Reading): boolean {
+  decide(hasLabels: boolean, reading: Reading): boolean {
     if (this.#rowsBelow === 0) return false;
     const [names, line] = [this.#names, this.#line];
     const isUsual = areUsualNames(names);
@@ -92,15 +99,12 @@ export class NumericHeader {
     const isAmbiguous = isUsual
       ? isUnlike || mayBePandas || (hasLabels && areYears(names))
       : isUnlike && this.#rowsBelow > 1 && !this.#seen.includes(WHOLE_SEEN);
-    if (isAmbiguous) {
-      throw new Refusal(
-        `this row may name the columns or be data; give ${remedies.header} or ${remedies.noHeader}`,
-        { line },
-      );
-    }
+    if (isAmbiguous) throw headerOrData(line, reading);
     if (isUsual && (names.length > 1 || this.#seen[0] !== WHOLE_SEEN)) {
       const form = countsFromZero(names) ? "counts from 0" : "may hold years";
-      notify(`line ${line} ${form} and was read as data; if it is a header, give ${remedies.header}`);
+      reading.notify(
+        `line ${line} ${form} and was read as data; if it is a header, give ${reading.remedies.header}`,
+      );
     }
     return false;
   }

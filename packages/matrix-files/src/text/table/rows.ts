@@ -24,7 +24,10 @@ function endsInQuotes(text: string): boolean {
 
 /** A lone "" is how an empty cell is written in a table of one column, so it is not an empty row. */
 export function isEmptyRow(text: string): boolean {
-  return EMPTY_ROW.test(text) || (text.trim() !== '""' && EMPTY_ROW.test(text.replaceAll('""', "")));
+  return (
+    EMPTY_ROW.test(text) ||
+    (text.includes('""') && text.trim() !== '""' && EMPTY_ROW.test(text.replaceAll('""', "")))
+  );
 }
 
 export class RowJoiner {

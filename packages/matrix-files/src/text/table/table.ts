@@ -4,16 +4,29 @@
 
 import { plural } from "../../errors.js";
 import type { NamedMatrix, Reading } from "../../reading.js";
-import { forEachLine } from "../lines.js";
 import { Body } from "./body.js";
 import { MAX_TITLE_LINES } from "./header.js";
 import { findLayout } from "./layout.js";
 import { isEmptyRow, type Row, RowJoiner } from "./rows.js";
 
 const HEAD_ROWS = MAX_TITLE_LINES + 20;
-/** Long rows end the head early, but it keeps a header and two rows of data. */
 const HEAD_LENGTH = 2 ** 17;
+/** A header and two rows of data. */
 const MIN_LONG_ROWS = 3;
+
+/** Starts with a number, but not as pandas' column numbers or years do. */
+const STARTS_AS_DATA = /^\s*(?!0[,;|\s]+1\D|(?:19|20)\d\d\D)[-+]?\d/;
+const STARTS_WITH_FRACTION = /^\s*[-+]?\d*\.\d/;
+
+/** Whether `head` is enough to find the layout. Long rows cost much memory, so few are kept. */
+function isEnough(head: readonly Row[], { header }: Reading): boolean {
+  const last = head.at(-1)?.text ?? "";
+  const isPlainData = (head.length === 1 ? STARTS_AS_DATA : STARTS_WITH_FRACTION).test(last);
+  if (last.length > HEAD_LENGTH && isPlainData && (header !== true || head.length > 1)) return true;
+  const length = head.reduce((sum, { text }) => sum + text.length, 0);
+  const longRows = head.filter(({ text }) => text.length * HEAD_ROWS > HEAD_LENGTH).length;
+  return head.length === HEAD_ROWS || (length > HEAD_LENGTH && longRows >= MIN_LONG_ROWS);
+}
 
 /** Empty rows, and how many of them have delimiters, directly above the row on `line`. */
 interface Gap {
@@ -63,14 +76,15 @@ export class TableReader {
     this.#gap.rows = this.#gap.delimited = 0;
   }
 
+  hasRowAbove(line: number): boolean {
+    return (this.#headGaps[0]?.line ?? line) < line;
+  }
+
   #addToHead(row: Row): void {
-    const head = this.#head;
-    head.push(row);
+    this.#head.push(row);
     this.#headGaps.push({ ...this.#gap, line: row.line });
     if (this.#lastComment?.line === row.line - 1) this.#headComments.push(this.#lastComment);
-    const length = head.reduce((sum, { text }) => sum + text.length, 0);
-    const longRows = head.filter(({ text }) => text.length * HEAD_ROWS > HEAD_LENGTH).length;
-    if (head.length === HEAD_ROWS || (length > HEAD_LENGTH && longRows >= MIN_LONG_ROWS)) this.#startBody();
+    if (isEnough(this.#head, this.#reading)) this.#startBody();
   }
 
   #startBody(): Body {
@@ -93,12 +107,4 @@ export class TableReader {
     if (between > 0) notify(`skipped ${plural(between, "empty row")} between rows of data`);
     return body.finish();
   }
-}
-
-export async function readTable(reading: Reading): Promise<NamedMatrix> {
-  const table = new TableReader(reading);
-  await forEachLine(reading, (text, line) => {
-    table.add(text, line);
-  });
-  return table.finish();
 }
