@@ -39,10 +39,11 @@ function sumOver(count: number, term: (at: number) => number): number {
 export function referenceAt(task: Task, place: number): number | undefined {
   switch (task.kind) {
     case "product": {
-      const { m, n, k, dtype, transposeA, transposeB } = task;
+      const { m, n, k, dtype, transposeA, transposeB, exponent = 0 } = task;
       const [row, column] = [Math.floor(place / n), place % n];
       const a = (at: number): number => valueAt(0, transposeA ? at * m + row : row * k + at, dtype);
-      return sumOver(k, (at) => a(at) * valueAt(1, transposeB ? column * k + at : at * n + column, dtype));
+      const b = (at: number): number => valueAt(1, transposeB ? column * k + at : at * n + column, dtype);
+      return sumOver(k, (at) => a(at) * b(at)) * 4 ** exponent;
     }
     case "search":
       return referenceAt({ ...task, kind: "product", n: 1 }, place);

@@ -7,6 +7,7 @@ import { exactnessCases } from "./cases/exactness.js";
 import { growthCases } from "./cases/growth.js";
 import { optimisationCases } from "./cases/optimisations.js";
 import { gpuCases, processorCases } from "./cases/peers.js";
+import { subnormalCases } from "./cases/subnormals.js";
 import type { Product } from "./protocol.js";
 import { Track } from "./race.js";
 import {
@@ -18,7 +19,14 @@ import {
   type Result,
 } from "./report/write.js";
 
-const CASES = [...processorCases, ...gpuCases, ...exactnessCases, ...optimisationCases, ...growthCases];
+const CASES = [
+  ...processorCases,
+  ...gpuCases,
+  ...exactnessCases,
+  ...subnormalCases,
+  ...optimisationCases,
+  ...growthCases,
+];
 const REQUEST_MS = 60_000;
 
 const inCheckout = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));

@@ -11,8 +11,13 @@ export interface Product {
   readonly dtype?: DataType;
   readonly transposeA?: boolean;
   readonly transposeB?: boolean;
-  /** `read` waits for each result on the host; `queue` times the host's part alone; `new-b` forgets B's panels. */
-  readonly mode?: "read" | "queue" | "new-b";
+  /**
+   * `read` waits for each result on the host; `queue` times the host's part alone. `new-b` writes to B before each
+   * run, and `new-operands` to both, so that nothing derived from them is kept.
+   */
+  readonly mode?: "read" | "queue" | "new-b" | "new-operands";
+  /** Both operands are multiplied by 2 to this power. Only Samebit takes it. */
+  readonly exponent?: number;
 }
 
 export type Task =
@@ -32,6 +37,7 @@ export interface Setup {
   readonly device?: DeviceKind;
   readonly grants?: readonly string[];
   readonly matrixUnits?: boolean;
+  readonly subnormals?: "device";
   readonly environment?: Readonly<Record<string, string>>;
 }
 

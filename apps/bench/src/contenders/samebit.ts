@@ -36,13 +36,19 @@ async function upload(
 async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Promise<Work> {
   switch (task.kind) {
     case "product": {
-      const { m, n, k, dtype, transposeA, transposeB, mode } = task;
-      const a = await upload(runtime, 0, transposeA ? [k, m] : [m, k], dtype);
-      const b = await upload(runtime, 1, transposeB ? [n, k] : [k, n], dtype);
-      const firstRow = mode === "new-b" ? await upload(runtime, 1, b.shape.with(0, 1), dtype) : undefined;
+      const { m, n, k, dtype, transposeA, transposeB, mode, exponent } = task;
+      const operand = async (which: 0 | 1, shape: number[]): Promise<Tensor> => {
+        const values = await upload(runtime, which, shape, dtype);
+        return exponent === undefined ? values : multiply(values as Tensor<"f32">, 2 ** exponent);
+      };
+      const a = await operand(0, transposeA ? [k, m] : [m, k]);
+      const b = await operand(1, transposeB ? [n, k] : [k, n]);
+      const writes: [Tensor, Tensor][] = [];
+      if (mode === "new-operands") writes.push([a, await operand(0, a.shape.with(0, 1))]);
+      if (mode?.startsWith("new-")) writes.push([b, await operand(1, b.shape.with(0, 1))]);
       const options = { transposeA, transposeB, matrixUnits };
       const compute = (): Tensor[] => {
-        if (firstRow) writeRows(b, firstRow);
+        for (const [target, firstRow] of writes) writeRows(target, firstRow);
         return [matmul(a, b, options)];
       };
       return { compute, variant: matmulVariant(a, b, options) };
@@ -101,7 +107,7 @@ export async function open(setup: Setup): Promise<Library> {
     software: kind === "software",
     // A runtime for each task, whose closing frees all that the task made.
     async prepare(task) {
-      const runtime = await createRuntime({ backends, device: chosen.id });
+      const runtime = await createRuntime({ backends, device: chosen.id, subnormals: setup.subnormals });
       for (const grant of setup.grants ?? [])
         runtime.policy.grant(grant as Grant, { reason: "to measure it" });
       return prepare(runtime, task, setup).catch(async (error: unknown) => {

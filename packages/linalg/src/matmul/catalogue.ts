@@ -37,7 +37,7 @@ const SINGLE = { doubleBuffer: false };
 const ROLLED = { doubleBuffer: false, unroll: 1 };
 
 /** It runs on every device. */
-export function naive(capabilities: Capabilities): DirectVariant {
+function naive(capabilities: Capabilities): DirectVariant {
   const invocations = lineOfInvocations(capabilities);
   const rows = Math.min(invocations, invocations >= 16 ? 8 : 2);
   return direct([Math.max(rows, 2), Math.max(invocations / rows, 1)], [invocations > 1 ? 1 : 2, 1], 1);

@@ -4,14 +4,13 @@ import { elementBytes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
 import { defaultCandidate } from "./candidates.js";
-import { naive } from "./catalogue.js";
 import { bind, combineStep, copyStep, gemmStep, needsPanels, outputsOf, packStep } from "./launches.js";
 import { registeredSteps, type Move, type Pass } from "./launches.js";
 import { cutIntoPasses, cutIntoPieces, workspaceArray } from "./pieces.js";
 import { along, boxOf, classOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
 import { mapArrays, sliceArray, type Box, type MatmulRequest, type Strided } from "./problem.js";
 import { scanSteps } from "./scan-steps.js";
-import { subnormalHandling, type SubnormalHandling } from "./subnormals.js";
+import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
 import { variantName, type MatmulCandidate, type Variant } from "./variant.js";
 
 const MIB = 2 ** 20;
@@ -138,7 +137,7 @@ class Planner {
       for (const [at, part] of scans.length > 0 ? passes.entries() : []) {
         const box = { ...part, a: this.#copied(part, SIDES[0]), b: this.#copied(part, SIDES[1]) };
         const repair = { ...pass(at, box), guarded: true, scans };
-        this.#steps.push(gemmStep(repair, naive(capabilities), capabilities));
+        this.#steps.push(gemmStep(repair, repairVariant(box, capabilities), capabilities));
       }
     }
     for (const role of KEPT_ROLES) this.#keep(role);

@@ -6,12 +6,14 @@
 // Testing the result instead would be unsound, since a flushed partial sum can decide a later tie.
 
 import { isFloat, type ElementType } from "@samebit/kernel/ir";
+import type { Capabilities } from "@samebit/plugin-api";
 import { flushes } from "../lowering/arithmetic.js";
 import type { Target } from "../plan.js";
 import { isGpu } from "./cost.js";
+import { lineOfInvocations } from "./launches.js";
 import { emulatesFma, isShortWhenEmulated } from "./legality.js";
-import { productType } from "./problem.js";
-import { familyOf, type Variant } from "./variant.js";
+import { extents, productType, type Box } from "./problem.js";
+import { familyOf, type DirectVariant, type Variant } from "./variant.js";
 
 /**
  * - `plain`: the device's own operations.
@@ -39,4 +41,11 @@ export function subnormalHandling(variant: Variant, type: ElementType, target: T
   const waitsForMemory = isGpu(target.capabilities) && familyOf(variant) === "gemv";
   const isCheap = emulatesFma(type, target) || (waitsForMemory && isShortWhenEmulated(variant));
   return isCheap ? "guarded" : "repaired";
+}
+
+/** One kernel serves every layout. Four rows share each load of B, and more would lengthen the code for little. */
+export function repairVariant(box: Box, capabilities: Capabilities): DirectVariant {
+  const rows = extents(box).m === 1 ? 1 : 4;
+  const tile = [rows, lineOfInvocations(capabilities)] as const;
+  return { step: "direct", tile, block: [rows, 1], depth: 1, splits: 1, vectorLoads: false };
 }
