@@ -11,7 +11,7 @@ export {
 } from "./lowering/arithmetic.js";
 export { lower } from "./lowering/lower.js";
 export type { LowerOptions } from "./lowering/lowering.js";
-export { PROBE_VERSION, probeArithmetic } from "./lowering/probe.js";
+export { probeArithmetic, probeKey } from "./lowering/probe.js";
 export { bindView, denseView, elementCount, runsBackwards } from "./plan.js";
 export type {
   Binding,

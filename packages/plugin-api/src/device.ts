@@ -63,8 +63,13 @@ export interface Device<B extends DeviceBuffer = DeviceBuffer, P extends Pipelin
   read(buffer: B, offsetBytes: number, into: Uint8Array): Promise<void>;
   /** The kernel fits the adapter's capabilities. */
   compile(kernel: Kernel, options: CompileOptions): Promise<P>;
-  /** What `compile` would give the driver, for people to read. */
+  /** What `compile` would give the driver, for people to read. It also keys the cache of the probe's result. */
   source(kernel: Kernel, options: CompileOptions): string;
+  /**
+   * Whatever can change a strict kernel's arithmetic, and shows in neither its `source` nor the capabilities:
+   * compiler options, or the driver's own settings. The device is probed again when it changes.
+   */
+  readonly compilerKey?: string | undefined;
   /**
    * Each launch sees the writes of all before it; those that do not conflict may overlap. Resolves when
    * all are done, with each one's time in microseconds where `timestamps` was asked for and is possible.

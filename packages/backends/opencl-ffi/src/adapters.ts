@@ -8,7 +8,7 @@ import { BINDING_ALIGNMENT_BYTES } from "./dialect.js";
 import { withDiscoveryLock } from "./discovery-lock.js";
 import { CL, loadDriver, queryNumbers, queryText } from "./driver.js";
 import type { Driver, Handle, Pointer, Query } from "./driver.js";
-import { libraryIdentity } from "./identity.js";
+import { addedOptions, libraryIdentity } from "./identity.js";
 import { check } from "./status.js";
 import { subDevice } from "./sub-devices.js";
 import { switches } from "./switches.js";
@@ -129,7 +129,13 @@ function adapterOf(cl: Driver, platform: Handle, whole: Handle, context: PluginC
   const capabilities = capabilitiesOf(facts, describePlatform(cl, platform), compiler);
   const { name, driver, computeUnits: unitCount = 1 } = capabilities;
   const platformVersion = factsOf("clGetPlatformInfo", cl, platform).text(CL.PLATFORM_VERSION);
-  const identity = { platformVersion, device: name, deviceVersion: facts.text(CL.DEVICE_VERSION), driver };
+  const identity = {
+    platformVersion,
+    device: name,
+    deviceVersion: facts.text(CL.DEVICE_VERSION),
+    driver,
+    addedOptions: addedOptions(),
+  };
 
   /** Gives `undefined`, with a warning, where the device cannot be cut so. */
   function restrict(units: readonly number[], asker: string): Handle | undefined {

@@ -40,6 +40,10 @@ export class Compiler {
     this.#debug = debug;
   }
 
+  get key(): string {
+    return JSON.stringify({ ...this.#target.identity, options: regime(this.#options({ math: "strict" })) });
+  }
+
   source(kernel: Kernel, request: CompileOptions): string {
     return printOpencl(kernel, this.#options(request).preamble);
   }

@@ -108,6 +108,10 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
     });
   }
 
+  get compilerKey(): string {
+    return this.#compiler.key;
+  }
+
   source(kernel: Kernel, options: CompileOptions): string {
     return this.#compiler.source(kernel, options);
   }

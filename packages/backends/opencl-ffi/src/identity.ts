@@ -1,7 +1,8 @@
-// A rebuilt driver may keep its version string, so cached binaries are also keyed by its library file.
+// What shapes a driver's binaries and is in none of its version strings: a rebuild, and added build options.
 
 import { statSync } from "node:fs";
 import { basename } from "node:path";
+import { processEnvironment } from "@samebit/env-registry";
 import koffi from "koffi";
 import type { Handle } from "./driver.js";
 
@@ -20,4 +21,19 @@ export function libraryIdentity(platform: Handle): string | undefined {
   const path = koffi.decode.string(found[0]);
   const file = statSync(path, { throwIfNoEntry: false });
   return file && `${basename(path)}, ${file.size} bytes, ${file.mtime.toISOString()}`;
+}
+
+/** PoCL, AMD's runtime and Oclgrind take more options for every build from these. */
+const OPTION_VARIABLES = [
+  "POCL_EXTRA_BUILD_FLAGS",
+  "AMD_OCL_BUILD_OPTIONS",
+  "AMD_OCL_BUILD_OPTIONS_APPEND",
+  "AMD_OCL_LINK_OPTIONS",
+  "AMD_OCL_LINK_OPTIONS_APPEND",
+  "OCLGRIND_BUILD_OPTIONS",
+];
+
+/** A driver reads the process's variables, whatever environment a runtime was given. */
+export function addedOptions(): string {
+  return JSON.stringify(processEnvironment().variables, OPTION_VARIABLES);
 }

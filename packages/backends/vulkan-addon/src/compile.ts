@@ -4,6 +4,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { regime, renderOptions, spirvOptions, type SpirvOptions } from "@samebit/compiler-options";
+import { processEnvironment } from "@samebit/env-registry";
 import type { Kernel } from "@samebit/kernel/ir";
 import {
   type CompileOptions,
@@ -37,6 +38,22 @@ export function optionsFor({ facts, options }: Target, { math, keep }: CompileOp
     device: floatSupport(facts),
     debugInfo: options.debug,
     lineInfo: keep !== undefined,
+  });
+}
+
+/** The settings of Mesa's compilers and of MoltenVK, such as `radv_split_fma` and `MVK_CONFIG_FAST_MATH_ENABLED`. */
+const DRIVER_VARIABLES = /^(radv|aco|nvk|nak|anv|intel|tu|ir3|hk|agx|gallivm|mvk_config)_/i;
+
+/** The device, its driver and the driver's settings. A driver reads the process's variables, not a runtime's. */
+export function compilerKey({ facts }: Target): string {
+  const settings = Object.entries(processEnvironment().variables).filter(([name]) =>
+    DRIVER_VARIABLES.test(name),
+  );
+  return JSON.stringify({
+    device: `${facts.vendorID}:${facts.deviceID} ${facts.deviceName}`,
+    driver: `${facts.driverName} ${facts.driverInfo} ${facts.driverVersion} ${facts.apiVersion}`,
+    pipelineCacheUUID: facts.pipelineCacheUUID,
+    settings: settings.sort(),
   });
 }
 
@@ -89,9 +106,7 @@ function build(
       statistics,
     );
   const fields = {
-    device: `${facts.vendorID}:${facts.deviceID} ${facts.deviceName}`,
-    driver: `${facts.driverName} ${facts.driverInfo} ${facts.driverVersion} ${facts.apiVersion}`,
-    pipelineCacheUUID: facts.pipelineCacheUUID,
+    compiler: compilerKey(target),
     regime: regime(options),
     pipeline: JSON.stringify([kernel.buffers.length, kernel.scalars.length, fullSubgroups, statistics]),
     spirv: bytesOf(spirv),

@@ -7,7 +7,7 @@ import type { CompileOptions, Device, DeviceBuffer, Launch, Pipeline } from "@sa
 import type { NativeDevice } from "./addon.js";
 import { Arena, type Region } from "./arena.js";
 import type { Access } from "./commands.js";
-import { compile, optionsFor, type Target } from "./compile.js";
+import { compile, compilerKey, optionsFor, type Target } from "./compile.js";
 import { throwValidationMessages, toDeviceError } from "./errors.js";
 import { closeAtExit, closeIfIdle, EXIT_WAIT_US } from "./exit.js";
 import { GUARD_WORDS, isOldLavapipe, LOOP_LIMIT_MESSAGE, withGuard } from "./old-lavapipe.js";
@@ -125,6 +125,10 @@ class VulkanDevice implements Device {
     };
     this.#pipelines.set(pipeline, { handle, kernel });
     return pipeline;
+  }
+
+  get compilerKey(): string {
+    return compilerKey(this.#target);
   }
 
   source(kernel: Kernel, options: CompileOptions): string {

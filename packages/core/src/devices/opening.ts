@@ -1,13 +1,7 @@
 // Opens a device, and finds out what its arithmetic really does.
 
 import { defineSwitches, integer } from "@samebit/env-registry";
-import {
-  describeArithmetic,
-  PROBE_VERSION,
-  probeArithmetic,
-  type Arithmetic,
-  type Target,
-} from "@samebit/linalg";
+import { describeArithmetic, probeArithmetic, probeKey, type Arithmetic, type Target } from "@samebit/linalg";
 import type { Capabilities, Device } from "@samebit/plugin-api";
 import { wantsTimestamps } from "../diagnostics/profile.js";
 import { traceSwitches } from "../diagnostics/trace.js";
@@ -43,8 +37,8 @@ export interface OpenDevice {
 }
 
 function measureArithmetic(device: Device, capabilities: Capabilities, { cache }: Host): Promise<Arithmetic> {
-  if (!capabilities.specifiedArithmetic) return probeArithmetic(device, capabilities);
-  const fields = { version: String(PROBE_VERSION), capabilities: JSON.stringify(capabilities) };
+  const fields = probeKey(device, capabilities);
+  if (!fields) return probeArithmetic(device, capabilities);
   return cache.getOrBuild<Arithmetic>(
     { kind: "probe", fields, machineLocal: true, label: capabilities.name },
     {
@@ -69,7 +63,7 @@ export async function openDevice(
     pollSleepMicroseconds,
   });
   try {
-    // The hardware's own capabilities, so that no switch can change what the probe sees or where it is cached.
+    // The hardware's own capabilities, so that no switch that restricts them changes what the probe sees.
     const arithmetic = await measureArithmetic(device, adapter.capabilities, host);
     host.trace("device", `${id} open ${JSON.stringify({ ...capabilities, arithmetic })}`);
     const { emulatedFma } = describeArithmetic(arithmetic);

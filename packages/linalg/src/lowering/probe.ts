@@ -6,10 +6,10 @@ import { DeviceError, type Capabilities, type Device } from "@samebit/plugin-api
 import { splitsFma, type Arithmetic } from "./arithmetic.js";
 import { SPLITS_FMA, SPLITS_SHARED_FMA } from "./checks.js";
 import { isReplaceable } from "./expand.js";
-import { runTrial, type Failure } from "./trial.js";
+import { runTrial, trialKernel, type Failure } from "./trial.js";
 
 /** Keys stored results. Raise it when a check is added or changed. */
-export const PROBE_VERSION = 4;
+const PROBE_VERSION = 4;
 
 /** What would cure a failure seen under `believed`, or `undefined` where nothing is left to try. */
 function remedy(believed: Arithmetic, { type, check }: Failure): Partial<Arithmetic> | undefined {
@@ -68,23 +68,43 @@ async function settle(
   };
 }
 
+/** What a device is believed to do before any check has run. */
+function presumed({ specifiedArithmetic }: Capabilities, f64: boolean): Arithmetic {
+  // Where the language allows rearranging it depends on context, so passing these checks would prove little.
+  return { fusedFma: true, subnormals: true, ...(!specifiedArithmetic && { rearranges: true }), f64 };
+}
+
+/**
+ * All that the probe's result depends on, or `undefined` where it must not be stored. The backend's code for
+ * the first trial stands for every feature, switch and release that changes what the backend emits.
+ */
+export function probeKey(device: Device, capabilities: Capabilities): Record<string, string> | undefined {
+  if (!capabilities.specifiedArithmetic) return undefined;
+  const kernel = trialKernel(capabilities, presumed(capabilities, capabilities.f64));
+  try {
+    return {
+      version: String(PROBE_VERSION),
+      capabilities: JSON.stringify(capabilities),
+      compiler: device.compilerKey ?? "",
+      source: device.source(kernel, { math: "strict" }),
+    };
+  } catch {
+    // The probe decides what a failure to translate means: f64 that does not compile is only hidden.
+    return undefined;
+  }
+}
+
 /** Rejects, with the reason, if the device cannot be made to give the reference bits. */
 export async function probeArithmetic(device: Device, capabilities: Capabilities): Promise<Arithmetic> {
-  // Where the language allows rearranging it depends on context, so passing these checks would prove little.
-  const sound = {
-    fusedFma: true,
-    subnormals: true,
-    ...(!capabilities.specifiedArithmetic && { rearranges: true }),
-  };
   if (capabilities.f64) {
     try {
-      const found = await settle(device, capabilities, { ...sound, f64: true });
+      const found = await settle(device, capabilities, presumed(capabilities, true));
       if (!("check" in found)) return found;
     } catch (error) {
       if (!(error instanceof DeviceError && error.code === "compile-failed")) throw error;
     }
   }
-  const found = await settle(device, capabilities, { ...sound, f64: false });
+  const found = await settle(device, capabilities, presumed(capabilities, false));
   if (!("check" in found)) return found;
   const reason = `it ${found.check.fault} (${found.example})`;
   throw new Error(`${capabilities.name} cannot give the same bits as other devices: ${reason}`);

@@ -23,7 +23,6 @@ export interface Trial {
 interface Sheet {
   readonly type: FloatType;
   readonly checks: readonly Check[];
-  readonly rows: readonly Row[];
 }
 
 /** Twice the bound that Mesa's lavapipe puts on an invocation's loops. */
@@ -92,14 +91,15 @@ async function run(device: Device, kernel: Kernel, arrays: readonly ArrayBufferV
   }
 }
 
-function fill({ type, checks, rows }: Sheet): Float32Array | Float64Array {
-  const operands = rows.flatMap((row) => OPERANDS.map((name) => row[name]));
+function fill({ type, checks }: Sheet): Float32Array | Float64Array {
+  const operands = rowsFor(type).flatMap((row) => OPERANDS.map((name) => row[name]));
   const cells = new (type === "f32" ? Float32Array : Float64Array)(checks.length * operands.length);
   for (const at of checks.keys()) cells.set(operands, at * operands.length);
   return cells;
 }
 
-function mark({ type, checks, rows }: Sheet, cells: ArrayLike<number>): Failure[] {
+function mark({ type, checks }: Sheet, cells: ArrayLike<number>): Failure[] {
+  const rows = rowsFor(type);
   const show = (value: number): string => (Object.is(value, -0) ? "-0" : String(value));
   const failures: Failure[] = [];
   for (const [at, check] of checks.entries()) {
@@ -117,33 +117,38 @@ function mark({ type, checks, rows }: Sheet, cells: ArrayLike<number>): Failure[
   return failures;
 }
 
-export async function runTrial(
-  device: Device,
-  capabilities: Capabilities,
-  arithmetic: Arithmetic,
-): Promise<Trial> {
-  const types = arithmetic.f64 ? (["f32", "f64"] as const) : (["f32"] as const);
-  const sheets = types.map((type) => ({
-    type,
-    checks: checksFor(type, capabilities.exactOperations),
-    rows: rowsFor(type),
-  }));
-  // A backend that knows its bound may fail the device on a kernel that passes it.
-  const looping = capabilities.kind === "software" && capabilities.maxLoopIterations === undefined;
+function sheetsFor({ exactOperations }: Capabilities, { f64 }: Arithmetic): Sheet[] {
+  const types = f64 ? (["f32", "f64"] as const) : (["f32"] as const);
+  return types.map((type) => ({ type, checks: checksFor(type, exactOperations) }));
+}
+
+/** A backend that knows its bound may fail the device on a kernel that passes it. */
+function measuresLoops({ kind, maxLoopIterations }: Capabilities): boolean {
+  return kind === "software" && maxLoopIterations === undefined;
+}
+
+export function trialKernel(capabilities: Capabilities, arithmetic: Arithmetic): Kernel {
   const serial =
     capabilities.serialLanes !== undefined || capabilities.limits.maxWorkgroupSize[0] < WORKGROUP_SIZE;
   const kernel = buildKernel(
     { name: "arithmetic probe", workgroupSize: serial ? 1 : WORKGROUP_SIZE },
     (k) => {
-      for (const sheet of sheets) emitSheet(k, sheet);
-      if (looping) emitLoop(k);
+      for (const sheet of sheetsFor(capabilities, arithmetic)) emitSheet(k, sheet);
+      if (measuresLoops(capabilities)) emitLoop(k);
     },
   );
+  return lower(kernel, { capabilities, arithmetic }, { math: "strict", subnormals: "device" });
+}
 
-  const filled = sheets.map((sheet) => ({ sheet, cells: fill(sheet) }));
+export async function runTrial(
+  device: Device,
+  capabilities: Capabilities,
+  arithmetic: Arithmetic,
+): Promise<Trial> {
+  const filled = sheetsFor(capabilities, arithmetic).map((sheet) => ({ sheet, cells: fill(sheet) }));
   const counts = Uint32Array.of(LOOP_ITERATIONS, 0, 1, 0);
-  const lowered = lower(kernel, { capabilities, arithmetic }, { math: "strict", subnormals: "device" });
-  await run(device, lowered, [...filled.map(({ cells }) => cells), ...(looping ? [counts] : [])]);
+  const arrays = [...filled.map(({ cells }) => cells), ...(measuresLoops(capabilities) ? [counts] : [])];
+  await run(device, trialKernel(capabilities, arithmetic), arrays);
   return {
     failures: filled.flatMap(({ sheet, cells }) => mark(sheet, cells)),
     maxLoopIterations: counts[0] === LOOP_ITERATIONS ? capabilities.maxLoopIterations : counts[0],
