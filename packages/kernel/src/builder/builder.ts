@@ -4,7 +4,7 @@
 import type { Axis, Fragment, MatrixShape } from "../ir/kernel.js";
 import { elementBytes, type ElementType, type ScalarType } from "../ir/types.js";
 import type { Emitter } from "./emitter.js";
-import { checkScalarType, Expr, valueOf, type Operand } from "./expression.js";
+import { checkScalarType, Expr, refuseCoercion, valueOf, type Operand } from "./expression.js";
 import { ArrayRef, FragmentRef, indexValue, VariableRef, type Index } from "./places.js";
 
 export type Ids = Readonly<Record<Axis, Expr<"u32">>>;
@@ -153,7 +153,10 @@ export class KernelBuilder {
 
   #ids(make: (axis: Axis, size: number) => Expr<"u32">): Ids {
     const [x, y, z] = this.emitter.header.workgroupSize;
-    return { x: make("x", x), y: make("y", y), z: make("z", z) };
+    const ids = { x: make("x", x), y: make("y", y), z: make("z", z) };
+    const refuse = (): never =>
+      refuseCoercion(this.emitter, "take .x, .y or .z, then use add, lt and the like");
+    return Object.defineProperty(ids, Symbol.toPrimitive, { value: refuse });
   }
 
   #element(element: ElementType): ElementType {

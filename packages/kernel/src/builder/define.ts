@@ -8,6 +8,7 @@ import { callerSite } from "./caller-site.js";
 import { Emitter } from "./emitter.js";
 import type { Expr } from "./expression.js";
 import type { ArrayRef } from "./places.js";
+import { UnusedConditions } from "./unused-conditions.js";
 
 export interface KernelOptions {
   /** Any text. Grants and explanations name the kernel by it. */
@@ -68,6 +69,7 @@ export function defineKernel<const P extends KernelParameters>(
   const kernel = buildKernel(options, (k) => {
     const { emitter } = k;
     emitter.site = callerSite;
+    emitter.unusedConditions = new UnusedConditions(options.name);
     if (typeof parameters !== "object" || !Object.values(parameters).every(isParameter))
       emitter.fail("`parameters` gives each name a scalar's type, { input: type } or { output: type }");
     const handles = Object.entries<KernelParameter>(parameters).map(([name, parameter]) => {
@@ -79,6 +81,7 @@ export function defineKernel<const P extends KernelParameters>(
     const returned = (body as (...args: unknown[]) => unknown)(k, Object.fromEntries(handles));
     if (returned instanceof Promise) emitter.fail("its body must not be async");
     if (count() !== declared) emitter.fail("declare every buffer and scalar in `parameters`");
+    emitter.unusedConditions.check();
   });
   return { ...kernel, parameters };
 }

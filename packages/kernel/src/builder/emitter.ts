@@ -10,6 +10,7 @@ import { carrierType, isFloat, isInteger, typeName } from "../ir/types.js";
 import type { ElementType, Lanes, ScalarType, Size3, ValueType } from "../ir/types.js";
 import { callerSite } from "./caller-site.js";
 import { simplify } from "./simplify.js";
+import type { UnusedConditions } from "./unused-conditions.js";
 
 export interface KernelHeader {
   readonly name: string;
@@ -41,6 +42,8 @@ export class Emitter {
   readonly contractible = new Set<IR.Value>();
   /** Names the line that an instruction came from. Stack traces are slow, so only users' kernels have it. */
   site: () => string | undefined = () => undefined;
+  /** Only users' kernels have it. Generators and passes may leave what they like to dead-code removal. */
+  unusedConditions: UnusedConditions | undefined;
 
   readonly #root = newScope();
   readonly #scopes = [this.#root];

@@ -3,7 +3,7 @@
 
 import type { Value } from "../ir/kernel.js";
 import { fit, type Operation } from "../ir/operations.js";
-import { isFloat, type Lanes, type ScalarType, type ValueType } from "../ir/types.js";
+import { isFloat, typeName, type Lanes, type ScalarType, type ValueType } from "../ir/types.js";
 import { cast } from "./conversions.js";
 import type { Emitter } from "./emitter.js";
 
@@ -12,6 +12,14 @@ export type Operand<T extends ScalarType = ScalarType> = Expr<T> | (T extends "b
 export function checkScalarType(emitter: Emitter, type: ScalarType): void {
   if (Object.hasOwn(fit, type)) return;
   emitter.fail(`a value's type is one of ${Object.keys(fit).join(", ")}; an array narrows what it stores`);
+}
+
+/** @internal Whatever coerced it, the user's operator or a place that takes only a plain number. */
+export function refuseCoercion(emitter: Emitter, remedy: string): never {
+  return emitter.fail(
+    "a kernel value is unknown while the kernel is recorded, so it cannot stand for a plain number or text, " +
+      `and JavaScript's operators do not work on it; ${remedy}`,
+  );
 }
 
 /** @internal Turns an operand into a value of `type`. An `Expr` of another type passes, for the emitter to refuse. */
@@ -34,28 +42,37 @@ export function valueOf(emitter: Emitter, operand: unknown, type: ValueType): Va
 export class Expr<T extends ScalarType = ScalarType> {
   /** @internal */
   readonly emitter: Emitter;
-  /** @internal */
-  readonly value: Value;
+  readonly #value: Value;
 
   /** @internal */
   constructor(emitter: Emitter, value: Value) {
     this.emitter = emitter;
-    this.value = value;
+    this.#value = value;
+    if (value.type.scalar === "bool") emitter.unusedConditions?.add(this);
+  }
+
+  /** @internal Reading it counts as a use. */
+  get value(): Value {
+    this.emitter.unusedConditions?.markUsed(this);
+    return this.#value;
   }
 
   get type(): T {
-    return this.value.type.scalar as T;
+    return this.#value.type.scalar as T;
   }
 
   get lanes(): Lanes {
-    return this.value.type.lanes;
+    return this.#value.type.lanes;
   }
 
   /** `a + b` or `a < b` on values would otherwise compute with JavaScript objects, silently. */
   [Symbol.toPrimitive](): never {
-    return this.emitter.fail(
-      "JavaScript's operators do not work on kernel values; use add, mul, lt and the like",
-    );
+    return refuseCoercion(this.emitter, "use add, mul, lt and the like, and k.if or select to choose");
+  }
+
+  /** @internal What Node's `console.log` shows, in place of the whole emitter. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Expr<${typeName(this.#value.type)}>`;
   }
 
   /** @internal One IR operation on this value and others of its type, with no guard. */
@@ -67,7 +84,7 @@ export class Expr<T extends ScalarType = ScalarType> {
 
   /** @internal The operand with this value's type and lanes. */
   like(operand: Operand<T>): Expr<T> {
-    return new Expr(this.emitter, valueOf(this.emitter, operand, this.value.type));
+    return new Expr(this.emitter, valueOf(this.emitter, operand, this.#value.type));
   }
 
   add(other: Operand<T>): Expr<T> {
@@ -233,7 +250,9 @@ export class Expr<T extends ScalarType = ScalarType> {
 
   /** Among f32, i32 and u32. */
   bitcast<R extends ScalarType>(to: R): Expr<R> {
-    return to === this.value.type.scalar ? new Expr(this.emitter, this.value) : this.apply("bitcast", [], to);
+    return to === this.#value.type.scalar
+      ? new Expr(this.emitter, this.value)
+      : this.apply("bitcast", [], to);
   }
 
   lane(lane: number): Expr<T> {

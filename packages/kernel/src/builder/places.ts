@@ -4,7 +4,7 @@ import type { AtomicOperation, Fragment, KernelArray, Value, Variable } from "..
 import { computeType, type ComputeType, type ElementType, type Lanes, type ScalarType } from "../ir/types.js";
 import { narrow, widen } from "./conversions.js";
 import type { Emitter } from "./emitter.js";
-import { Expr, valueOf, type Operand } from "./expression.js";
+import { Expr, refuseCoercion, valueOf, type Operand } from "./expression.js";
 
 /** An i32 index is taken by its bits, so a negative one is out of range. */
 export type Index = Expr<"u32"> | Expr<"i32"> | number;
@@ -31,6 +31,10 @@ export class ArrayRef<E extends ElementType = ElementType> {
 
   get element(): E {
     return this.array.element as E;
+  }
+
+  [Symbol.toPrimitive](): never {
+    return refuseCoercion(this.#emitter, "read an array with .load(index), then use add, lt and the like");
   }
 
   /** With `lanes`, that many consecutive elements. `aligned` promises that `lanes` divides the index. */
@@ -77,6 +81,10 @@ export class VariableRef<T extends ScalarType = ScalarType> {
     this.#emitter.set(this.#variable, initial.value);
   }
 
+  [Symbol.toPrimitive](): never {
+    return refuseCoercion(this.#emitter, "read a variable with .get(), then use add, lt and the like");
+  }
+
   get(): Expr<T> {
     return new Expr(this.#emitter, this.#emitter.get(this.#variable));
   }
@@ -102,6 +110,10 @@ export class FragmentRef {
   constructor(emitter: Emitter, fragment: Fragment) {
     this.#emitter = emitter;
     this.#fragment = fragment;
+  }
+
+  [Symbol.toPrimitive](): never {
+    return refuseCoercion(this.#emitter, "a fragment has only load, store, clear and multiplyAdd");
   }
 
   clear(): void {
