@@ -89,8 +89,13 @@ export function isTiny(x: Float): Flag {
   return isBelow(x, 2 ** (1 - formats[x.type].bias));
 }
 
-export function isSubnormal(x: Float): Flag {
-  return isTiny(x).and(isZero(x).not());
+export const ZERO_KEY = 2 ** 32 - 1;
+
+/** Orders magnitudes, with zeros last. Its top bits are the biased exponent, or one less for a power of two. */
+export function magnitudeKey(x: Float): Word {
+  const bits = bitsOf(x);
+  const doubled = bits.top.shl(1);
+  return (x.type === "f64" ? doubled.or(bits.word(0).min(1)) : doubled).sub(1);
 }
 
 /** An x with no sign as `value · 2^exponent`, where `value` is never subnormal. */

@@ -2,8 +2,8 @@
 // wherever flushing cannot have touched it. Elsewhere a sum or a product is computed at a scale where nothing is
 // subnormal, and an fma in integers.
 
-import { flipSign, formats, highOf, isBelow, isSubnormal, isTiny, isZero, lift, bitsOf } from "./format.js";
-import { SIGN, signOf, sizeOf, withHigh, type Float } from "./format.js";
+import { flipSign, formats, highOf, isBelow, isTiny, lift, magnitudeKey, bitsOf } from "./format.js";
+import { SIGN, signOf, sizeOf, withHigh, ZERO_KEY, type Float } from "./format.js";
 import { selectBits } from "./ordering.js";
 import { rarely } from "./rarely.js";
 import { softFma } from "./soft-float.js";
@@ -41,10 +41,15 @@ function bothSmall(a: Float, b: Float): Flag {
   return nonzero.sub(1).lt(limit - 1);
 }
 
-/** A zero factor is common, and never the cause. */
-function productFlushed(a: Float, b: Float, result: Float): Flag {
-  const underflows = isTiny(result).and(isZero(a).or(isZero(b)).not());
-  return underflows.or(isSubnormal(a)).or(isSubnormal(b));
+/** Whether an operand is subnormal, or the result underflows. A zero factor is common, and never the cause. */
+function productFlushed(result: Float, a: Float, b: Float, c = a): Flag {
+  const { bias, high } = formats[a.type];
+  const [left, right, addend] = [magnitudeKey(a), magnitudeKey(b), magnitudeKey(c)];
+  const hasSubnormal = left
+    .min(right)
+    .min(addend)
+    .lt(2 * high(2 ** (1 - bias)) - 1);
+  return hasSubnormal.or(isTiny(result).and(left.max(right).ne(ZERO_KEY)));
 }
 
 /** A sum that is subnormal is exact, so it rounds as the scaled one does. */
@@ -72,12 +77,12 @@ export function subtract(a: Float, b: Float): Float {
 
 export function multiply(a: Float, b: Float): Float {
   const product = a.mul(b);
-  return rarely(productFlushed(a, b, product), product, () => smallProduct(a, b));
+  return rarely(productFlushed(product, a, b), product, () => smallProduct(a, b));
 }
 
 export function fma(a: Float, b: Float, c: Float): Float {
   const sum = a.fma(b, c);
-  return rarely(productFlushed(a, b, sum).or(isSubnormal(c)), sum, () => softFma(a, b, c));
+  return rarely(productFlushed(sum, a, b, c), sum, () => softFma(a, b, c));
 }
 
 export function negate(x: Float): Float {

@@ -4,7 +4,7 @@
 import { buildKernel, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import type { ElementType, FloatType, Kernel } from "@samebit/kernel/ir";
 import { range } from "../../lists.js";
-import { bitsOf, formats, type Float } from "../../math/format.js";
+import { formats, magnitudeKey, ZERO_KEY, type Float } from "../../math/format.js";
 import { productType } from "../problem.js";
 import { addressOf, declareBox, type BoxParameters, type U32 } from "./parameters.js";
 
@@ -16,16 +16,6 @@ export interface ScanSpec {
 
 const LOADS_IN_FLIGHT = 4;
 const BF16_FRACTION_BITS = 7;
-
-/**
- * Orders magnitudes, with zeros last. Its top bits are the biased exponent; for a power of two they are one less,
- * which errs on the safe side.
- */
-function magnitudeKey(x: Float): U32 {
-  const bits = bitsOf(x);
-  const doubled = bits.top.shl(1);
-  return (x.type === "f64" ? doubled.or(bits.word(0).min(1)) : doubled).sub(1);
-}
 
 /**
  * Its box has one row, and the operand's outer axis as columns. `sharers` invocations take turns along each line.
@@ -48,7 +38,7 @@ export function buildScan({ batchRank, type, invocations }: ScanSpec): Kernel {
       const first = addressOf(from, k.u32(0), line);
       const keyAt = (inner: U32): U32 =>
         magnitudeKey(source.load(first.add(inner.min(box.k.sub(1)).mul(from.innerStride))) as Float);
-      const least = k.variable(k.u32(2 ** 32 - 1));
+      const least = k.variable(k.u32(ZERO_KEY));
       k.for({ start: turn, end: box.k, step: sharers.mul(LOADS_IN_FLIGHT) }, (inner) => {
         const loaded = range(LOADS_IN_FLIGHT).map((at) => keyAt(inner.add(sharers.mul(at))));
         least.set(loaded.reduce((key, next) => key.min(next), least.get()));
@@ -84,7 +74,7 @@ export function declareRiskTest(k: KernelBuilder, type: ElementType, box: BoxPar
   const [ofRows, ofColumns] = [leastExponent("aKeys", box.m), leastExponent("bKeys", box.n)];
   return (rows, columns) => {
     const [a, b] = [ofRows(rows), ofColumns(columns)];
-    // A biased exponent of 0 is a subnormal operand, which the device reads as zero whatever it meets.
+    // A key errs on the safe side. An exponent of 0 is a subnormal, which the device reads as zero whatever it meets.
     return a
       .min(b)
       .eq(0)
