@@ -17,13 +17,13 @@ const STORAGE = {
 } satisfies Record<DType, unknown>;
 
 export async function load(path: string, { dtype, decimal }: ReadOptions, tell = note): Promise<Matrix> {
-  const matrix = await readMatrix(path, { dtype, decimal, signal: interrupted });
+  const matrix = await readMatrix(path, { dtype, decimal });
   for (const notice of matrix.notices) tell(notice);
   return matrix;
 }
 
 export async function save(path: string, matrix: Matrix): Promise<void> {
-  const { notices } = await beforeExit(writeMatrix(path, matrix, { signal: interrupted }));
+  const { notices } = await beforeExit(() => writeMatrix(path, matrix, { signal: interrupted }));
   for (const notice of notices) note(notice);
 }
 

@@ -41,5 +41,5 @@ export function checkWritable(path: string, taken: readonly (string | undefined)
 
 export async function writeText(path: string, text: string): Promise<void> {
   const { default: writeAtomically } = await import("write-file-atomic");
-  await naming(path, () => beforeExit(writeAtomically(path, text)));
+  await naming(path, () => beforeExit(() => writeAtomically(path, text)));
 }

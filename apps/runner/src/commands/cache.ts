@@ -75,7 +75,8 @@ export async function clearCommand(options: CommonOptions): Promise<Ending> {
 }
 
 export async function exportCommand(bundle: string, options: CommonOptions): Promise<Ending> {
-  const report = await beforeExit((await open(options)).cache.exportBundle(bundle));
+  const { cache } = await open(options);
+  const report = await beforeExit(() => cache.exportBundle(bundle));
   if (options.json) printJson(report);
   else
     print(
@@ -85,7 +86,8 @@ export async function exportCommand(bundle: string, options: CommonOptions): Pro
 }
 
 export async function importCommand(bundle: string, options: CommonOptions): Promise<Ending> {
-  const report = await beforeExit((await open(options)).cache.importBundle(bundle));
+  const { cache } = await open(options);
+  const report = await beforeExit(() => cache.importBundle(bundle));
   const { imported, present, stale } = report;
   if (options.json) printJson(report);
   else

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { loadBackends } from "../backends.js";
 import { describeFailure, messageOf } from "../failure.js";
-import { handleInterrupts } from "../interrupt.js";
+import { outliveReaders } from "../terminal/output.js";
 import type { Job, Outcome, Reply, Request } from "./job.js";
 
 function reply(message: Reply<unknown>): Promise<unknown> {
@@ -26,7 +26,7 @@ function abandon(): void {
   process.kill(process.pid, "SIGTERM");
 }
 
-handleInterrupts();
+outliveReaders();
 process.once("disconnect", abandon);
 const [request] = (await once(process, "message")) as [Request];
 await reply(await perform(request));

@@ -4,13 +4,10 @@ import { fork, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { processEnvironment } from "@samebit/env-registry";
-import { beforeExit, interrupted } from "../interrupt.js";
+import { beforeExit, CLEANUP_MS, interrupted } from "../interrupt.js";
 import type { CommonOptions } from "../options.js";
 import type { Progress } from "../terminal/progress.js";
 import type { Job, Outcome, Reply, Request } from "./job.js";
-
-/** How long an interrupted child has to remove a half-written file. */
-const GRACE_MS = 1000;
 
 export interface IsolationOptions extends CommonOptions {
   /** Seconds without progress, after which the process counts as hung. */
@@ -37,29 +34,30 @@ function destroy(child: ChildProcess): void {
   child.stderr?.destroy();
 }
 
-export async function runIsolated<Input, Output>(
+async function supervise<Input, Output>(
   job: Job<Input, Output>,
   input: Input,
   { plugin, timeout, progress }: IsolationOptions,
 ): Promise<Outcome<Output>> {
-  interrupted.throwIfAborted();
   const child = fork(new URL("./child.js", import.meta.url), { serialization: "advanced", silent: true });
   forwardOutput(child);
 
   let outcome: Outcome<Output> | undefined;
   let stage = "";
+  let deadline: NodeJS.Timeout | undefined;
+  /** A child that is writing a file has time to remove it. Any other dies at once. */
+  const stop = (): void => {
+    child.kill();
+    deadline ??= setTimeout(() => destroy(child), CLEANUP_MS);
+  };
   const watchdog = setTimeout(() => {
     outcome = {
       status: "hung",
       kind: "crash",
       reason: `it made no progress for ${timeout} s, and was stopped${stage}`,
     };
-    destroy(child);
+    stop();
   }, timeout * 1000);
-  const stop = (): void => {
-    child.kill();
-    setTimeout(() => destroy(child), GRACE_MS);
-  };
   interrupted.addEventListener("abort", stop);
 
   child.on("message", (reply: Reply<Output>) => {
@@ -73,11 +71,20 @@ export async function runIsolated<Input, Output>(
   // A child that dies before it has read the request is reported by its exit.
   child.send({ url: job.url, input, plugins: plugin } satisfies Request, () => undefined);
 
-  const [code, signal] = (await beforeExit(once(child, "close"))) as [number | null, string | null];
+  const [code, signal] = (await once(child, "close")) as [number | null, string | null];
   clearTimeout(watchdog);
+  clearTimeout(deadline);
   interrupted.removeEventListener("abort", stop);
   interrupted.throwIfAborted();
   if (outcome && (code === 0 || outcome.status === "hung")) return outcome;
   const reason = signal ? `its process died of ${signal}` : `its process ended with status ${code ?? 0}`;
   return { status: "crashed", kind: "crash", reason: reason + stage };
+}
+
+export function runIsolated<Input, Output>(
+  job: Job<Input, Output>,
+  input: Input,
+  options: IsolationOptions,
+): Promise<Outcome<Output>> {
+  return beforeExit(() => supervise(job, input, options));
 }
