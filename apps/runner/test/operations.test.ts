@@ -6,7 +6,7 @@ import * as core from "@samebit/core";
 import { cpu } from "@samebit/cpu-reference";
 import { afterAll, expect, test } from "vitest";
 import { makeInputs, queueSteps } from "../src/workload/evaluate.js";
-import { InputFiles } from "../src/workload/inputs.js";
+import { InputFiles, makeInput } from "../src/workload/inputs.js";
 import { operations } from "../src/workload/operations.js";
 import { loadWorkload } from "../src/workload/workload.js";
 import { bin, folder, start } from "./cli.js";
@@ -123,7 +123,8 @@ test("each operation's logged workload makes the same call again", async () => {
     const [one] = (await loadWorkload(undefined, { text })).cases;
     const [{ op, options }] = one.steps;
     expect(Object.keys(options).sort(), op).toEqual(Object.keys(operations.get(op).options ?? {}).sort());
-    const values = queueSteps(replay.runtime, one, await makeInputs(replay.runtime, one, new InputFiles()));
+    const inputs = await makeInputs(one, (input) => makeInput(replay.runtime, input, new InputFiles()));
+    const values = queueSteps(replay.runtime, one, inputs);
     expect(replay.lines.at(-1)).toBe(program.lines[at]);
     const [again, first] = [values.get(one.outputs[0].name), results[at].values ?? results[at]];
     expect([again.dtype, again.shape], op).toEqual([first.dtype, first.shape]);

@@ -55,7 +55,7 @@ test.each([
   ["    op: matmul\n", "", /line 8, .*a step needs an op/],
   ["alpha: 2", "transpose_b: true", /line 11, column 5: .*did you mean "transposeB"\?/],
   ["alpha: 2", "alpha: 2,5", /line 11, column 5: alpha: expected a number/],
-  ["alpha: 2", "alpha: 2\n    alpha: 3", /line 12, .*unique/],
+  ["alpha: 2", "alpha: 2\n    alpha: 3", /line 12, .*duplicated/],
   ["alpha: 2", "grants: { fastmath: why }", /line 11, .*did you mean "fast-math"\?/],
   ["alpha: 2", "grants: { fast-math: '' }", /line 11, .*needs a reason/],
   ["[left, right]", "[left, rihgt]", /line 10, column 18: .*"rihgt"; did you mean "right"\?/],

@@ -6,7 +6,8 @@ import { flushesSubnormals } from "../isolation/survey.js";
 import type { Grants } from "../options.js";
 import { formatType } from "../terminal/output.js";
 import executeJob, { type DeviceRun, type ValueRecord } from "../workload/execute.js";
-import { inCase, resultNames, type Workload } from "../workload/workload.js";
+import { inCase } from "../workload/sweep.js";
+import { resultNames, type Workload } from "../workload/workload.js";
 import { digestsOf, type Comparison } from "./comparison.js";
 import { compareElements, type ElementDifference } from "./elements.js";
 

@@ -5,8 +5,9 @@ import { Failure, messageOf } from "../failure.js";
 import { DTYPES } from "../options.js";
 import { formatType } from "../terminal/output.js";
 import { readText, writeText } from "../text-files.js";
-import type { Values } from "../workload/evaluate.js";
-import { describeValues, inCase, type Workload } from "../workload/workload.js";
+import type { ValueTypes } from "../workload/check.js";
+import { inCase } from "../workload/sweep.js";
+import { describeValues, type Workload } from "../workload/workload.js";
 
 const MAX_MEBIBYTES = 256;
 
@@ -68,7 +69,7 @@ export function checkSameWorkload(
   path: string,
   manifest: Manifest,
   { cases }: Workload,
-  shapes: readonly Values[],
+  shapes: readonly ValueTypes[],
 ): void {
   const refuse = (problem: string): Failure => new Failure(`${path} is of another workload: ${problem}`);
   const line = (name: string, call: string, type: Parameters<typeof formatType>[0] | undefined): string =>

@@ -1,13 +1,20 @@
 // Finds a workload's mistakes before any work starts: files, shapes, types and output paths.
 
-import { zeros } from "@samebit/core";
+import { zeros, type Tensor } from "@samebit/core";
 import { checkOutputPath } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { identitiesOf, identityOf } from "../file-identity.js";
-import { makeInputs, placed, queueSteps, type Values } from "./evaluate.js";
+import { makeInputs, placed, queueSteps } from "./evaluate.js";
 import { createIdleRuntime } from "./idle-runtime.js";
-import type { InputFiles } from "./inputs.js";
-import { outputPath, type Case, type Workload } from "./workload.js";
+import { generate, type InputFiles } from "./inputs.js";
+import { outputPath, type Case, type Input, type Workload } from "./workload.js";
+
+type ValueType = Pick<Tensor, "dtype" | "shape">;
+
+/** Of one case's values, by name. */
+export type ValueTypes = ReadonlyMap<string, ValueType>;
+
+const typeOf = ({ dtype, shape }: ValueType): ValueType => ({ dtype, shape });
 
 /** Whether there are matrix units is for the real device to say. */
 function withoutMatrixUnits(one: Case): Case {
@@ -17,15 +24,33 @@ function withoutMatrixUnits(one: Case): Case {
   };
 }
 
-/** Gives each case's values, which have a type and shape and no data. */
-export async function checkShapes({ cases }: Workload, files: InputFiles): Promise<Values[]> {
+export async function checkShapes({ cases }: Workload, files: InputFiles): Promise<ValueTypes[]> {
   const runtime = await createIdleRuntime();
-  const all: Values[] = [];
+  /** Inline values are converted once for each type and each setting of the variables among them. */
+  const inlineTypes = new Map<string, ValueType>();
+
+  async function standIn(input: Input): Promise<Tensor> {
+    if (input.random !== undefined) return generate(runtime, input);
+    const { shape, dtype } =
+      input.file === undefined ? inlineType(input) : await files.read(input.file, input);
+    return zeros(runtime, shape, { dtype });
+  }
+
+  function inlineType(input: Input): ValueType {
+    const key = JSON.stringify([input.name, input.dtype, input.variables]);
+    const known = inlineTypes.get(key);
+    if (known) return known;
+    using tensor = generate(runtime, input);
+    const type = typeOf(tensor);
+    inlineTypes.set(key, type);
+    return type;
+  }
+
+  const all: ValueTypes[] = [];
   for (const one of cases) {
-    const inputs = await makeInputs(runtime, one, files, (_, { shape, dtype }) =>
-      zeros(runtime, shape, { dtype }),
-    );
-    all.push(queueSteps(runtime, withoutMatrixUnits(one), inputs));
+    const values = queueSteps(runtime, withoutMatrixUnits(one), await makeInputs(one, standIn));
+    all.push(new Map(Array.from(values, ([name, tensor]) => [name, typeOf(tensor)])));
+    for (const tensor of values.values()) tensor.dispose();
   }
   return all;
 }
@@ -33,7 +58,7 @@ export async function checkShapes({ cases }: Workload, files: InputFiles): Promi
 /** Every output can be written, and none replaces an input or another output. */
 export async function checkOutputs(
   { cases, devices = ["device"] }: Workload,
-  values: readonly Values[],
+  values: readonly ValueTypes[],
 ): Promise<void> {
   const inputs = await identitiesOf(cases.flatMap((one) => one.inputs.map(({ file }) => file)));
   /** The name of the output that each file holds. */

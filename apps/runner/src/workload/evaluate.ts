@@ -2,12 +2,11 @@
 
 import * as core from "@samebit/core";
 import type { Runtime, Tensor, TopKResult } from "@samebit/core";
-import type { Matrix } from "@samebit/matrix-files";
 import { describeFailure, Failure } from "../failure.js";
 import { isReference } from "./fields.js";
-import { generate, type InputFiles } from "./inputs.js";
 import { operations } from "./operations.js";
-import { inCase, resultNames, type Case, type Step } from "./workload.js";
+import { inCase } from "./sweep.js";
+import { resultNames, type Case, type Input, type Step } from "./workload.js";
 
 export type Values = ReadonlyMap<string, Tensor>;
 
@@ -22,16 +21,13 @@ export function placed(
 }
 
 export async function makeInputs(
-  runtime: Runtime,
   { inputs, label }: Case,
-  files: InputFiles,
-  fromMatrix: (runtime: Runtime, matrix: Matrix) => Tensor,
+  make: (input: Input) => Promise<Tensor>,
 ): Promise<Values> {
   const values = new Map<string, Tensor>();
   for (const input of inputs) {
     try {
-      const matrix = input.file === undefined ? undefined : await files.read(input.file, input);
-      values.set(input.name, matrix ? fromMatrix(runtime, matrix) : generate(runtime, input));
+      values.set(input.name, await make(input));
     } catch (error) {
       for (const tensor of values.values()) tensor.dispose();
       throw placed(error, input, label);

@@ -4,11 +4,12 @@ import { createRuntime, digest, type DeviceInfo, type DType, type Runtime, type 
 import type { Matrix } from "@samebit/matrix-files";
 import { describeFailure } from "../failure.js";
 import { defineJob, type JobContext } from "../isolation/job.js";
-import { download, save, upload } from "../matrices.js";
+import { download, save } from "../matrices.js";
 import { makeInputs, queueSteps, type Values } from "./evaluate.js";
 import { isReference } from "./fields.js";
-import { InputFiles } from "./inputs.js";
-import { describeValues, inCase, outputPath, type Case, type Workload } from "./workload.js";
+import { InputFiles, makeInput } from "./inputs.js";
+import { inCase } from "./sweep.js";
+import { describeValues, outputPath, type Case, type Workload } from "./workload.js";
 
 export interface Request {
   readonly workload: Workload;
@@ -150,7 +151,7 @@ export async function execute(
     progress(`running on ${device.id}${inCase(one.label)}`);
     let inputs: Values | undefined;
     try {
-      inputs = await makeInputs(runtime, one, files, upload);
+      inputs = await makeInputs(one, (input) => makeInput(runtime, input, files));
       cases.push(await runCase(one, inputs));
     } catch (error) {
       const failure = describeFailure(error);

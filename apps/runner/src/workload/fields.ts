@@ -24,6 +24,45 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
   });
 }
 
+/** Up to this many entries, a list or mapping is checked whole. */
+const FEW_ENTRIES = 16;
+
+/** Only one mistake is reported, and Zod would record millions. So a long list is cut after its first. */
+export function listOf<T extends z.ZodType>(
+  item: T,
+  message: string,
+  ifEmpty?: string,
+): z.ZodType<z.output<T>[]> {
+  const list = z.array(item, message);
+  return z.preprocess(
+    (given) => {
+      if (!Array.isArray(given) || given.length <= FEW_ENTRIES) return given;
+      const wrong = given.findIndex((one) => !item.safeParse(one).success);
+      return wrong < 0 ? given : given.slice(0, wrong + 1);
+    },
+    ifEmpty === undefined ? list : list.min(1, ifEmpty),
+  );
+}
+
+/** As `listOf`, for a mapping whose keys are the user's. */
+export function recordOf<T extends z.ZodType>(
+  key: z.ZodString,
+  value: T,
+  error: z.core.$ZodRecordParams["error"],
+): z.ZodType<Record<string, z.output<T>>> {
+  return z.preprocess(
+    (given) => {
+      const entries = typeof given === "object" && !Array.isArray(given) ? Object.entries(given ?? {}) : [];
+      if (entries.length <= FEW_ENTRIES) return given;
+      const wrong = entries.find(
+        ([name, one]) => !key.safeParse(name).success || !value.safeParse(one).success,
+      );
+      return wrong ? Object.fromEntries([wrong]) : given;
+    },
+    z.record(key, value, { error }),
+  );
+}
+
 export function oneOf<const T extends readonly string[]>(what: string, words: T): z.ZodType<T[number]> {
   return swept(
     z.enum(words, {
@@ -33,10 +72,10 @@ export function oneOf<const T extends readonly string[]>(what: string, words: T)
 }
 
 const SPECIAL_NUMBERS = { nan: NaN, inf: Infinity, "-inf": -Infinity, "-0": -0 };
-const specialNumber = z.enum(["nan", "inf", "-inf", "-0"]);
-const isSpecial = (value: unknown): value is keyof typeof SPECIAL_NUMBERS =>
-  specialNumber.safeParse(value).success;
-const toNumber = <T>(value: T | keyof typeof SPECIAL_NUMBERS): T | number =>
+export const specialNumber = z.enum(["nan", "inf", "-inf", "-0"]);
+export const isSpecial = (value: unknown): value is keyof typeof SPECIAL_NUMBERS =>
+  typeof value === "string" && Object.hasOwn(SPECIAL_NUMBERS, value);
+export const toNumber = <T>(value: T | keyof typeof SPECIAL_NUMBERS): T | number =>
   isSpecial(value) ? SPECIAL_NUMBERS[value] : value;
 
 export const text = z
@@ -45,8 +84,8 @@ export const text = z
 export const flag = swept(z.boolean("expected true or false"));
 export const integer = swept(z.int("expected a whole number"));
 export const length = swept(z.int("expected a whole number").min(0, "it must not be negative"));
-export const integers = swept(z.array(integer, "expected a list of whole numbers"));
-export const shape = swept(z.array(length, "expected a shape, such as [64, 128]"));
+export const integers = swept(listOf(integer, "expected a list of whole numbers"));
+export const shape = swept(listOf(length, "expected a shape, such as [64, 128]"));
 export const dtype = oneOf("type", DTYPES);
 export const number = swept(z.union([z.number(), specialNumber], "expected a number")).transform(
   toNumber<number>,

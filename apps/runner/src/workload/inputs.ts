@@ -4,8 +4,8 @@ import { add, cast, floor, full, multiply, randomNormal, randomUniform } from "@
 import type { FloatDType, Runtime, Tensor } from "@samebit/core";
 import type { Matrix } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
-import { load } from "../matrices.js";
-import type { Nested } from "./schema.js";
+import { load, upload } from "../matrices.js";
+import { flatten } from "./inline-values.js";
 import type { Input } from "./workload.js";
 
 /** Reads each file once, however many cases use it. */
@@ -25,20 +25,6 @@ export class InputFiles {
   }
 }
 
-function flatten(values: Nested): { data: number[]; shape: number[] } {
-  const shape: number[] = [];
-  let level: readonly Nested[] = [values];
-  for (let [first] = level; typeof first === "object"; [first] = level) {
-    const { length } = first;
-    if (!level.every((item) => typeof item === "object" && item.length === length)) break;
-    shape.push(length);
-    level = level.flatMap((item) => item);
-  }
-  if (level.some((item) => typeof item === "object"))
-    throw new Failure("the lists of values differ in length or depth");
-  return { data: level.map(Number), shape };
-}
-
 function randomIntegers(runtime: Runtime, input: Input): Tensor {
   const { shape = [], seed = 0, dtype = "i32", low = 0, high = dtype === "bool" ? 2 : 10 } = input;
   if (high <= low) throw new Failure(`no integer is at least ${low} and below ${high}`);
@@ -51,7 +37,7 @@ function randomIntegers(runtime: Runtime, input: Input): Tensor {
 
 /** An input that is not a file. */
 export function generate(runtime: Runtime, input: Input): Tensor {
-  const { random, values = [], shape = [], seed = 0, dtype = "f32" } = input;
+  const { random, values = [], variables = {}, shape = [], seed = 0, dtype = "f32" } = input;
   switch (random) {
     case "uniform":
       return randomUniform(runtime, shape, { seed, dtype: dtype as FloatDType });
@@ -60,8 +46,14 @@ export function generate(runtime: Runtime, input: Input): Tensor {
     case "integers":
       return randomIntegers(runtime, input);
     case undefined: {
-      const flat = flatten(values);
+      const flat = flatten(values, variables);
       return runtime.tensor(flat.data, flat.shape, { dtype });
     }
   }
+}
+
+export async function makeInput(runtime: Runtime, input: Input, files: InputFiles): Promise<Tensor> {
+  return input.file === undefined
+    ? generate(runtime, input)
+    : upload(runtime, await files.read(input.file, input));
 }

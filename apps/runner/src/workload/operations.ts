@@ -3,7 +3,7 @@
 
 import type * as core from "@samebit/core";
 import { z } from "zod";
-import { dtype, flag, integer, integers, length, mapping, number, oneOf } from "./fields.js";
+import { dtype, flag, integer, integers, length, listOf, mapping, number, oneOf } from "./fields.js";
 import { operand, scalar, seed, shape, tensor } from "./fields.js";
 
 export type OperationName = keyof typeof core;
@@ -74,12 +74,12 @@ export const signatures: readonly Signature[] = [
     args: {
       x,
       ranges: z.union(
-        [sliceRange, z.array(sliceRange)],
+        [sliceRange, listOf(sliceRange, "expected a list")],
         "expected { axis, start, end, step }, or a list of those",
       ),
     },
   },
-  { names: ["concat"], args: { tensors: z.array(tensor, "expected a list of names") }, options: { axis } },
+  { names: ["concat"], args: { tensors: listOf(tensor, "expected a list of names") }, options: { axis } },
   { names: ["gather"], args: { x, indices: tensor }, options: { axis } },
   { names: ["tril", "triu"], args: { x }, options: { diagonal: integer } },
   { names: ["writeRows"], args: { target: tensor, source: tensor }, options: { start: length, axis } },

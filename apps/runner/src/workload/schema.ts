@@ -6,12 +6,14 @@ import {
   dtype,
   grants,
   integer,
+  listOf,
   mapping,
   name,
   oneOf,
-  scalar,
+  recordOf,
   seed,
   shape,
+  specialNumber,
   sweepable,
   text,
 } from "./fields.js";
@@ -22,11 +24,17 @@ export const VARIABLE = /^\$([A-Za-z_]\w*)$/;
 /** Random integers are drawn through f32, which holds these and their differences exactly. */
 const MAX_BOUND = 2 ** 23;
 
-export type Nested = number | boolean | readonly Nested[];
-
-const nested: z.ZodType<Nested> = z.lazy(() =>
-  z.union([scalar, z.array(nested)], "expected a number, nan, inf or -inf, or nested lists of those"),
-);
+/** For editors alone: `checkValues` holds an input's values to the same rule, at a fraction of the cost. */
+const VALUES_REFERENCE = { $ref: "#/$defs/values" };
+const VALUES_DEFINITION = {
+  anyOf: [
+    { type: "number" },
+    { type: "boolean" },
+    { enum: specialNumber.options },
+    { type: "string", pattern: VARIABLE.source },
+    { type: "array", items: VALUES_REFERENCE },
+  ],
+};
 
 const bound = integer.refine((value) => Math.abs(value) <= MAX_BOUND, "it must lie within ±2^23");
 
@@ -45,7 +53,7 @@ const input = mapping({
   seed,
   low: bound,
   high: bound,
-  values: nested,
+  values: z.unknown().meta(VALUES_REFERENCE),
   dtype,
 })
   .partial()
@@ -97,7 +105,7 @@ const step = z.discriminatedUnion("op", signatures.map(stepOf) as [z.ZodObject],
 }) as unknown as z.ZodType<StepFields>;
 
 const sweepValue = z.union(
-  [z.number(), z.string(), z.boolean(), z.array(z.int())],
+  [z.number(), z.string(), z.boolean(), listOf(z.int(), "expected a shape")],
   "expected a number, a word or a shape",
 );
 
@@ -112,12 +120,11 @@ export const headerSchema = z.object(
             ? "this release reads version 1"
             : "expected the number 1, with no quotes",
     }),
-    sweep: z
-      .record(
-        z.string().regex(/^(?!device$)[A-Za-z_]\w*$/),
-        z.array(sweepValue, "expected a list of values").min(1, "it needs at least one value"),
-        "expected lists under names of letters, digits and _; to sweep over devices, list them under devices",
-      )
+    sweep: recordOf(
+      z.string().regex(/^(?!device$)[A-Za-z_]\w*$/),
+      listOf(sweepValue, "expected a list of values", "it needs at least one value"),
+      "expected lists under names of letters, digits and _; to sweep over devices, list them under devices",
+    )
       .describe("Every combination of these values runs, with each in place of its $name.")
       .optional(),
   },
@@ -128,21 +135,14 @@ export const workloadSchema = mapping({
   $schema: text.optional(),
   ...headerSchema.shape,
   name: text.optional(),
-  devices: z
-    .array(text, "expected a list, such as [cpu, vulkan]")
-    .min(1, "it needs at least one device")
-    .optional(),
+  devices: listOf(text, "expected a list, such as [cpu, vulkan]", "it needs at least one device").optional(),
   subnormals: oneOf("mode", ["device", "exact"]).optional(),
   grants: grants.optional(),
-  inputs: z
-    .record(name, input, {
-      error: (issue) =>
-        issue.code === "invalid_key" ? issue.issues[0]?.message : "expected a mapping of names to inputs",
-    })
-    .optional(),
-  steps: z.array(step, "expected a list of steps").min(1, "it needs at least one step"),
-  outputs: z
-    .record(z.string(), text.nullable(), "expected a mapping of names to files")
+  inputs: recordOf(name, input, (issue) =>
+    issue.code === "invalid_key" ? issue.issues[0]?.message : "expected a mapping of names to inputs",
+  ).optional(),
+  steps: listOf(step, "expected a list of steps", "it needs at least one step"),
+  outputs: recordOf(z.string(), text.nullable(), "expected a mapping of names to files")
     .describe("Each name's file, or null for its digest alone. The last step when left out.")
     .optional(),
 }).meta({ title: "Samebit workload" });
@@ -151,7 +151,7 @@ export type WorkloadFields = z.output<typeof workloadSchema>;
 
 /** For editors. It is published as `workload.schema.json`. */
 export function jsonSchema(): object {
-  return z.toJSONSchema(workloadSchema, {
+  const schema = z.toJSONSchema(workloadSchema, {
     io: "input",
     reused: "ref",
     override({ zodSchema, jsonSchema: node }) {
@@ -161,4 +161,5 @@ export function jsonSchema(): object {
       node.anyOf = anyOf;
     },
   });
+  return { ...schema, $defs: { ...schema.$defs, values: VALUES_DEFINITION } };
 }

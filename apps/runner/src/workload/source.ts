@@ -1,11 +1,8 @@
-// A workload's text, parsed so that any value can be traced back to its line. JSON is read as YAML.
+// A workload's text, whose mistakes are named by their line.
 
-import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from "yaml";
 import type { z } from "zod";
-import { Failure, messageOf } from "../failure.js";
-import { spellNumber } from "../terminal/output.js";
-
-export type Path = readonly PropertyKey[];
+import { Failure } from "../failure.js";
+import { YamlDocument, type Path } from "./yaml.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -16,49 +13,7 @@ function innermost(issue: Issue): Issue {
   return inner ? innermost({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
 }
 
-export class Source {
-  readonly data: unknown;
-  readonly #label: string;
-  readonly #lines = new LineCounter();
-  readonly #document: Document;
-
-  constructor(label: string, text: string) {
-    this.#label = label;
-    // YAML allows a lone carriage return as a line break, and the parser does not.
-    this.#document = parseDocument(text.replace(/\r\n?/g, "\n"), {
-      lineCounter: this.#lines,
-      prettyErrors: false,
-      stringKeys: true,
-      merge: true,
-    });
-    const [problem] = [...this.#document.errors, ...this.#document.warnings];
-    if (problem) {
-      const cause = problem.code === "MULTIPLE_DOCS" ? "a file holds one workload" : problem.message;
-      const isVariable = text.replace(/\r\n/g, "\n").startsWith("${", problem.pos[0] - 1);
-      const advice = "between braces or brackets, a value that holds ${…} needs quotes";
-      throw new Failure(`${this.#at(problem.pos[0])}: ${isVariable ? advice : cause}`);
-    }
-    try {
-      this.data = this.#document.toJS({ reviver: (_, value) => (value === 0 ? value : spellNumber(value)) });
-    } catch (error) {
-      throw new Failure(
-        `${label}: ${error instanceof RangeError ? "it is nested without end" : messageOf(error)}`,
-      );
-    }
-  }
-
-  /** The file, line and column of a value's key, or of the nearest thing around it that is written. */
-  place(path: Path): string {
-    for (let depth = path.length; depth > 0; depth--) {
-      const parent: unknown = this.#document.getIn(path.slice(0, depth - 1), true);
-      const node: unknown = isMap(parent)
-        ? parent.items.find(({ key }) => isScalar(key) && key.value === path[depth - 1])?.key
-        : this.#document.getIn(path.slice(0, depth), true);
-      if (isNode(node) && node.range) return this.#at(node.range[0]);
-    }
-    return this.#at(this.#document.contents?.range?.[0] ?? 0);
-  }
-
+export class Source extends YamlDocument {
   failure(path: Path, problem: string): Failure {
     const key = path.findLast((part) => typeof part === "string");
     return new Failure(`${this.place(path)}: ${key === undefined ? "" : `${key}: `}${problem}`);
@@ -75,10 +30,5 @@ export class Source {
       throw new Failure(`${this.place([...unknown.path, ...unknown.keys.slice(0, 1)])}: ${unknown.message}`);
     const [{ path, message, input }] = issues as [Issue];
     throw this.failure(path, input === undefined ? `missing; ${message}` : message + remark);
-  }
-
-  #at(offset: number): string {
-    const { line, col } = this.#lines.linePos(offset);
-    return `${this.#label}: line ${line}, column ${col}`;
   }
 }

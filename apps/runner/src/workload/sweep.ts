@@ -2,32 +2,45 @@
 
 import { suggest } from "../suggest.js";
 import { VARIABLE } from "./schema.js";
-import type { Path, Source } from "./source.js";
+import type { Source } from "./source.js";
+import type { Path } from "./yaml.js";
 
 const MAX_CASES = 1000;
 
-export type Parameters = Readonly<Record<string, string | number | boolean | readonly number[]>>;
+export const PATH_VARIABLE = /\$\{(\w+)\}/g;
 
-/** The first variable changes slowest. */
-export function combinations(
-  source: Source,
-  sweep: Readonly<Record<string, readonly Parameters[string][]>>,
-): Parameters[] {
+type Value = string | number | boolean | readonly number[];
+
+export type Sweep = Readonly<Record<string, readonly Value[]>>;
+export type Parameters = Readonly<Record<string, Value>>;
+
+export const variableIn = (value: unknown): string | undefined =>
+  typeof value === "string" ? VARIABLE.exec(value)?.[1] : undefined;
+
+export const isInlineValues = (path: Path): boolean => path[0] === "inputs" && path[2] === "values";
+
+export function countCases(source: Source, sweep: Sweep): number {
   const count = Object.values(sweep).reduce((product, values) => product * values.length, 1);
   if (count > MAX_CASES)
     throw source.failure(["sweep"], `it makes ${count} cases, and the limit is ${MAX_CASES}`);
-  return Object.entries(sweep).reduce<Parameters[]>(
-    (cases, [name, values]) => {
-      if (new Set(values.map(spell)).size < values.length)
-        throw source.failure(["sweep", name], "a value is repeated");
-      return cases.flatMap((earlier) => values.map((value) => ({ ...earlier, [name]: value })));
-    },
-    [{}],
+  for (const [name, values] of Object.entries(sweep))
+    if (new Set(values.map(spell)).size < values.length)
+      throw source.failure(["sweep", name], "a value is repeated");
+  return count;
+}
+
+/** The first variable changes slowest. */
+export function combination(sweep: Sweep, index: number, count: number): Parameters {
+  let stride = count;
+  return Object.fromEntries(
+    Object.entries(sweep).map(([name, values]) => {
+      stride /= values.length;
+      return [name, values[Math.floor(index / stride) % values.length] as Value];
+    }),
   );
 }
 
-const spell = (value: Parameters[string]): string =>
-  typeof value === "object" ? value.join("x") : String(value);
+const spell = (value: Value): string => (typeof value === "object" ? value.join("x") : String(value));
 
 /** Such as `n=64 type=f16`. Manifests name their cases by it. */
 export function labelOf(parameters: Parameters): string {
@@ -36,32 +49,41 @@ export function labelOf(parameters: Parameters): string {
     .join(" ");
 }
 
-/** The source's data, with each `$name` among the inputs and steps, and each `${name}` in a path, replaced. */
-export function substitute(source: Source, parameters: Parameters): unknown {
-  function valueOf(name: string, path: Path): Parameters[string] {
-    const value = Object.hasOwn(parameters, name) ? parameters[name] : undefined;
-    if (value !== undefined) return value;
-    throw source.failure(
-      path,
-      `the sweep has no variable "${name}"${suggest(name, Object.keys(parameters))}`,
-    );
-  }
+export const inCase = (label: string): string => (label === "" ? "" : ` (with ${label})`);
 
+/** What a sweep, or one case of it, has for the variable that is used at `path`. */
+export function valuesOf<T>(
+  source: Source,
+  variables: Readonly<Record<string, T>>,
+  name: string,
+  path: Path,
+): T {
+  if (Object.hasOwn(variables, name)) return variables[name] as T;
+  throw source.failure(path, `the sweep has no variable "${name}"${suggest(name, Object.keys(variables))}`);
+}
+
+/**
+ * One case's data: no sweep, and each `$name` among the inputs and steps, and each `${name}` in a path,
+ * replaced. Inline values stay as they are.
+ */
+export function substitute(source: Source, parameters: Parameters): unknown {
   function replace(text: string, path: Path): unknown {
     const [section] = path;
-    const variable = VARIABLE.exec(text)?.[1];
-    if (variable !== undefined) return valueOf(variable, path);
+    const variable = variableIn(text);
+    if (variable !== undefined) return valuesOf(source, parameters, variable, path);
     if (section !== "outputs" && path.at(-1) !== "file") return text;
     // The device is filled in once it is open.
-    return text.replace(/\$\{(\w+)\}/g, (whole, name: string) =>
-      section === "outputs" && name === "device" ? whole : spell(valueOf(name, path)),
+    return text.replace(PATH_VARIABLE, (whole, name: string) =>
+      section === "outputs" && name === "device" ? whole : spell(valuesOf(source, parameters, name, path)),
     );
   }
 
   function visit(value: unknown, path: Path): unknown {
     const [section = "steps", , key] = path;
+    if (section === "sweep") return undefined;
     if (!["inputs", "steps", "outputs"].includes(String(section)) || key === "op" || key === "grants")
       return value;
+    if (isInlineValues(path)) return value;
     if (typeof value === "string") return replace(value, path);
     if (Array.isArray(value)) return value.map((item, at) => visit(item, [...path, at]));
     if (typeof value !== "object" || value === null) return value;

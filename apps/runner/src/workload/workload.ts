@@ -8,10 +8,13 @@ import { suggest } from "../suggest.js";
 import { spellNumber } from "../terminal/output.js";
 import { readText } from "../text-files.js";
 import { isReference } from "./fields.js";
+import { checkValues, type Nested } from "./inline-values.js";
 import type { OperationName } from "./operations.js";
 import { headerSchema, workloadSchema, type InputFields, type WorkloadFields } from "./schema.js";
-import { Source, type Path } from "./source.js";
-import { combinations, labelOf, substitute } from "./sweep.js";
+import { checkAliases, checkSweep } from "./size.js";
+import { Source } from "./source.js";
+import { combination, countCases, inCase, labelOf, substitute, type Parameters } from "./sweep.js";
+import type { Path } from "./yaml.js";
 
 const MAX_MEBIBYTES = 4;
 
@@ -21,7 +24,11 @@ interface Placed {
   readonly place: string;
 }
 
-export interface Input extends Placed, InputFields {}
+export interface Input extends Placed, InputFields {
+  readonly values?: Nested;
+  /** This case's values of the variables that `values` uses. */
+  readonly variables?: Parameters;
+}
 
 export interface Step extends Placed {
   readonly op: OperationName;
@@ -54,8 +61,6 @@ export interface WorkloadOptions extends NumericOptions {
   readonly text?: string;
   readonly device?: readonly string[];
 }
-
-export const inCase = (label: string): string => (label === "" ? "" : ` (with ${label})`);
 
 export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] =>
   op === "topK" ? [`${name}.values`, `${name}.indices`] : [name];
@@ -117,13 +122,15 @@ function caseOf(
   fields: WorkloadFields,
   folder: string,
   options: WorkloadOptions,
+  inlineOf: (name: string, values: unknown) => Pick<Input, "values" | "variables">,
 ): Omit<Case, "label"> {
   checkNames(source, fields);
   const locate = (path: string | null | undefined): string | undefined =>
     typeof path !== "string" ? undefined : isAbsolute(path) ? path : join(folder, path);
 
-  const inputs = Object.entries(fields.inputs ?? {}).map(([name, input]) => ({
+  const inputs = Object.entries(fields.inputs ?? {}).map(([name, { values, ...input }]) => ({
     ...input,
+    ...(values !== undefined && inlineOf(name, values)),
     name,
     place: source.place(["inputs", name]),
     file: locate(input.file),
@@ -154,18 +161,31 @@ export async function loadWorkload(path: string | undefined, options: WorkloadOp
   if ((path === undefined) === (options.text === undefined))
     throw new Failure("give one workload: a YAML or JSON file, or --text");
   const source = new Source(path ?? "--text", options.text ?? (await readText(path ?? "", MAX_MEBIBYTES)));
+  checkAliases(source);
   const { sweep = {} } = source.parse(headerSchema, source.data);
+  const count = countCases(source, sweep);
+  checkSweep(source, sweep, count);
 
-  const parsed = combinations(source, sweep).map((parameters) => {
+  /** The variables among each input's values, which are checked when the first case meets them. */
+  const used = new Map<string, readonly string[]>();
+  let settings: Partial<WorkloadFields> = {};
+  const cases = Array.from({ length: count }, (_, index): Case => {
+    const parameters = combination(sweep, index, count);
     const label = labelOf(parameters);
     const fields = source.parse(workloadSchema, substitute(source, parameters), inCase(label));
-    return { fields, label, ...caseOf(source, fields, dirname(path ?? "."), options) };
+    settings = fields;
+    const one = caseOf(source, fields, dirname(path ?? "."), options, (name, values) => {
+      const names = used.get(name) ?? checkValues(source, ["inputs", name, "values"], values, sweep);
+      used.set(name, names);
+      const variables = Object.fromEntries(names.map((variable) => [variable, parameters[variable]]));
+      return { values: values as Nested, variables: variables as Parameters };
+    });
+    return { label, ...one };
   });
-  const { name, devices, subnormals } = { ...parsed[0]?.fields };
   return {
-    name: name ?? basename(path ?? "workload"),
-    devices: options.device ?? devices,
-    subnormals: options.subnormals ?? subnormals ?? "device",
-    cases: parsed.map(({ label, inputs, steps, outputs }) => ({ label, inputs, steps, outputs })),
+    name: settings.name ?? basename(path ?? "workload"),
+    devices: options.device ?? settings.devices,
+    subnormals: options.subnormals ?? settings.subnormals ?? "device",
+    cases,
   };
 }
