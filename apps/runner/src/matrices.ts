@@ -1,7 +1,7 @@
 // Between matrix files and tensors.
 
 import type { DType, Runtime, Tensor } from "@samebit/core";
-import { readMatrix, writeMatrix, type Matrix, type ReadOptions } from "@samebit/matrix-files";
+import { readMatrix, writeMatrix, type Matrix, type ReadOptions, type Remedies } from "@samebit/matrix-files";
 import { beforeExit, interrupted } from "./interrupt.js";
 import { note } from "./terminal/output.js";
 
@@ -16,8 +16,13 @@ const STORAGE = {
   bool: Uint8Array,
 } satisfies Record<DType, unknown>;
 
-export async function load(path: string, { dtype, decimal }: ReadOptions, tell = note): Promise<Matrix> {
-  const matrix = await readMatrix(path, { dtype, decimal });
+export async function load(
+  path: string,
+  { dtype, decimal, header, index, columns }: ReadOptions,
+  remedies: Remedies,
+  tell = note,
+): Promise<Matrix> {
+  const matrix = await readMatrix(path, { dtype, decimal, header, index, columns, remedies });
   for (const notice of matrix.notices) tell(notice);
   return matrix;
 }

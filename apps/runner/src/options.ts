@@ -1,6 +1,7 @@
 // The options that several commands share, each with the type that it parses to.
 
 import type { DType, Grant } from "@samebit/core";
+import type { ReadOptions } from "@samebit/matrix-files";
 import { samebitVocabulary } from "@samebit/policy";
 import { InvalidArgumentError, Option } from "commander";
 import { suggest } from "./suggest.js";
@@ -15,9 +16,11 @@ export interface CommonOptions {
   readonly plugin?: readonly string[];
 }
 
+/** How to read a text table, where the file does not show it. */
+export type TableOptions = Pick<ReadOptions, "decimal" | "header" | "index" | "columns">;
+
 export interface NumericOptions {
   readonly dtype?: DType;
-  readonly decimal?: "." | ",";
   readonly grant?: Grants;
   readonly subnormals?: "device" | "exact";
 }
@@ -32,6 +35,19 @@ function addGrant(text: string, earlier: Grants = {}): Grants {
   if (!grant) throw new InvalidArgumentError(`There is no such grant${suggest(name, grants)}`);
   if (!reason) throw new InvalidArgumentError(`A grant needs a reason: ${grant}="why it is acceptable"`);
   return { ...earlier, [grant]: reason };
+}
+
+const COLUMN = /"((?:[^"]|"")*)"|[^,"]+/g;
+
+/** Digits are a position. Double quotes, as in CSV, make a name of digits or of text with a comma. */
+function parseColumns(text: string): (string | number)[] {
+  const found = [...text.matchAll(COLUMN)];
+  if (found.length === 0 || found.map(([whole]) => whole).join() !== text)
+    throw new InvalidArgumentError('It must list names or positions from 0, as in height,2,"2020".');
+  return found.map(([whole, quoted]) => {
+    if (quoted !== undefined) return quoted.replaceAll('""', '"');
+    return /^\s*\d+\s*$/.test(whole) ? Number(whole) : whole.trim();
+  });
 }
 
 export function integerFrom(min: number, max: number): (text: string) => number {
@@ -55,14 +71,22 @@ export const report = new Option(
 
 export const numeric = [
   new Option("--dtype <type>", "convert inputs; else a file keeps its type, and text is f64").choices(DTYPES),
-  new Option("--decimal <mark>", "the decimal mark of text files, where it is ambiguous").choices([".", ","]),
   new Option("--grant <name=reason>", "accept a loss of exactness, and say why; repeatable").argParser(
     addGrant,
   ),
-  new Option("--subnormals <mode>", "exact emulates them on a device that flushes them").choices([
-    "device",
-    "exact",
-  ]),
+  new Option(
+    "--subnormals <mode>",
+    "exact by default; device lets one flush them, which changes bits",
+  ).choices(["exact", "device"]),
+];
+
+export const table = [
+  new Option("--decimal <mark>", "the decimal mark of text files, where it is ambiguous").choices([".", ","]),
+  new Option("--header", "a text table's first row names the columns"),
+  new Option("--no-header", "its first row is data"),
+  new Option("--index", "its first column labels the rows"),
+  new Option("--no-index", "its first column is data"),
+  new Option("--columns <list>", "read only these: names, or positions from 0").argParser(parseColumns),
 ];
 
 export const timeout = (seconds: number): Option =>

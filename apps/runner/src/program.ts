@@ -26,6 +26,7 @@ const workloadOptions = [
   new Option("--text <workload>", "the workload itself, in place of a file"),
   shared.devices,
   ...shared.numeric,
+  ...shared.table,
   shared.report,
   new Option("--repeat <count>", "time this many more runs (3 with --report)").argParser(
     shared.integerFrom(0, 10_000),
@@ -52,6 +53,7 @@ const commands: readonly Declaration[] = [
       new Option("--output-type <type>", "the result's type, such as f32 for f16").choices(shared.DTYPES),
       shared.device,
       ...shared.numeric,
+      ...shared.table,
       shared.out,
     ],
     examples: [
@@ -69,6 +71,7 @@ const commands: readonly Declaration[] = [
         .default(-1),
       shared.device,
       ...shared.numeric,
+      ...shared.table,
       shared.out,
     ],
     examples: ["softmax scores.csv --axis 0 --out weights.npy"],

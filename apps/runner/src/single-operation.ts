@@ -1,19 +1,28 @@
 // What `matmul` and `softmax` share: read the files, open a device, apply one operation, give its result.
 
-import { createRuntime, digest, SamebitError, type Grant, type Tensor } from "@samebit/core";
-import { checkOutputPath, formatMatrix, type Matrix } from "@samebit/matrix-files";
+import { digest, SamebitError, type Tensor } from "@samebit/core";
+import { checkOutputPath, formatMatrix, type Matrix, type Remedies } from "@samebit/matrix-files";
 import { startUp } from "./backends.js";
 import { Failure, type Ending } from "./failure.js";
 import { isAmong } from "./file-identity.js";
 import { download, load, save, upload } from "./matrices.js";
-import type { CommonOptions, NumericOptions } from "./options.js";
+import type { CommonOptions, NumericOptions, TableOptions } from "./options.js";
+import { withRuntime } from "./runtime.js";
 import { formatType, note, print, printChunks, printJson } from "./terminal/output.js";
 import { withProgress, type Progress } from "./terminal/progress.js";
 
 /** A JavaScript string holds about twice the JSON of this many values. */
 const MAX_JSON_VALUES = 10_000_000;
 
-export interface OperationOptions extends CommonOptions, NumericOptions {
+const FLAGS: Remedies = {
+  header: "--header",
+  noHeader: "--no-header",
+  index: "--index",
+  columns: "--columns",
+  decimal: "--decimal",
+};
+
+export interface OperationOptions extends CommonOptions, NumericOptions, TableOptions {
   readonly device?: string;
   readonly out?: string;
 }
@@ -26,13 +35,13 @@ interface Operation {
 
 async function loadAll(
   paths: readonly string[],
-  options: NumericOptions,
+  options: OperationOptions,
   progress: Progress,
 ): Promise<Matrix[]> {
   const matrices: Matrix[] = [];
   for (const path of paths) {
     progress(`reading ${path}`);
-    matrices.push(await load(path, options));
+    matrices.push(await load(path, options, FLAGS));
   }
   return matrices;
 }
@@ -62,7 +71,7 @@ async function compute(
   operation: Operation,
   progress: Progress,
 ): Promise<Result> {
-  const { device, subnormals, out, json = false, grant = {} } = options;
+  const { device, subnormals, out, json = false, grant: grants } = options;
   const backends = await startUp(options);
   if (out !== undefined) {
     if (await isAmong(out, paths)) throw new Failure(`${out} is also an input`);
@@ -71,37 +80,36 @@ async function compute(
   const matrices = await loadAll(paths, options, progress);
 
   progress("opening the device");
-  await using runtime = await createRuntime({ backends, device, subnormals });
-  for (const [name, reason] of Object.entries(grant)) runtime.policy.grant(name as Grant, { reason });
+  return withRuntime({ backends, device, subnormals, grants }, async (runtime) => {
+    // This only checks the arguments and queues the work. Reading the result is what waits for it.
+    let result: Tensor;
+    try {
+      result = operation.apply(...matrices.map((matrix) => upload(runtime, matrix)));
+    } catch (error) {
+      throw blame(error, paths, matrices);
+    }
+    const doubt = operation.doubt(...matrices);
+    if (doubt !== undefined) note(doubt);
+    if (out !== undefined) await checkOutputPath(out, result.shape);
+    const inJson = json && out === undefined;
+    if (inJson && result.size > MAX_JSON_VALUES)
+      throw new Failure(
+        `--json prints at most ${MAX_JSON_VALUES} values, and the result is ${formatType(result)}; add --out`,
+      );
 
-  // This only checks the arguments and queues the work. Reading the result is what waits for it.
-  let result: Tensor;
-  try {
-    result = operation.apply(...matrices.map((matrix) => upload(runtime, matrix)));
-  } catch (error) {
-    throw blame(error, paths, matrices);
-  }
-  const doubt = operation.doubt(...matrices);
-  if (doubt !== undefined) note(doubt);
-  if (out !== undefined) await checkOutputPath(out, result.shape);
-  const inJson = json && out === undefined;
-  if (inJson && result.size > MAX_JSON_VALUES)
-    throw new Failure(
-      `--json prints at most ${MAX_JSON_VALUES} values, and the result is ${formatType(result)}; add --out`,
-    );
-
-  progress(`computing on ${runtime.device.id}`);
-  const matrix = await download(result);
-  if (out !== undefined) {
-    progress(`writing ${out}`);
-    await save(out, matrix);
-  }
-  return {
-    device: runtime.device.id,
-    matrix,
-    digest: json ? await digest(result) : undefined,
-    values: inJson ? [...(await result.read())] : undefined,
-  };
+    progress(`computing on ${runtime.device.id}`);
+    const matrix = await download(result);
+    if (out !== undefined) {
+      progress(`writing ${out}`);
+      await save(out, matrix);
+    }
+    return {
+      device: runtime.device.id,
+      matrix,
+      digest: json ? await digest(result) : undefined,
+      values: inJson ? [...(await result.read())] : undefined,
+    };
+  });
 }
 
 export async function applyToFiles(

@@ -82,7 +82,7 @@ function callsOn({ runtime, make }) {
     ["transpose", make("u32", 2, 3, 4), { axes: [2, 0, 1] }],
     ["slice", x, [{ start: 1 }, { axis: 1, start: 3, end: 0, step: -2 }]],
     ["concat", [x, y, x], { axis: 1 }],
-    ["gather", x, make("i32", 5), { axis: 1 }],
+    ["gather", x, make("i32", 5), { axis: 1, outOfRange: "clamp" }],
     ...each("tril triu", x, { diagonal: -0 }),
     ["writeRows", x, make("f32", 3, 1), { start: 2, axis: 1 }],
     ["zeros", runtime, [2, 0], { dtype: "i8" }],
@@ -168,8 +168,18 @@ test("nothing is logged without the switch", async () => {
   expect(lines).toEqual([]);
 });
 
-test("a logged line keeps the runtime's exact subnormals", async () => {
-  const { lines, make } = await openLogging(undefined, "exact");
+test.each([
+  [undefined, ""],
+  ["exact", ""],
+  ["device", " --subnormals device"],
+])("a logged line names the subnormals only if they are not the default: %s", async (subnormals, flag) => {
+  const { lines, make } = await openLogging(undefined, subnormals);
   core.exp(make("f32", 2));
-  expect(lines).toEqual([expect.stringMatching(/^samebit run --device cpu --subnormals exact --text /)]);
+  expect(lines).toEqual([expect.stringMatching(`^samebit run --device cpu${flag} --text `)]);
+});
+
+test("a logged gather runs, though its indices are random", async () => {
+  const { lines, make } = await openLogging();
+  core.gather(make("f32", 2, 3), make("i32", 50));
+  expect(await shell(lines.join("\n"))).toMatchObject({ status: 0, stderr: "" });
 });

@@ -118,13 +118,42 @@ describe("a difference", () => {
 
   test.runIf(flushing)("is laid to flushed subnormals when they are the cause, on either side", async () => {
     for (const order of [`--device cpu --device ${flushing}`, `--device ${flushing} --device cpu`]) {
-      const { status, differences } = await verify(`tiny.yaml ${order}`);
+      const { status, differences } = await verify(`tiny.yaml ${order} --subnormals device`);
       expect({ status, differences }).toMatchObject({
         status: 2,
         differences: [{ step: "c", cause: { kind: "flushed-subnormals", devices: [flushing] } }],
       });
     }
-    expect((await verify(`tiny.yaml --device cpu --device ${flushing} --subnormals exact`)).status).toBe(0);
+  });
+
+  test.runIf(flushing)("does not come from subnormals by default", async () => {
+    expect((await verify(`tiny.yaml --device cpu --device ${flushing}`)).status).toBe(0);
+    expect((await samebit("devices")).stdout).not.toMatch(/flush|--subnormals/);
+  });
+
+  test.runIf(flushing)("from a manifest is laid to subnormals only if it may have flushed them", async () => {
+    const causeOf = async (manifest, device) => {
+      write("edited.json", JSON.stringify(manifest));
+      const { status, differences } = await verify(`tiny.yaml --against edited.json --device ${device}`);
+      expect(status).toBe(2);
+      return differences[0].cause?.kind;
+    };
+    await verify(`tiny.yaml --device ${flushing} --subnormals device --save flushed.json`);
+    const manifest = JSON.parse(read("flushed.json"));
+    const [saved] = manifest.cases;
+    expect(saved.subnormals).toBe("device");
+    expect(await causeOf(manifest, flushing)).toBe("flushed-in-manifest");
+
+    // As release 0.1.0 wrote it.
+    delete saved.subnormals;
+    expect(await causeOf(manifest, flushing)).toBe("flushed-in-manifest");
+    expect(await causeOf(manifest, "cpu")).toBe("perhaps-flushed-subnormals");
+    expect(
+      (await verify(`tiny.yaml --against edited.json --device ${flushing} --subnormals device`)).status,
+    ).toBe(0);
+
+    saved.subnormals = "exact";
+    expect(await causeOf(manifest, "cpu")).toBeUndefined();
   });
 
   test.runIf(flushing)("is laid to a grant, and not to subnormals, when the grant is the cause", async () => {

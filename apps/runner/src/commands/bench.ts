@@ -1,18 +1,19 @@
 import type { Ending } from "../failure.js";
 import { defineJob } from "../isolation/job.js";
-import { identify, onEachDevice, openFor, type DeviceInput } from "../speed/devices.js";
+import { onDevice, onEachDevice, type DeviceInput } from "../speed/devices.js";
 import { measure, threeDigits, type BenchOptions, type Measurement } from "../speed/measure.js";
 import { chooseShapes } from "../speed/shapes.js";
 import { print, printJson } from "../terminal/output.js";
 import { printTable } from "../terminal/table.js";
 
-const job = defineJob(import.meta.url, async (input: DeviceInput<BenchOptions>, { backends, progress }) => {
-  await using runtime = await openFor(input, backends);
-  const results: Measurement[] = [];
-  for (const shape of input.shapes)
-    results.push(await measure(runtime, shape, input.options, () => progress(`timing ${shape.text}`)));
-  return { ...identify(runtime), results };
-});
+const job = defineJob(import.meta.url, (input: DeviceInput<BenchOptions>, { backends, progress }) =>
+  onDevice(input, backends, async (runtime) => {
+    const results: Measurement[] = [];
+    for (const shape of input.shapes)
+      results.push(await measure(runtime, shape, input.options, () => progress(`timing ${shape.text}`)));
+    return results;
+  }),
+);
 export default job;
 
 export async function benchCommand(texts: readonly string[], options: BenchOptions): Promise<Ending> {

@@ -14,7 +14,7 @@ function row(device: SurveyedDevice): Cell[] {
     capabilities.kind,
     capabilities.f64 ? "yes" : "no",
     arithmetic ? (arithmetic.fusedFma ? "fused" : "emulated") : "?",
-    arithmetic ? (flushesSubnormals(device) ? "flushed" : "kept") : "?",
+    arithmetic ? (flushesSubnormals(device) ? "emulated" : "kept") : "?",
     [...units].join(",") || "none",
     `${capabilities.name} (${capabilities.driver})`,
   ];
@@ -40,10 +40,6 @@ export async function devicesCommand(options: IsolationOptions): Promise<Ending>
       rows: devices.map(row),
     });
     for (const remark of surveys.flatMap(remarks)) print(`\n${remark}`);
-    if (devices.some(flushesSubnormals))
-      print(
-        "\nWhere subnormals are flushed, sums and products match only while none occurs; --subnormals exact emulates them.",
-      );
   }
   return surveys.some(({ failure }) => failure) ? "crash" : "ok";
 }

@@ -1,23 +1,23 @@
 import { tune, type TuneTrial } from "@samebit/core";
 import { Failure, type Ending } from "../failure.js";
 import { defineJob } from "../isolation/job.js";
-import { identify, onEachDevice, openFor, type DeviceInput, type SpeedOptions } from "../speed/devices.js";
+import { onDevice, onEachDevice, type DeviceInput, type SpeedOptions } from "../speed/devices.js";
 import { threeDigits } from "../speed/measure.js";
 import { chooseShapes } from "../speed/shapes.js";
 import { note, printJson } from "../terminal/output.js";
 import { printTable } from "../terminal/table.js";
 
-const job = defineJob(import.meta.url, async (input: DeviceInput, { backends, progress }) => {
-  await using runtime = await openFor(input, backends);
-  const { dtype } = input.options;
-  const results = await tune(runtime, {
-    products: input.shapes
-      .filter((shape) => shape.operation === "matmul")
-      .map(({ m, n, k, transposeA, transposeB }) => ({ m, n, k, transposeA, transposeB, dtype })),
-    onProgress: ({ done, total, variant }) => progress(`trying ${variant} (${done + 1} of ${total})`),
-  });
-  return { ...identify(runtime), results };
-});
+const job = defineJob(import.meta.url, (input: DeviceInput, { backends, progress }) =>
+  onDevice(input, backends, (runtime) => {
+    const { dtype } = input.options;
+    return tune(runtime, {
+      products: input.shapes
+        .filter((shape) => shape.operation === "matmul")
+        .map(({ m, n, k, transposeA, transposeB }) => ({ m, n, k, transposeA, transposeB, dtype })),
+      onProgress: ({ done, total, variant }) => progress(`trying ${variant} (${done + 1} of ${total})`),
+    });
+  }),
+);
 export default job;
 
 const timeOf = (trial: TuneTrial | undefined): number | undefined =>

@@ -1,14 +1,9 @@
 // Finds every backend's devices without loading a driver in this process.
 
-import {
-  createRuntime,
-  listDevices,
-  type BackendReport,
-  type DeviceDescription,
-  type DeviceInfo,
-} from "@samebit/core";
+import { listDevices, type BackendReport, type DeviceDescription, type DeviceInfo } from "@samebit/core";
 import type { Plugin } from "@samebit/plugin-api";
 import { messageOf } from "../failure.js";
+import { withRuntime } from "../runtime.js";
 import { defineJob, type Failed } from "./job.js";
 import { runIsolated, type IsolationOptions } from "./parent.js";
 
@@ -28,8 +23,7 @@ export const flushesSubnormals = ({ arithmetic }: SurveyedDevice): boolean =>
 
 async function probe(backends: readonly Plugin[], device: DeviceDescription): Promise<SurveyedDevice> {
   try {
-    await using runtime = await createRuntime({ backends, device: device.id });
-    return runtime.device;
+    return await withRuntime({ backends, device: device.id }, (runtime) => runtime.device);
   } catch (error) {
     return { ...device, refused: messageOf(error) };
   }

@@ -1,6 +1,6 @@
 // What `bench` and `tune` share: one process for each device, one after another, so that none slows the next.
 
-import { createRuntime, type Grant, type Runtime } from "@samebit/core";
+import type { Runtime } from "@samebit/core";
 import type { Plugin } from "@samebit/plugin-api";
 import { startUp } from "../backends.js";
 import { exitCodes, type Ending } from "../failure.js";
@@ -8,6 +8,7 @@ import { chooseDevices, type Unavailable } from "../isolation/choice.js";
 import type { Job } from "../isolation/job.js";
 import { runIsolated, type IsolationOptions } from "../isolation/parent.js";
 import type { NumericOptions } from "../options.js";
+import { withRuntime } from "../runtime.js";
 import { note } from "../terminal/output.js";
 import { withProgress } from "../terminal/progress.js";
 import type { BENCH_TYPES, Shape, SUITES } from "./shapes.js";
@@ -24,21 +25,19 @@ export interface DeviceInput<Options extends SpeedOptions = SpeedOptions> {
   readonly options: Options;
 }
 
-export async function openFor(
+/** Gives the work's results under the device that they came from. */
+export function onDevice<Results>(
   { device, options }: DeviceInput,
   backends: readonly Plugin[],
-): Promise<Runtime> {
-  const runtime = await createRuntime({ backends, device, subnormals: options.subnormals });
-  for (const [name, reason] of Object.entries(options.grant ?? {}))
-    runtime.policy.grant(name as Grant, { reason });
-  return runtime;
-}
-
-export function identify({
-  device: { id, capabilities },
-}: Runtime): Record<"device" | "name" | "driver" | "kind", string> {
-  const { name, driver, kind } = capabilities;
-  return { device: id, name, driver, kind };
+  work: (runtime: Runtime) => Promise<Results>,
+): Promise<Record<"device" | "name" | "driver" | "kind", string> & { results: Results }> {
+  return withRuntime(
+    { backends, device, subnormals: options.subnormals, grants: options.grant },
+    async (runtime) => {
+      const { name, driver, kind } = runtime.device.capabilities;
+      return { device: runtime.device.id, name, driver, kind, results: await work(runtime) };
+    },
+  );
 }
 
 export async function onEachDevice<Options extends SpeedOptions, Output>(

@@ -30,7 +30,12 @@ export interface Comparison {
 export const digestsOf = ({ values }: Pick<Reference, "values">): string[] =>
   values.map(({ digest }) => digest);
 
-function judge({ device }: DeviceRun, result: CaseResult, references: Map<string, Reference>): Row {
+function judge(
+  { subnormals }: Workload,
+  { device }: DeviceRun,
+  result: CaseResult,
+  references: Map<string, Reference>,
+): Row {
   const row = { device: device.id, case: result.label };
   if (result.status === "unsupported") return { ...row, status: result.status, reason: result.reason };
 
@@ -42,6 +47,7 @@ function judge({ device }: DeviceRun, result: CaseResult, references: Map<string
     references.set(label, {
       label,
       device: { id: device.id, name, driver, flushesSubnormals: flushesSubnormals(device) },
+      subnormals,
       values,
     });
     return { ...row, status: "reference", ...measured };
@@ -77,7 +83,7 @@ export async function compareDevices(
     // A backend's name and an id can stand for one device, which cannot vouch for itself.
     if (comparison.runs.some((earlier) => earlier.device.id === run.device.id)) continue;
     comparison.runs.push(run);
-    comparison.rows.push(...run.cases.map((result) => judge(run, result, references)));
+    comparison.rows.push(...run.cases.map((result) => judge(workload, run, result, references)));
   }
   return comparison;
 }

@@ -26,7 +26,7 @@ export interface Difference extends Pick<ValueRecord, "call" | "dtype" | "shape"
   /** The optimiser's decisions about this operation on this device. */
   readonly explanations: readonly string[];
   readonly cause?:
-    | { readonly kind: "grant" | "perhaps-flushed-subnormals" }
+    | { readonly kind: "grant" | "flushed-in-manifest" | "perhaps-flushed-subnormals" }
     | { readonly kind: "flushed-subnormals"; readonly devices: readonly string[] };
 }
 
@@ -72,7 +72,7 @@ export async function diagnose(
     return outcome.status === "done" ? outcome.value : undefined;
   }
 
-  /** Keeping subnormals can also turn a grant's fast path off, so every trial is without the step's grants. */
+  /** A grant can flush subnormals in either mode, so every trial is without the step's grants. */
   async function agreesWith(subnormals: Workload["subnormals"]): Promise<boolean> {
     const strict = cases.map((one) => ({
       ...one,
@@ -87,15 +87,21 @@ export async function diagnose(
     return theirs !== undefined && theirs === (await digestOn(suspect));
   }
 
-  async function findCause(referenceFlushes: boolean): Promise<Difference["cause"]> {
+  async function findCause(referenceFlushed: boolean): Promise<Difference["cause"]> {
     if (granted && (await agreesWith(workload.subnormals))) return { kind: "grant" };
-    if (workload.subnormals === "exact") return undefined;
     const flushing = [suspect, witness].flatMap((run) =>
       run && flushesSubnormals(run.device) ? run.device.id : [],
     );
-    if (flushing.length > 0 && (await agreesWith("exact")))
+    if (workload.subnormals === "device" && flushing.length > 0 && (await agreesWith("exact")))
       return { kind: "flushed-subnormals", devices: flushing };
-    return !witness && referenceFlushes ? { kind: "perhaps-flushed-subnormals" } : undefined;
+    // With no witness, the reference is a manifest.
+    if (witness || !referenceFlushed) return undefined;
+    const canFlush = workload.subnormals === "exact" && flushing.length > 0;
+    const flushed = canFlush ? await again(suspect, { subnormals: "device" }) : undefined;
+    return {
+      kind:
+        digestsIn(flushed, label)[at] === expected[at] ? "flushed-in-manifest" : "perhaps-flushed-subnormals",
+    };
   }
 
   const wanted = witness && (await again(witness));
@@ -115,7 +121,7 @@ export async function diagnose(
     explanations: suspect.explanations.filter(
       (line) => made && line.split(" ")[1]?.split("+").includes(made.op),
     ),
-    cause: await findCause(reference.device.flushesSubnormals),
+    cause: await findCause(reference.device.flushesSubnormals && reference.subnormals === "device"),
   };
 }
 
@@ -129,6 +135,8 @@ function describeElement({ element, call, reference }: Difference): string[] {
   ];
 }
 
+const SAVE_AGAIN = "save the manifest again with exact subnormals, which are the default";
+
 function describeCause({ cause }: Difference): string[] {
   switch (cause?.kind) {
     case "grant":
@@ -137,10 +145,13 @@ function describeCause({ cause }: Difference): string[] {
       return [
         `cause: flushed subnormals on ${cause.devices.join(" and ")}; with --subnormals exact, this step agrees`,
       ];
-    case "perhaps-flushed-subnormals":
+    case "flushed-in-manifest":
       return [
-        "possible cause: the manifest's device flushes subnormals; save it again with --subnormals exact",
+        "cause: the manifest was saved with subnormals flushed; with --subnormals device, this step agrees",
+        SAVE_AGAIN,
       ];
+    case "perhaps-flushed-subnormals":
+      return ["possible cause: the manifest was saved on a device that flushes subnormals", SAVE_AGAIN];
     case undefined:
       return [];
   }

@@ -26,6 +26,8 @@ const manifestSchema = z.object(
           driver: z.string(),
           flushesSubnormals: z.boolean(),
         }),
+        /** Release 0.1.0 did not record it, and its default was `device`. */
+        subnormals: z.enum(["exact", "device"]).default("device"),
         values: z
           .array(
             z.object({

@@ -1,11 +1,12 @@
 // Runs a checked workload on one device.
 
-import { createRuntime, digest, type DeviceInfo, type DType, type Runtime, type Tensor } from "@samebit/core";
+import { digest, SamebitError, type DeviceInfo, type DType, type Runtime, type Tensor } from "@samebit/core";
 import type { Matrix } from "@samebit/matrix-files";
 import { describeFailure } from "../failure.js";
 import { defineJob, type JobContext } from "../isolation/job.js";
 import { download, save } from "../matrices.js";
-import { makeInputs, queueSteps, type Values } from "./evaluate.js";
+import { withRuntime } from "../runtime.js";
+import { makeInputs, placed, queueSteps, type Values } from "./evaluate.js";
 import { isReference } from "./fields.js";
 import { InputFiles, makeInput } from "./inputs.js";
 import { inCase } from "./sweep.js";
@@ -85,18 +86,28 @@ async function runOnce<T>(
   }
 }
 
-export async function execute(
-  request: Request,
-  { backends, progress }: JobContext,
+const isOutOfRange = (error: unknown): boolean =>
+  error instanceof SamebitError && error.code === "out-of-range";
+
+/** The library's error does not say which call it came from, so the steps run again and each gather is read. */
+async function findBadGather(runtime: Runtime, one: Case, inputs: Values): Promise<unknown> {
+  const values = queueSteps(runtime, one, inputs);
+  for (const step of one.steps.filter(({ op }) => op === "gather")) {
+    try {
+      await values.get(step.name)?.readBytes();
+    } catch (error) {
+      return placed(error, step, one.label);
+    }
+  }
+  return undefined;
+}
+
+async function runCases(
+  runtime: Runtime,
+  { workload, observe, repeat, expected }: Request,
+  progress: JobContext["progress"],
   files: InputFiles,
 ): Promise<DeviceRun> {
-  const { workload, observe, repeat, expected } = request;
-  progress(`opening ${request.device ?? "a device"}`);
-  await using runtime = await createRuntime({
-    backends,
-    device: request.device,
-    subnormals: workload.subnormals,
-  });
   const { device } = runtime;
   const explanations: string[] = [];
   runtime.policy.addReporter(({ line }) => explanations.push(line));
@@ -154,6 +165,7 @@ export async function execute(
       inputs = await makeInputs(one, (input) => makeInput(runtime, input, files));
       cases.push(await runCase(one, inputs));
     } catch (error) {
+      if (inputs && isOutOfRange(error)) throw (await findBadGather(runtime, one, inputs)) ?? error;
       const failure = describeFailure(error);
       if (failure?.kind !== "missing") throw error;
       cases.push({ label: one.label, status: "unsupported", reason: failure.message });
@@ -162,6 +174,18 @@ export async function execute(
     }
   }
   return { device, cases, explanations, departure };
+}
+
+export function execute(
+  request: Request,
+  { backends, progress }: JobContext,
+  files: InputFiles,
+): Promise<DeviceRun> {
+  const { device, workload } = request;
+  progress(`opening ${device ?? "a device"}`);
+  return withRuntime({ backends, device, subnormals: workload.subnormals }, (runtime) =>
+    runCases(runtime, request, progress, files),
+  );
 }
 
 /** The parent has read the files too, and given their notices. */

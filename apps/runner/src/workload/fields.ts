@@ -32,7 +32,7 @@ export function listOf<T extends z.ZodType>(
   item: T,
   message: string,
   ifEmpty?: string,
-): z.ZodType<z.output<T>[]> {
+): z.ZodType<readonly z.output<T>[]> {
   const list = z.array(item, message);
   return z.preprocess(
     (given) => {
@@ -86,6 +86,14 @@ export const integer = swept(z.int("expected a whole number"));
 export const length = swept(z.int("expected a whole number").min(0, "it must not be negative"));
 export const integers = swept(listOf(integer, "expected a list of whole numbers"));
 export const shape = swept(listOf(length, "expected a shape, such as [64, 128]"));
+const COLUMN = "expected a column's name, or its position from 0";
+export const columns = swept(
+  listOf(
+    z.union([z.string(), z.int().min(0, COLUMN)], COLUMN),
+    "expected a list of names or positions",
+    "it needs at least one column",
+  ),
+);
 export const dtype = oneOf("type", DTYPES);
 export const number = swept(z.union([z.number(), specialNumber], "expected a number")).transform(
   toNumber<number>,

@@ -2,11 +2,19 @@
 
 import { add, cast, floor, full, multiply, randomNormal, randomUniform } from "@samebit/core";
 import type { FloatDType, Runtime, Tensor } from "@samebit/core";
-import type { Matrix } from "@samebit/matrix-files";
+import type { Matrix, Remedies } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { load, upload } from "../matrices.js";
 import { flatten } from "./inline-values.js";
 import type { Input } from "./workload.js";
+
+const KEYS: Remedies = {
+  header: "header: true",
+  noHeader: "header: false",
+  index: "index: true",
+  columns: "columns: [NAME, …]",
+  decimal: 'decimal: "." or ","',
+};
 
 /** Reads each file once, however many cases use it. */
 export class InputFiles {
@@ -17,9 +25,10 @@ export class InputFiles {
     this.#tell = tell;
   }
 
-  read(file: string, { dtype, decimal }: Input): Promise<Matrix> {
-    const key = JSON.stringify([file, dtype, decimal]);
-    const matrix = this.#matrices.get(key) ?? load(file, { dtype, decimal }, this.#tell);
+  read(file: string, input: Input): Promise<Matrix> {
+    const { dtype, decimal, header, index, columns } = input;
+    const key = JSON.stringify([file, dtype, decimal, header, index, columns]);
+    const matrix = this.#matrices.get(key) ?? load(file, input, KEYS, this.#tell);
     this.#matrices.set(key, matrix);
     return matrix;
   }

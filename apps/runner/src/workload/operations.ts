@@ -80,7 +80,11 @@ export const signatures: readonly Signature[] = [
     },
   },
   { names: ["concat"], args: { tensors: listOf(tensor, "expected a list of names") }, options: { axis } },
-  { names: ["gather"], args: { x, indices: tensor }, options: { axis } },
+  {
+    names: ["gather"],
+    args: { x, indices: tensor },
+    options: { axis, outOfRange: oneOf("choice", ["error", "zero", "clamp"]) },
+  },
   { names: ["tril", "triu"], args: { x }, options: { diagonal: integer } },
   { names: ["writeRows"], args: { target: tensor, source: tensor }, options: { start: length, axis } },
 

@@ -3,7 +3,9 @@
 import { z } from "zod";
 import { suggest } from "../suggest.js";
 import {
+  columns,
   dtype,
+  flag,
   grants,
   integer,
   listOf,
@@ -40,7 +42,7 @@ const bound = integer.refine((value) => Math.abs(value) <= MAX_BOUND, "it must l
 
 /** The keys that each source of an input needs, and those that it may also have. */
 const SOURCES = {
-  file: { needs: [], allows: ["dtype", "decimal"] },
+  file: { needs: [], allows: ["dtype", "decimal", "header", "index", "columns"] },
   random: { needs: ["shape", "seed"], allows: ["dtype", "low", "high"] },
   values: { needs: [], allows: ["dtype"] },
 };
@@ -48,6 +50,9 @@ const SOURCES = {
 const input = mapping({
   file: text.describe("Relative to the workload. `file#tensor` picks one tensor."),
   decimal: oneOf("decimal mark", [".", ","]),
+  header: flag,
+  index: flag,
+  columns,
   random: oneOf("distribution", ["uniform", "normal", "integers"]),
   shape,
   seed,
@@ -136,7 +141,7 @@ export const workloadSchema = mapping({
   ...headerSchema.shape,
   name: text.optional(),
   devices: listOf(text, "expected a list, such as [cpu, vulkan]", "it needs at least one device").optional(),
-  subnormals: oneOf("mode", ["device", "exact"]).optional(),
+  subnormals: oneOf("mode", ["exact", "device"]).optional(),
   grants: grants.optional(),
   inputs: recordOf(name, input, (issue) =>
     issue.code === "invalid_key" ? issue.issues[0]?.message : "expected a mapping of names to inputs",

@@ -3,7 +3,7 @@
 
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { Failure } from "../failure.js";
-import type { Grants, NumericOptions } from "../options.js";
+import type { Grants, NumericOptions, TableOptions } from "../options.js";
 import { suggest } from "../suggest.js";
 import { spellNumber } from "../terminal/output.js";
 import { readText } from "../text-files.js";
@@ -57,7 +57,7 @@ export interface Workload {
   readonly cases: readonly Case[];
 }
 
-export interface WorkloadOptions extends NumericOptions {
+export interface WorkloadOptions extends NumericOptions, TableOptions {
   readonly text?: string;
   readonly device?: readonly string[];
 }
@@ -136,6 +136,9 @@ function caseOf(
     file: locate(input.file),
     dtype: input.dtype ?? options.dtype,
     decimal: input.decimal ?? options.decimal,
+    header: input.header ?? options.header,
+    index: input.index ?? options.index,
+    columns: input.columns ?? options.columns,
   }));
   const steps = fields.steps.map(({ name, op, args, grants, ...rest }, at) => ({
     name,
@@ -185,7 +188,7 @@ export async function loadWorkload(path: string | undefined, options: WorkloadOp
   return {
     name: settings.name ?? basename(path ?? "workload"),
     devices: options.device ?? settings.devices,
-    subnormals: options.subnormals ?? settings.subnormals ?? "device",
+    subnormals: options.subnormals ?? settings.subnormals ?? "exact",
     cases,
   };
 }
