@@ -180,9 +180,6 @@ importers:
       write-file-atomic:
         specifier: ^7.0.0
         version: 7.0.1
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
       yocto-spinner:
         specifier: ^1.2.2
         version: 1.2.2
@@ -220,6 +217,9 @@ importers:
       vitest:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
 
   examples/backend:
     dependencies:
