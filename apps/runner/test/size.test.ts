@@ -94,6 +94,9 @@ test.each([
   "a:\n  b: [\n    [1],\n  ]\n  c: {\n    d: 1\n  }\ne: [\n  2\n]",
   "a: &x { b: 1, d: 3 }\nc: { <<: *x, b: 2 }\nd: { <<: [*x], '<<x': 1 }",
   "%YAML 1.1\n---\na: [yes, off, 010, 1e-3]",
+  "a:\t[1,\t2]\nb:\n  - {\tc: 'd\te',\tf: g\th }\t# i\nj: [\n  3\n\t]",
+  '\n  {\n\t"a": [\n\t\t1\n\t]\n}\n',
+  'a: it\u00e2\u0080\u0099s\nb: "c\fd"',
   "a: >\n  folded\n  text\nb: { c, d: }",
 ])("%j means what it does to another parser", (text) => {
   const reviver = (_, value) => (value === 0 ? value : spellNumber(value));

@@ -36,9 +36,10 @@ export function listOf<T extends z.ZodType>(
   const list = z.array(item, message);
   return z.preprocess(
     (given) => {
-      if (!Array.isArray(given) || given.length <= FEW_ENTRIES) return given;
-      const wrong = given.findIndex((one) => !item.safeParse(one).success);
-      return wrong < 0 ? given : given.slice(0, wrong + 1);
+      const items: readonly unknown[] = Array.isArray(given) ? given : [];
+      if (items.length <= FEW_ENTRIES) return given;
+      const wrong = items.findIndex((one) => !item.safeParse(one).success);
+      return wrong < 0 ? given : items.slice(0, wrong + 1);
     },
     ifEmpty === undefined ? list : list.min(1, ifEmpty),
   );

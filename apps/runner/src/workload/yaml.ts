@@ -29,6 +29,18 @@ const float = spelled(yaml.floatCoreTag);
 const SCHEMA_1_1 = yaml.YAML11_SCHEMA.withTags(spelled(yaml.intYaml11Tag), float);
 const SCHEMA_1_2 = yaml.CORE_SCHEMA.withTags(spelled(yaml.intCoreTag), float, yaml.mergeTag);
 
+/**
+ * The parser refuses some text that is a sound workload: a tab anywhere on a line of brackets, JSON that
+ * starts indented, and a control character. It reads this stand-in, whose offsets are the same, and the
+ * values then come from the text itself.
+ */
+function parseable(text: string): string {
+  return text
+    .replace(/^\s+(?=\{)/, (blank) => "\n".repeat(blank.length))
+    .replace(/[^\P{Cc}\0\t\n]/gu, "_")
+    .replace(/\S.*/g, (line) => line.replaceAll("\t", " "));
+}
+
 /** −1 for a value that is left empty. */
 function offsetOf(event: Event | undefined): number {
   if (event?.type === EVENT_ID.ALIAS) return event.anchorStart - 1;
@@ -51,11 +63,11 @@ export class YamlDocument {
   constructor(label: string, text: string) {
     this.#label = label;
     // People close a bracket under the key that opened it, which is one space short of what YAML asks.
-    this.#text = text.replace(/\r\n?/g, "\n").replace(/\n(?= *[\]}])/g, "\n ");
-    for (const { index, 0: lineBreak } of this.#text.matchAll(/\n(?: (?= *[\]}]))?/g))
+    this.#text = text.replace(/\r\n?/g, "\n").replace(/\n(?=[ \t]*[\]}])/g, "\n ");
+    for (const { index, 0: lineBreak } of this.#text.matchAll(/\n(?: (?=[ \t]*[\]}]))?/g))
       this.#lineStarts.push(index + lineBreak.length);
     try {
-      this.#events = yaml.parseEvents(this.#text, { maxDepth: MAX_DEPTH });
+      this.#events = yaml.parseEvents(parseable(this.#text), { maxDepth: MAX_DEPTH });
       this.#ends = this.#findEnds();
       this.data = this.#construct();
     } catch (error) {
