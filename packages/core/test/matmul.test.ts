@@ -53,11 +53,12 @@ describe.each(backends)("$name", (backend) => {
 
   test("gelu(matmul(x, w) + bias) takes no more dispatches than the product, and keeps its bits", async () => {
     const runtime = await backend.open();
-    const [x, bias] = [wavy(runtime, [9, 20]), wavy(runtime, [12], 2)];
-    const [w, sameW] = [wavy(runtime, [20, 12], 1), wavy(runtime, [20, 12], 1)];
-    const product = matmul(x, w);
+    const bias = wavy(runtime, [12], 2);
+    // Each product has operands of its own, so neither finds them packed or scanned already.
+    const multiply = () => matmul(wavy(runtime, [9, 20]), wavy(runtime, [20, 12], 1));
+    const product = multiply();
     const alone = await dispatches(runtime, () => product);
-    const fused = await dispatches(runtime, () => runtime.scope(() => gelu(add(matmul(x, sameW), bias))));
+    const fused = await dispatches(runtime, () => runtime.scope(() => gelu(add(multiply(), bias))));
     expect(fused.launches).toBe(alone.launches);
     expect(fused.result).toEqual(await gelu(add(product, bias)).read());
   });

@@ -261,23 +261,27 @@ describe("where arithmetic is unspecified", () => {
     ["a split fma", splitFma, unspecified, matmul, "f32"],
     ["a split fma under an epilogue", splitFma, likeGpu, fused, "f32"],
     ["a regrouped sum that is narrowed", regroup, likeGpu, matmul, "bf16"],
-  ])("%s is an error, and a sound kernel is checked once", async (_, spoil, change, compute, dtype) => {
-    const { runtime, faults } = await spoiled(spoil, { change });
-    const [a, b] = operands(runtime, dtype);
-    const run = () => runtime.scope(() => compute(a, b)).read();
-    await expect(run()).rejects.toMatchObject({
-      code: "unsupported",
-      message: expect.stringContaining("known answer"),
-    });
-    const reference = await compiled.open();
-    expect(await run()).toEqual(await compute(...operands(reference, dtype)).read());
+  ])(
+    "%s is an error that is remembered, and a sound kernel is checked once",
+    async (_, spoil, change, compute, dtype) => {
+      const runOn = (runtime) => runtime.scope(() => compute(...operands(runtime, dtype))).read();
+      await using unsound = (await spoiled(spoil, { change })).runtime;
+      const refusal = { code: "unsupported", message: expect.stringContaining("known answer") };
+      await expect(runOn(unsound)).rejects.toMatchObject(refusal);
+      // Only the first compile is spoiled, so a second one would pass.
+      await expect(runOn(unsound)).rejects.toMatchObject(refusal);
 
-    let submissions = 0;
-    faults.submit = (device, launches) => (submissions++, device.submit(launches));
-    await run();
-    expect(submissions).toBe(1);
-    await runtime.close();
-  });
+      const { runtime, faults } = await spoiled(spoil, { count: 0, change });
+      const run = () => runOn(runtime);
+      expect(await run()).toEqual(await runOn(await compiled.open()));
+
+      let submissions = 0;
+      faults.submit = (device, launches) => (submissions++, device.submit(launches));
+      await run();
+      expect(submissions).toBe(1);
+      await runtime.close();
+    },
+  );
 
   test.each([
     [{ SAMEBIT_GEMM_TILE: "32x32" }, { transposeA: true }],
