@@ -8,7 +8,7 @@ import { afterAll, expect, test } from "vitest";
 import { makeInputs, queueSteps } from "../src/workload/evaluate.js";
 import { InputFiles, makeInput } from "../src/workload/inputs.js";
 import { operations } from "../src/workload/operations.js";
-import { loadWorkload } from "../src/workload/workload.js";
+import { casesOf, loadWorkload } from "../src/workload/workload.js";
 import { bin, folder, start } from "./cli.js";
 
 /** Exported functions that give no tensor from tensors, or that take a program's own kernel. */
@@ -120,7 +120,7 @@ test("each operation's logged workload makes the same call again", async () => {
   const texts = stdout.trimEnd().split("\n");
   expect(texts).toHaveLength(calls.length);
   for (const [at, text] of texts.entries()) {
-    const [one] = (await loadWorkload(undefined, { text })).cases;
+    const [one] = casesOf(await loadWorkload(undefined, { text }));
     const [{ op, options }] = one.steps;
     expect(Object.keys(options).sort(), op).toEqual(Object.keys(operations.get(op).options ?? {}).sort());
     const inputs = await makeInputs(one, (input) => makeInput(replay.runtime, input, new InputFiles()));
@@ -148,7 +148,7 @@ test("logged lines run in a shell, whatever a reason holds", async () => {
   expect(readdirSync(folder)).not.toContain("made");
 
   const text = (await shell(`samebit() { printf %s "$5"; }\n${lines.at(-1)}`)).stdout;
-  const [{ grants }] = (await loadWorkload(undefined, { text })).cases[0].steps;
+  const [{ grants }] = casesOf(await loadWorkload(undefined, { text })).next().value.steps;
   expect(grants).toEqual({ "fast-math": reason, "single-rounding": expect.any(String) });
 });
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { spellNumber } from "../src/terminal/output.js";
 import { flatten } from "../src/workload/inline-values.js";
-import { loadWorkload } from "../src/workload/workload.js";
+import { casesOf, loadWorkload } from "../src/workload/workload.js";
 import { YamlDocument } from "../src/workload/yaml.js";
 import { expectRefusal, read, samebit, write } from "./cli.js";
 
@@ -13,6 +13,8 @@ const ones = (length) => list(length, () => 1);
 const job = (values, rest = "") =>
   `version: 1\ninputs:\n  x:\n    values: ${values}\nsteps:\n  - { name: y, op: sum, args: [x] }\n${rest}`;
 const THOUSAND_CASES = `sweep: { k: ${list(1000)} }`;
+
+const load = async (text) => [...casesOf(await loadWorkload(undefined, { text }))];
 
 const withHeap = (mebibytes, text, flags = "--check") =>
   samebit(`run ${write("job.yaml", text)} ${flags}`, {
@@ -30,18 +32,18 @@ test.each([
 ])("a thousand cases share their inline values, %s", async (_, values) => {
   const text = job(values, THOUSAND_CASES);
   expect(await withHeap(96, text)).toMatchObject({ status: 0, stdout: "job.yaml is sound: 1000 cases\n" });
-  const { cases } = await loadWorkload(undefined, { text });
+  const cases = await load(text);
   expect(new Set(cases.map(({ inputs }) => inputs[0].values)).size).toBe(1);
 });
 
 test("a variable among values is a number, a word for one, or a row", async () => {
   const text = job("[[$a, -0], $row]", "sweep: { a: [2, -inf], row: [[3, 4]] }");
-  const { cases } = await loadWorkload(undefined, { text });
+  const cases = await load(text);
   expect(cases.map(({ inputs: [x] }) => flatten(x.values, x.variables))).toEqual([
     { shape: [2, 2], data: [2, -0, 3, 4] },
     { shape: [2, 2], data: [-Infinity, -0, 3, 4] },
   ]);
-  await expect(loadWorkload(undefined, { text: text.replace("-inf", "two") })).rejects.toThrow(
+  await expect(load(text.replace("-inf", "two"))).rejects.toThrow(
     /line 4, column 15: values: expected a number.*\(with a=two\)/,
   );
   const overflowing = job("[$a]\n    dtype: i8", "sweep: { a: [1, 300] }");
@@ -56,14 +58,19 @@ test("an anchor can be used any number of times", async () => {
   );
   expect([status, read("sum.csv")]).toEqual([0, "15003\n"]);
   const steps = list(6000, (at) => `{ <<: ${at ? "*step" : "&step { op: eye, args: [2] }"}, name: s${at} }`);
-  expect(
-    (await loadWorkload(undefined, { text: `version: 1\nsteps: ${steps}` })).cases[0].steps,
-  ).toHaveLength(6000);
+  expect((await load(`version: 1\nsteps: ${steps}`))[0].steps).toHaveLength(6000);
 });
 
 const chain = (length, link) => list(length, (at) => `&a${at} ${at ? link(`*a${at - 1}`) : "[1]"}`);
 const eyes = (length) =>
   `version: 1\nsteps: ${list(length, (at) => `{ name: s${at}, op: eye, args: [2] }`)}\n`;
+
+test("a sweep is held one case at a time, whatever all of them come to", async () => {
+  const steps = list(20, (at) => `{ name: s${at}${"s".repeat(1000)}, op: eye, args: [$k] }`);
+  const text = `version: 1\nsteps: ${steps}\n${THOUSAND_CASES}`;
+  expect(await withHeap(96, text)).toMatchObject({ status: 0, stdout: "job.yaml is sound: 1000 cases\n" });
+});
+
 const TOO_LARGE = /written out, the workload is larger than the limit of 16 MiB/;
 
 test.each([
@@ -73,7 +80,11 @@ test.each([
   ["a mapping in itself", "&a { version: 1, sweep: *a }", /an alias holds itself/],
   ["aliases nested deeply", job(chain(500, (alias) => `[${alias}]`)), /more than 100 deep/],
   ["lists nested deeply", job("[".repeat(1e5) + "]".repeat(1e5)), /line 4, .*nesting/],
-  ["many steps in many cases", eyes(5000) + THOUSAND_CASES, /sweep: with its 1000 cases written out/],
+  [
+    "a long name for many cases",
+    `${eyes(1)}sweep: { k: ${list(1000)}, word: [${"a".repeat(3e5)}] }`,
+    /sweep: the names of its cases are larger than the limit of 256 MiB/,
+  ],
   [
     "a long variable used often",
     job(

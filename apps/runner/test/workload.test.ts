@@ -5,16 +5,17 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeFailure } from "../src/failure.js";
-import { checkOutputs, checkShapes } from "../src/workload/check.js";
+import { checkCases, checkOutputs } from "../src/workload/check.js";
 import { InputFiles } from "../src/workload/inputs.js";
-import { loadWorkload } from "../src/workload/workload.js";
+import { casesOf, loadWorkload } from "../src/workload/workload.js";
 import { folder, here, write } from "./cli.js";
 
 async function check(path, options = {}) {
   const workload = await loadWorkload(path, options);
-  const values = await checkShapes(workload, new InputFiles(() => undefined));
-  await checkOutputs(workload, values);
-  return { workload, values };
+  const values = [];
+  const paths = await checkCases(workload, new InputFiles(() => undefined), (_, types) => values.push(types));
+  await checkOutputs(paths, workload.devices);
+  return { cases: [...casesOf(workload)], values };
 }
 
 const checkText = (text, options) => check(join(folder, write("job.yaml", text)), options);
@@ -36,12 +37,12 @@ outputs:
 `;
 
 test("a sweep's cases get their shapes and paths", async () => {
-  const { workload, values } = await checkText(SOUND);
+  const { cases, values } = await checkText(SOUND);
   expect(values.map((one) => one.get("product").shape)).toEqual([
     [2, 2],
     [5, 2],
   ]);
-  expect(workload.cases.map(({ label, outputs }) => [label, outputs[0].path])).toEqual([
+  expect(cases.map(({ label, outputs }) => [label, outputs[0].path])).toEqual([
     ["n=2", join(folder, "out-2.npy")],
     ["n=5", join(folder, "out-5.npy")],
   ]);
@@ -136,9 +137,9 @@ test("checking does none of the work", async () => {
 test("--dtype applies to the inputs that state no type, and a step's own reason wins", async () => {
   const text = SOUND.replace(", dtype: f32", "").replace("alpha: 2", "grants: { fast-math: own }");
   const grant = { "fast-math": "given", "single-rounding": "given" };
-  const { workload, values } = await checkText(text, { dtype: "f16", grant });
+  const { cases, values } = await checkText(text, { dtype: "f16", grant });
   expect(values[0].get("product").dtype).toBe("f16");
-  expect(workload.cases[0].steps[0].grants).toEqual({ "fast-math": "own", "single-rounding": "given" });
+  expect(cases[0].steps[0].grants).toEqual({ "fast-math": "own", "single-rounding": "given" });
 });
 
 test("the examples, and the workloads in the manual, are sound", async () => {

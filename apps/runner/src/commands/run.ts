@@ -1,13 +1,13 @@
 import type { Plugin } from "@samebit/plugin-api";
 import { startUp } from "../backends.js";
-import { Failure, worstEnding, type Ending } from "../failure.js";
+import { worstEnding, type Ending } from "../failure.js";
 import type { Unavailable } from "../isolation/choice.js";
 import { runIsolated, type IsolationOptions } from "../isolation/parent.js";
 import { checkReportPath, writeReport } from "../report/write.js";
 import { formatCount, formatType, note, print, printJson } from "../terminal/output.js";
 import { withProgress, type Progress } from "../terminal/progress.js";
 import { printTable, type Table } from "../terminal/table.js";
-import { checkOutputs, checkShapes } from "../workload/check.js";
+import { checkCases, checkOutputs } from "../workload/check.js";
 import executeJob, { execute, type DeviceRun } from "../workload/execute.js";
 import { InputFiles } from "../workload/inputs.js";
 import {
@@ -21,29 +21,12 @@ import {
 import { loadWorkload, type Workload, type WorkloadOptions } from "../workload/workload.js";
 
 interface Options extends WorkloadOptions, IsolationOptions, TimingOptions {
-  readonly out?: string;
   readonly check?: boolean;
 }
 
 interface Results {
   readonly runs: DeviceRun[];
   readonly failures: Unavailable[];
-}
-
-function redirect(workload: Workload, path: string | undefined): Workload {
-  if (path === undefined) return workload;
-  if (workload.cases.length > 1)
-    throw new Failure(
-      `--out takes one case, and the sweep has ${workload.cases.length}; name the files under outputs`,
-    );
-  const cases = workload.cases.map((one) => {
-    if (one.outputs.length > 1)
-      throw new Failure(
-        `--out takes one output, and the workload has ${one.outputs.map(({ name }) => name).join(", ")}`,
-      );
-    return { ...one, outputs: one.outputs.map(({ name }) => ({ name, place: "--out", path })) };
-  });
-  return { ...workload, cases };
 }
 
 /** One device runs here, with the files already read. Several may not share a process. */
@@ -103,20 +86,16 @@ function problemsOf({ runs, failures }: Results): { kind: Ending; text: string }
 
 export async function runCommand(path: string | undefined, options: Options): Promise<Ending> {
   const backends = await startUp(options);
-  const workload = redirect(await loadWorkload(path, options), options.out);
+  const workload = await loadWorkload(path, options);
   const { name, cases } = workload;
-  if (options.report !== undefined) {
-    const own = cases.flatMap(({ inputs, outputs }) => [
-      ...inputs.map(({ file }) => file),
-      ...outputs.map((output) => output.path),
-    ]);
-    await checkReportPath(options.report, own);
-  }
 
   const results = await withProgress(async (progress) => {
     progress("checking the workload");
     const files = new InputFiles();
-    await checkOutputs(workload, await checkShapes(workload, files));
+    const paths = await checkCases(workload, files);
+    if (options.report !== undefined)
+      await checkReportPath(options.report, [...paths.inputs, ...paths.outputs.map((output) => output.path)]);
+    await checkOutputs(paths, workload.devices);
     return options.check ? undefined : runOnDevices(workload, backends, files, options, progress);
   });
   if (!results) {

@@ -11,8 +11,14 @@ import { printTable, type Table } from "../terminal/table.js";
 import { checkWritable } from "../text-files.js";
 import { compareDevices, type Row } from "../verify/comparison.js";
 import { describeDifference, diagnose, type Difference } from "../verify/diagnosis.js";
-import { checkSameWorkload, readManifest, writeManifest, type Reference } from "../verify/manifest.js";
-import { checkShapes } from "../workload/check.js";
+import {
+  checkNoOtherCase,
+  checkSameCase,
+  readManifest,
+  writeManifest,
+  type Reference,
+} from "../verify/manifest.js";
+import { checkCases } from "../workload/check.js";
 import { InputFiles } from "../workload/inputs.js";
 import {
   explanationSections,
@@ -38,14 +44,15 @@ async function check(
   workload: Workload,
   { save, against, report }: Options,
 ): Promise<Reference[]> {
-  const read = [path, ...workload.cases.flatMap(({ inputs }) => inputs.map(({ file }) => file))];
+  const manifest = against === undefined ? undefined : await readManifest(against);
+  const { inputs } = await checkCases(workload, new InputFiles(), (one, types) => {
+    if (manifest) checkSameCase(against ?? "", manifest, one, types);
+  });
+  if (manifest) checkNoOtherCase(against ?? "", manifest, workload);
+  const read = [path, ...inputs];
   if (save !== undefined) await checkWritable(save, read);
   if (report !== undefined) await checkReportPath(report, [...read, save, against]);
-  const shapes = await checkShapes(workload, new InputFiles());
-  if (against === undefined) return [];
-  const manifest = await readManifest(against);
-  checkSameWorkload(against, manifest, workload, shapes);
-  return manifest.cases;
+  return manifest?.cases ?? [];
 }
 
 function switchesInEffect(backends: readonly Plugin[]): Record<string, string> {

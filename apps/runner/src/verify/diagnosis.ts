@@ -7,7 +7,7 @@ import type { Grants } from "../options.js";
 import { formatType } from "../terminal/output.js";
 import executeJob, { type DeviceRun, type ValueRecord } from "../workload/execute.js";
 import { inCase } from "../workload/sweep.js";
-import { resultNames, type Workload } from "../workload/workload.js";
+import { casesOf, resultNames, type Workload } from "../workload/workload.js";
 import { digestsOf, type Comparison } from "./comparison.js";
 import { compareElements, type ElementDifference } from "./elements.js";
 
@@ -56,7 +56,8 @@ export async function diagnose(
     expected.slice(0, at + 1).every((digest, index) => digest === digestsIn(run, label)[index]),
   );
 
-  const made = cases[0]?.steps.find((one) => resultNames(one).includes(value.name));
+  const [differing] = casesOf({ ...workload, cases });
+  const made = differing?.steps.find((one) => resultNames(one).includes(value.name));
   const granted = Object.keys(made?.grants ?? {}).length > 0;
 
   async function again(
@@ -74,13 +75,11 @@ export async function diagnose(
 
   /** A grant can flush subnormals in either mode, so every trial is without the step's grants. */
   async function agreesWith(subnormals: Workload["subnormals"]): Promise<boolean> {
-    const strict = cases.map((one) => ({
-      ...one,
-      steps: one.steps.map((each) => (each === made ? { ...each, grants: {} } : each)),
-    }));
     const digestOn = async (run: DeviceRun): Promise<string | undefined> =>
       digestsIn(
-        granted || flushesSubnormals(run.device) ? await again(run, { cases: strict, subnormals }) : run,
+        granted || flushesSubnormals(run.device)
+          ? await again(run, { strictStep: made?.name, subnormals })
+          : run,
         label,
       )[at];
     const theirs = witness ? await digestOn(witness) : granted ? undefined : expected[at];

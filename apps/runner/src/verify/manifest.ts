@@ -7,7 +7,7 @@ import { formatType } from "../terminal/output.js";
 import { readText, writeText } from "../text-files.js";
 import type { ValueTypes } from "../workload/check.js";
 import { inCase } from "../workload/sweep.js";
-import { describeValues, type Workload } from "../workload/workload.js";
+import { describeValues, type Case, type Workload } from "../workload/workload.js";
 
 const MAX_MEBIBYTES = 256;
 
@@ -66,29 +66,28 @@ export function writeManifest(path: string, workload: string, cases: Reference[]
   return writeText(path, `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
-/** An edited workload is the user's mistake, and must not pass for a device's. `shapes` has each case's values. */
-export function checkSameWorkload(
-  path: string,
-  manifest: Manifest,
-  { cases }: Workload,
-  shapes: readonly ValueTypes[],
-): void {
-  const refuse = (problem: string): Failure => new Failure(`${path} is of another workload: ${problem}`);
+/** An edited workload is the user's mistake, and must not pass for a device's. */
+const ofAnotherWorkload = (path: string, problem: string): Failure =>
+  new Failure(`${path} is of another workload: ${problem}`);
+
+export function checkSameCase(path: string, manifest: Manifest, one: Case, types: ValueTypes): void {
   const line = (name: string, call: string, type: Parameters<typeof formatType>[0] | undefined): string =>
     `${name} = ${call} of ${type ? formatType(type) : ""}`;
 
-  for (const [at, one] of cases.entries()) {
-    const saved = manifest.cases.find(({ label }) => label === one.label);
-    if (!saved) throw refuse(`it has no case ${one.label || "without a sweep"}`);
-    const theirs = saved.values.map((value) => line(value.name, value.call, value));
-    const ours = [...describeValues(one)].map(([name, call]) => line(name, call, shapes[at]?.get(name)));
-    for (let index = 0; index < Math.max(ours.length, theirs.length); index++) {
-      if (ours[index] !== theirs[index])
-        throw refuse(
-          `it has ${theirs[index] ?? "nothing"} where the workload has ${ours[index] ?? "nothing"}${inCase(one.label)}`,
-        );
-    }
+  const saved = manifest.cases.find(({ label }) => label === one.label);
+  if (!saved) throw ofAnotherWorkload(path, `it has no case ${one.label || "without a sweep"}`);
+  const theirs = saved.values.map((value) => line(value.name, value.call, value));
+  const ours = [...describeValues(one)].map(([name, call]) => line(name, call, types.get(name)));
+  for (let index = 0; index < Math.max(ours.length, theirs.length); index++) {
+    if (ours[index] !== theirs[index])
+      throw ofAnotherWorkload(
+        path,
+        `it has ${theirs[index] ?? "nothing"} where the workload has ${ours[index] ?? "nothing"}${inCase(one.label)}`,
+      );
   }
+}
+
+export function checkNoOtherCase(path: string, manifest: Manifest, { cases }: Workload): void {
   const extra = manifest.cases.find((saved) => !cases.some(({ label }) => label === saved.label));
-  if (extra) throw refuse(`it also has the case ${extra.label}`);
+  if (extra) throw ofAnotherWorkload(path, `it also has the case ${extra.label}`);
 }

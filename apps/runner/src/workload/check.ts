@@ -7,7 +7,7 @@ import { identitiesOf, identityOf } from "../file-identity.js";
 import { makeInputs, placed, queueSteps } from "./evaluate.js";
 import { createIdleRuntime } from "./idle-runtime.js";
 import { generate, type InputFiles } from "./inputs.js";
-import { outputPath, type Case, type Input, type Workload } from "./workload.js";
+import { casesOf, outputPath, type Case, type Input, type Output, type Workload } from "./workload.js";
 
 type ValueType = Pick<Tensor, "dtype" | "shape">;
 
@@ -24,7 +24,19 @@ function withoutMatrixUnits(one: Case): Case {
   };
 }
 
-export async function checkShapes({ cases }: Workload, files: InputFiles): Promise<ValueTypes[]> {
+/** The files that a workload's cases name. */
+export interface Paths {
+  readonly inputs: ReadonlySet<string>;
+  readonly outputs: readonly (Output &
+    Pick<ValueType, "shape"> & { readonly path: string; readonly label: string })[];
+}
+
+/** `visit` sees each case with the types of its values. */
+export async function checkCases(
+  workload: Workload,
+  files: InputFiles,
+  visit?: (one: Case, types: ValueTypes) => void,
+): Promise<Paths> {
   const runtime = await createIdleRuntime();
   /** Inline values are converted once for each type and each setting of the variables among them. */
   const inlineTypes = new Map<string, ValueType>();
@@ -46,25 +58,30 @@ export async function checkShapes({ cases }: Workload, files: InputFiles): Promi
     return type;
   }
 
-  const all: ValueTypes[] = [];
-  for (const one of cases) {
+  const inputs = new Set<string>();
+  const outputs: Paths["outputs"][number][] = [];
+  for (const one of casesOf(workload)) {
     const values = queueSteps(runtime, withoutMatrixUnits(one), await makeInputs(one, standIn));
-    all.push(new Map(Array.from(values, ([name, tensor]) => [name, typeOf(tensor)])));
+    visit?.(one, values);
+    for (const { file } of one.inputs) if (file !== undefined) inputs.add(file);
+    for (const { path, ...output } of one.outputs) {
+      const shape = values.get(output.name)?.shape ?? [];
+      if (path !== undefined) outputs.push({ ...output, path, shape, label: one.label });
+    }
     for (const tensor of values.values()) tensor.dispose();
+    // The queued calls would otherwise pile up. Whether they can run is for the real device to say.
+    await runtime.finish().catch(() => undefined);
   }
-  return all;
+  return { inputs, outputs };
 }
 
 /** Every output can be written, and none replaces an input or another output. */
-export async function checkOutputs(
-  { cases, devices = ["device"] }: Workload,
-  values: readonly ValueTypes[],
-): Promise<void> {
-  const inputs = await identitiesOf(cases.flatMap((one) => one.inputs.map(({ file }) => file)));
+export async function checkOutputs(paths: Paths, devices: readonly string[] = ["device"]): Promise<void> {
+  const inputs = await identitiesOf([...paths.inputs]);
   /** The name of the output that each file holds. */
   const written = new Map<string, string>();
 
-  async function check(name: string, path: string, shape: readonly number[] | undefined): Promise<void> {
+  async function check(name: string, path: string, shape: readonly number[]): Promise<void> {
     const identity = await identityOf(path);
     const earlier = written.get(identity);
     if (inputs.has(identity)) throw new Failure(`${path} is also an input`);
@@ -78,16 +95,11 @@ export async function checkOutputs(
     await checkOutputPath(path, shape);
   }
 
-  for (const [at, { outputs, label }] of cases.entries()) {
-    for (const output of outputs) {
-      const { name, path } = output;
-      if (path === undefined) continue;
-      try {
-        for (const device of devices)
-          await check(name, outputPath(path, device), values[at]?.get(name)?.shape);
-      } catch (error) {
-        throw placed(error, output, label);
-      }
+  for (const output of paths.outputs) {
+    try {
+      for (const device of devices) await check(output.name, outputPath(output.path, device), output.shape);
+    } catch (error) {
+      throw placed(error, output, output.label);
     }
   }
 }

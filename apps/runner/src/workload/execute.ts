@@ -10,7 +10,7 @@ import { makeInputs, placed, queueSteps, type Values } from "./evaluate.js";
 import { isReference } from "./fields.js";
 import { InputFiles, makeInput } from "./inputs.js";
 import { inCase } from "./sweep.js";
-import { describeValues, outputPath, type Case, type Workload } from "./workload.js";
+import { casesOf, describeValues, outputPath, type Case, type Workload } from "./workload.js";
 
 export interface Request {
   readonly workload: Workload;
@@ -158,7 +158,7 @@ async function runCases(
   }
 
   const cases: CaseResult[] = [];
-  for (const one of workload.cases) {
+  for (const one of casesOf(workload)) {
     progress(`running on ${device.id}${inCase(one.label)}`);
     let inputs: Values | undefined;
     try {

@@ -1,26 +1,20 @@
 // Aliases and sweeps make much of little text. What they would come to is bounded before anything is made.
 
 import type { Source } from "./source.js";
-import { isInlineValues, PATH_VARIABLE, variableIn, type Sweep } from "./sweep.js";
-import { MAX_DEPTH, type Path } from "./yaml.js";
+import { PATH_VARIABLE, variableIn, type Sweep } from "./sweep.js";
+import { MAX_DEPTH } from "./yaml.js";
 
 const MAX_MEBIBYTES = 16;
+/** The cases' labels are all held at once. */
+const MAX_LABEL_MEBIBYTES = 256;
 const LIMIT = `larger than the limit of ${MAX_MEBIBYTES} MiB`;
 
 /** About the bytes of its shortest text, without what it contains. */
 const ownSize = (value: unknown): number => (typeof value === "string" ? value.length + 1 : 2);
 
-/**
- * Whether the data fits the limit with each alias and variable written out. The walk ends at the limit, so
- * it is short for any text. `weightOf` says how many times the thing at a path is made.
- */
-function fits(
-  source: Source,
-  spentBytes: number,
-  variableSizes: ReadonlyMap<string, number>,
-  weightOf: (path: Path, outer: number) => number,
-): boolean {
-  let leftBytes = MAX_MEBIBYTES * 2 ** 20 - spentBytes;
+/** Whether the data fits the limit with each alias and variable written out. The walk ends at the limit. */
+function fits(source: Source, variableSizes: ReadonlyMap<string, number>): boolean {
+  let leftBytes = MAX_MEBIBYTES * 2 ** 20;
   const path: PropertyKey[] = [];
 
   function sizeOfText(text: string): number {
@@ -29,34 +23,33 @@ function fits(
     return names.reduce((sum, name = "") => sum + (variableSizes.get(name) ?? 0), ownSize(text));
   }
 
-  function visitChild(key: string | number, value: unknown, weight: number): boolean {
-    if (typeof key === "string") leftBytes -= weight * ownSize(key);
+  function visitChild(key: string | number, value: unknown): boolean {
+    if (typeof key === "string") leftBytes -= ownSize(key);
     path.push(key);
-    const within = visit(value, weightOf(path, weight));
+    const within = visit(value);
     path.pop();
     return within;
   }
 
-  function visit(value: unknown, weight: number): boolean {
+  function visit(value: unknown): boolean {
     if (path.length > MAX_DEPTH)
       throw source.failure(path.slice(0, 3), `an alias holds itself, or nests more than ${MAX_DEPTH} deep`);
-    leftBytes -= weight * (typeof value === "string" ? sizeOfText(value) : ownSize(value));
+    leftBytes -= typeof value === "string" ? sizeOfText(value) : ownSize(value);
     if (leftBytes < 0) return false;
-    if (Array.isArray(value)) return value.every((item, at) => visitChild(at, item, weight));
+    if (Array.isArray(value)) return value.every((item, at) => visitChild(at, item));
     if (typeof value !== "object" || value === null) return true;
-    return Object.entries(value).every(([key, item]) => visitChild(key, item, weight));
+    return Object.entries(value).every(([key, item]) => visitChild(key, item));
   }
 
-  return visit(source.data, weightOf(path, 1));
+  return visit(source.data);
 }
 
 /** Until this has passed, the data may be endless. */
 export function checkAliases(source: Source): void {
-  if (!fits(source, 0, new Map(), () => 1))
+  if (!fits(source, new Map()))
     throw source.failure([], `with its aliases written out, the workload is ${LIMIT}`);
 }
 
-/** Each case has its own label, inputs, steps and outputs. All share the lists of values. */
 export function checkSweep(source: Source, sweep: Sweep, caseCount: number): void {
   const sizes = new Map<string, number>();
   let labelBytes = 0;
@@ -65,10 +58,11 @@ export function checkSweep(source: Source, sweep: Sweep, caseCount: number): voi
     sizes.set(name, largest);
     labelBytes += ownSize(name) + largest;
   }
-  const weightOf = (path: Path, outer: number): number => {
-    if (path.length === 0) return caseCount;
-    return path[0] === "sweep" || isInlineValues(path) ? 1 : outer;
-  };
-  if (sizes.size > 0 && !fits(source, labelBytes * caseCount, sizes, weightOf))
-    throw source.failure(["sweep"], `with its ${caseCount} cases written out, the workload is ${LIMIT}`);
+  if (labelBytes * caseCount > MAX_LABEL_MEBIBYTES * 2 ** 20)
+    throw source.failure(
+      ["sweep"],
+      `the names of its cases are larger than the limit of ${MAX_LABEL_MEBIBYTES} MiB`,
+    );
+  if (sizes.size > 0 && !fits(source, sizes))
+    throw source.failure(["sweep"], `with its variables written out, the workload is ${LIMIT}`);
 }

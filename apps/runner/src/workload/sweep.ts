@@ -17,7 +17,7 @@ export type Parameters = Readonly<Record<string, Value>>;
 export const variableIn = (value: unknown): string | undefined =>
   typeof value === "string" ? VARIABLE.exec(value)?.[1] : undefined;
 
-export const isInlineValues = (path: Path): boolean => path[0] === "inputs" && path[2] === "values";
+const isInlineValues = (path: Path): boolean => path[0] === "inputs" && path[2] === "values";
 
 export function countCases(source: Source, sweep: Sweep): number {
   const count = Object.values(sweep).reduce((product, values) => product * values.length, 1);

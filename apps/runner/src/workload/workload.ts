@@ -1,5 +1,5 @@
-// A workload as it runs: its sweep expanded, its paths resolved, and the command's options laid over it.
-// It is plain data, so it can be sent to another process.
+// A workload as it runs: its paths resolved, and the command's options laid over it. It is plain data, so it can
+// be sent to another process. Its cases are made one at a time, so a sweep takes the memory of one case.
 
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { Failure } from "../failure.js";
@@ -50,16 +50,29 @@ export interface Case {
   readonly outputs: readonly Output[];
 }
 
+/** What the cases are made from. */
+interface Template {
+  readonly path: string | undefined;
+  readonly text: string;
+  readonly options: NumericOptions & TableOptions;
+}
+
 export interface Workload {
   readonly name: string;
   readonly devices: readonly string[] | undefined;
   readonly subnormals: "device" | "exact";
-  readonly cases: readonly Case[];
+  readonly template: Template;
+  readonly cases: readonly { readonly label: string; readonly parameters: Parameters }[];
+  /** The file for the only output, in place of the one that the workload names. */
+  readonly out?: string;
+  /** The name of a step that runs without its grants. */
+  readonly strictStep?: string;
 }
 
 export interface WorkloadOptions extends NumericOptions, TableOptions {
   readonly text?: string;
   readonly device?: readonly string[];
+  readonly out?: string;
 }
 
 export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] =>
@@ -120,13 +133,12 @@ function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: Worklo
 function caseOf(
   source: Source,
   fields: WorkloadFields,
-  folder: string,
-  options: WorkloadOptions,
+  { template: { path: file, options }, out, strictStep }: Workload,
   inlineOf: (name: string, values: unknown) => Pick<Input, "values" | "variables">,
 ): Omit<Case, "label"> {
   checkNames(source, fields);
   const locate = (path: string | null | undefined): string | undefined =>
-    typeof path !== "string" ? undefined : isAbsolute(path) ? path : join(folder, path);
+    typeof path !== "string" ? undefined : isAbsolute(path) ? path : join(dirname(file ?? "."), path);
 
   const inputs = Object.entries(fields.inputs ?? {}).map(([name, { values, ...input }]) => ({
     ...input,
@@ -146,7 +158,7 @@ function caseOf(
     op: op as OperationName,
     args,
     options: rest,
-    grants: { ...fields.grants, ...options.grant, ...grants },
+    grants: name === strictStep ? {} : { ...fields.grants, ...options.grant, ...grants },
   }));
   const listed = Object.entries(fields.outputs ?? {}).map(([name, path]) => ({
     name,
@@ -156,39 +168,70 @@ function caseOf(
   const last = steps
     .slice(-1)
     .flatMap((step) => resultNames(step).map((name) => ({ name, place: step.place, path: undefined })));
-  return { inputs, steps, outputs: listed.length > 0 ? listed : last };
+  const outputs = listed.length > 0 ? listed : last;
+  if (out === undefined) return { inputs, steps, outputs };
+  if (outputs.length > 1)
+    throw new Failure(
+      `--out takes one output, and the workload has ${outputs.map(({ name }) => name).join(", ")}`,
+    );
+  return { inputs, steps, outputs: outputs.map(({ name }) => ({ name, place: "--out", path: out })) };
 }
 
-/** Checks all but files and shapes. */
-export async function loadWorkload(path: string | undefined, options: WorkloadOptions): Promise<Workload> {
-  if ((path === undefined) === (options.text === undefined))
-    throw new Failure("give one workload: a YAML or JSON file, or --text");
-  const source = new Source(path ?? "--text", options.text ?? (await readText(path ?? "", MAX_MEBIBYTES)));
-  checkAliases(source);
-  const { sweep = {} } = source.parse(headerSchema, source.data);
-  const count = countCases(source, sweep);
-  checkSweep(source, sweep, count);
+const sources = new WeakMap<Template, Source>();
 
+function sourceOf(template: Template): Source {
+  const source = sources.get(template) ?? new Source(template.path ?? "--text", template.text);
+  sources.set(template, source);
+  return source;
+}
+
+/** Each case is checked as it is made, but for its files and shapes. */
+export function* casesOf(workload: Workload): Generator<Case> {
+  const source = sourceOf(workload.template);
+  const { sweep = {} } = source.parse(headerSchema, source.data);
   /** The variables among each input's values, which are checked when the first case meets them. */
   const used = new Map<string, readonly string[]>();
-  let settings: Partial<WorkloadFields> = {};
-  const cases = Array.from({ length: count }, (_, index): Case => {
-    const parameters = combination(sweep, index, count);
-    const label = labelOf(parameters);
+  for (const { label, parameters } of workload.cases) {
     const fields = source.parse(workloadSchema, substitute(source, parameters), inCase(label));
-    settings = fields;
-    const one = caseOf(source, fields, dirname(path ?? "."), options, (name, values) => {
+    const one = caseOf(source, fields, workload, (name, values) => {
       const names = used.get(name) ?? checkValues(source, ["inputs", name, "values"], values, sweep);
       used.set(name, names);
       const variables = Object.fromEntries(names.map((variable) => [variable, parameters[variable]]));
       return { values: values as Nested, variables: variables as Parameters };
     });
-    return { label, ...one };
-  });
+    yield { label, ...one };
+  }
+}
+
+/** Checks the workload's size, its sweep and its settings. */
+export async function loadWorkload(path: string | undefined, options: WorkloadOptions): Promise<Workload> {
+  if ((path === undefined) === (options.text === undefined))
+    throw new Failure("give one workload: a YAML or JSON file, or --text");
+  const { dtype, decimal, header, index, columns, grant, out } = options;
+  const template = {
+    path,
+    text: options.text ?? (await readText(path ?? "", MAX_MEBIBYTES)),
+    options: { dtype, decimal, header, index, columns, grant },
+  };
+  const source = sourceOf(template);
+  checkAliases(source);
+  const { sweep = {} } = source.parse(headerSchema, source.data);
+  const count = countCases(source, sweep);
+  checkSweep(source, sweep, count);
+  if (out !== undefined && count > 1)
+    throw new Failure(`--out takes one case, and the sweep has ${count}; name the files under outputs`);
+
+  const first = combination(sweep, 0, count);
+  const settings = source.parse(workloadSchema, substitute(source, first), inCase(labelOf(first)));
   return {
     name: settings.name ?? basename(path ?? "workload"),
     devices: options.device ?? settings.devices,
     subnormals: options.subnormals ?? settings.subnormals ?? "exact",
-    cases,
+    template,
+    cases: Array.from({ length: count }, (_, at) => {
+      const parameters = combination(sweep, at, count);
+      return { label: labelOf(parameters), parameters };
+    }),
+    out,
   };
 }
