@@ -16,13 +16,18 @@ const STORAGE = {
   bool: Uint8Array,
 } satisfies Record<DType, unknown>;
 
+/** Of a command's options or an input's keys, those that decide what a file is read as. */
+export function readOptionsOf({ dtype, decimal, header, index, columns }: ReadOptions): ReadOptions {
+  return { dtype, decimal, header, index, columns };
+}
+
 export async function load(
   path: string,
-  { dtype, decimal, header, index, columns }: ReadOptions,
+  options: ReadOptions,
   remedies: Remedies,
   tell = note,
 ): Promise<Matrix> {
-  const matrix = await readMatrix(path, { dtype, decimal, header, index, columns, remedies });
+  const matrix = await readMatrix(path, { ...readOptionsOf(options), remedies });
   for (const notice of matrix.notices) tell(notice);
   return matrix;
 }

@@ -1,6 +1,6 @@
 // The options that several commands share, each with the type that it parses to.
 
-import type { DType, Grant } from "@samebit/core";
+import type { DType, Grant, Subnormals } from "@samebit/core";
 import type { ReadOptions } from "@samebit/matrix-files";
 import { samebitVocabulary } from "@samebit/policy";
 import { InvalidArgumentError, Option } from "commander";
@@ -22,7 +22,7 @@ export type TableOptions = Pick<ReadOptions, "decimal" | "header" | "index" | "c
 export interface NumericOptions {
   readonly dtype?: DType;
   readonly grant?: Grants;
-  readonly subnormals?: "device" | "exact";
+  readonly subnormals?: Subnormals;
 }
 
 const append = (value: string, earlier: string[] = []): string[] => [...earlier, value];

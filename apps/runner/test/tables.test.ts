@@ -50,12 +50,9 @@ test.each([
   expect(rowsIn(read("y.txt"))).toEqual(rowsIn(expected));
 });
 
-test("Octave's diagonal matrix is never another matrix", async () => {
-  const { status, stdout, stderr } = await samebit(
-    "matmul octave-diagonal.txt octave-diagonal.txt --device cpu",
-  );
-  if (status === 0) expect(rowsIn(stdout)).toEqual(rowsIn("1 0\n0 1"));
-  else expect(stderr).toMatch(/diagonal matrix/);
+test("Octave's diagonal matrix is read whole", async () => {
+  const { status, stdout } = await samebit("matmul octave-diagonal.txt octave-diagonal.txt --device cpu");
+  expect([status, rowsIn(stdout)]).toEqual([0, rowsIn("1 0\n0 1")]);
 });
 
 test("the command's user is told flags, and a workload's author keys", async () => {

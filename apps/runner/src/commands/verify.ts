@@ -44,15 +44,15 @@ async function check(
   workload: Workload,
   { save, against, report }: Options,
 ): Promise<Reference[]> {
-  const manifest = against === undefined ? undefined : await readManifest(against);
+  const saved = against === undefined ? undefined : { path: against, manifest: await readManifest(against) };
   const { inputs } = await checkCases(workload, new InputFiles(), (one, types) => {
-    if (manifest) checkSameCase(against ?? "", manifest, one, types);
+    if (saved) checkSameCase(saved.path, saved.manifest, one, types);
   });
-  if (manifest) checkNoOtherCase(against ?? "", manifest, workload);
+  if (saved) checkNoOtherCase(saved.path, saved.manifest, workload);
   const read = [path, ...inputs];
   if (save !== undefined) await checkWritable(save, read);
   if (report !== undefined) await checkReportPath(report, [...read, save, against]);
-  return manifest?.cases ?? [];
+  return saved?.manifest.cases ?? [];
 }
 
 function switchesInEffect(backends: readonly Plugin[]): Record<string, string> {

@@ -14,8 +14,6 @@ type ValueType = Pick<Tensor, "dtype" | "shape">;
 /** Of one case's values, by name. */
 export type ValueTypes = ReadonlyMap<string, ValueType>;
 
-const typeOf = ({ dtype, shape }: ValueType): ValueType => ({ dtype, shape });
-
 /** Whether there are matrix units is for the real device to say. */
 function withoutMatrixUnits(one: Case): Case {
   return {
@@ -24,11 +22,17 @@ function withoutMatrixUnits(one: Case): Case {
   };
 }
 
+interface OutputFile extends Output {
+  readonly path: string;
+  readonly shape: readonly number[];
+  /** Its case's. */
+  readonly label: string;
+}
+
 /** The files that a workload's cases name. */
-export interface Paths {
+interface Paths {
   readonly inputs: ReadonlySet<string>;
-  readonly outputs: readonly (Output &
-    Pick<ValueType, "shape"> & { readonly path: string; readonly label: string })[];
+  readonly outputs: readonly OutputFile[];
 }
 
 /** `visit` sees each case with the types of its values. */
@@ -53,13 +57,13 @@ export async function checkCases(
     const known = inlineTypes.get(key);
     if (known) return known;
     using tensor = generate(runtime, input);
-    const type = typeOf(tensor);
+    const type = { dtype: tensor.dtype, shape: tensor.shape };
     inlineTypes.set(key, type);
     return type;
   }
 
   const inputs = new Set<string>();
-  const outputs: Paths["outputs"][number][] = [];
+  const outputs: OutputFile[] = [];
   for (const one of casesOf(workload)) {
     const values = queueSteps(runtime, withoutMatrixUnits(one), await makeInputs(one, standIn));
     visit?.(one, values);

@@ -4,7 +4,7 @@ import { add, cast, floor, full, multiply, randomNormal, randomUniform } from "@
 import type { FloatDType, Runtime, Tensor } from "@samebit/core";
 import type { Matrix, Remedies } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
-import { load, upload } from "../matrices.js";
+import { load, readOptionsOf, upload } from "../matrices.js";
 import { flatten } from "./inline-values.js";
 import type { Input } from "./workload.js";
 
@@ -26,8 +26,7 @@ export class InputFiles {
   }
 
   read(file: string, input: Input): Promise<Matrix> {
-    const { dtype, decimal, header, index, columns } = input;
-    const key = JSON.stringify([file, dtype, decimal, header, index, columns]);
+    const key = JSON.stringify([file, readOptionsOf(input)]);
     const matrix = this.#matrices.get(key) ?? load(file, input, KEYS, this.#tell);
     this.#matrices.set(key, matrix);
     return matrix;

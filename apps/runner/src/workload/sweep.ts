@@ -14,6 +14,11 @@ type Value = string | number | boolean | readonly number[];
 export type Sweep = Readonly<Record<string, readonly Value[]>>;
 export type Parameters = Readonly<Record<string, Value>>;
 
+export interface Combination {
+  readonly label: string;
+  readonly parameters: Parameters;
+}
+
 export const variableIn = (value: unknown): string | undefined =>
   typeof value === "string" ? VARIABLE.exec(value)?.[1] : undefined;
 
@@ -30,14 +35,17 @@ export function countCases(source: Source, sweep: Sweep): number {
 }
 
 /** The first variable changes slowest. */
-export function combination(sweep: Sweep, index: number, count: number): Parameters {
-  let stride = count;
-  return Object.fromEntries(
-    Object.entries(sweep).map(([name, values]) => {
-      stride /= values.length;
-      return [name, values[Math.floor(index / stride) % values.length] as Value];
-    }),
-  );
+export function combinations(sweep: Sweep, count: number): Combination[] {
+  return Array.from({ length: count }, (_, index) => {
+    let stride = count;
+    const parameters = Object.fromEntries(
+      Object.entries(sweep).map(([name, values]) => {
+        stride /= values.length;
+        return [name, values[Math.floor(index / stride) % values.length] as Value];
+      }),
+    );
+    return { label: labelOf(parameters), parameters };
+  });
 }
 
 const spell = (value: Value): string => (typeof value === "object" ? value.join("x") : String(value));

@@ -2,7 +2,10 @@
 // be sent to another process. Its cases are made one at a time, so a sweep takes the memory of one case.
 
 import { basename, dirname, isAbsolute, join } from "node:path";
+import type { Subnormals } from "@samebit/core";
+import type { ReadOptions } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
+import { readOptionsOf } from "../matrices.js";
 import type { Grants, NumericOptions, TableOptions } from "../options.js";
 import { suggest } from "../suggest.js";
 import { spellNumber } from "../terminal/output.js";
@@ -13,7 +16,7 @@ import type { OperationName } from "./operations.js";
 import { headerSchema, workloadSchema, type InputFields, type WorkloadFields } from "./schema.js";
 import { checkAliases, checkSweep } from "./size.js";
 import { Source } from "./source.js";
-import { combination, countCases, inCase, labelOf, substitute, type Parameters } from "./sweep.js";
+import { combinations, countCases, inCase, substitute, type Combination, type Parameters } from "./sweep.js";
 import type { Path } from "./yaml.js";
 
 const MAX_MEBIBYTES = 4;
@@ -54,15 +57,17 @@ export interface Case {
 interface Template {
   readonly path: string | undefined;
   readonly text: string;
-  readonly options: NumericOptions & TableOptions;
+  /** For the inputs that lack these keys. */
+  readonly readOptions: ReadOptions;
+  readonly grants: Grants | undefined;
 }
 
 export interface Workload {
   readonly name: string;
   readonly devices: readonly string[] | undefined;
-  readonly subnormals: "device" | "exact";
+  readonly subnormals: Subnormals;
   readonly template: Template;
-  readonly cases: readonly { readonly label: string; readonly parameters: Parameters }[];
+  readonly cases: readonly Combination[];
   /** The file for the only output, in place of the one that the workload names. */
   readonly out?: string;
   /** The name of a step that runs without its grants. */
@@ -133,24 +138,24 @@ function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: Worklo
 function caseOf(
   source: Source,
   fields: WorkloadFields,
-  { template: { path: file, options }, out, strictStep }: Workload,
+  { template, out, strictStep }: Workload,
   inlineOf: (name: string, values: unknown) => Pick<Input, "values" | "variables">,
 ): Omit<Case, "label"> {
   checkNames(source, fields);
   const locate = (path: string | null | undefined): string | undefined =>
-    typeof path !== "string" ? undefined : isAbsolute(path) ? path : join(dirname(file ?? "."), path);
+    typeof path !== "string"
+      ? undefined
+      : isAbsolute(path)
+        ? path
+        : join(dirname(template.path ?? "."), path);
 
   const inputs = Object.entries(fields.inputs ?? {}).map(([name, { values, ...input }]) => ({
+    ...template.readOptions,
     ...input,
     ...(values !== undefined && inlineOf(name, values)),
     name,
     place: source.place(["inputs", name]),
     file: locate(input.file),
-    dtype: input.dtype ?? options.dtype,
-    decimal: input.decimal ?? options.decimal,
-    header: input.header ?? options.header,
-    index: input.index ?? options.index,
-    columns: input.columns ?? options.columns,
   }));
   const steps = fields.steps.map(({ name, op, args, grants, ...rest }, at) => ({
     name,
@@ -158,7 +163,7 @@ function caseOf(
     op: op as OperationName,
     args,
     options: rest,
-    grants: name === strictStep ? {} : { ...fields.grants, ...options.grant, ...grants },
+    grants: name === strictStep ? {} : { ...fields.grants, ...template.grants, ...grants },
   }));
   const listed = Object.entries(fields.outputs ?? {}).map(([name, path]) => ({
     name,
@@ -177,6 +182,9 @@ function caseOf(
   return { inputs, steps, outputs: outputs.map(({ name }) => ({ name, place: "--out", path: out })) };
 }
 
+const fieldsOf = (source: Source, { label, parameters }: Combination): WorkloadFields =>
+  source.parse(workloadSchema, substitute(source, parameters), inCase(label));
+
 const sources = new WeakMap<Template, Source>();
 
 function sourceOf(template: Template): Source {
@@ -191,9 +199,9 @@ export function* casesOf(workload: Workload): Generator<Case> {
   const { sweep = {} } = source.parse(headerSchema, source.data);
   /** The variables among each input's values, which are checked when the first case meets them. */
   const used = new Map<string, readonly string[]>();
-  for (const { label, parameters } of workload.cases) {
-    const fields = source.parse(workloadSchema, substitute(source, parameters), inCase(label));
-    const one = caseOf(source, fields, workload, (name, values) => {
+  for (const combination of workload.cases) {
+    const { label, parameters } = combination;
+    const one = caseOf(source, fieldsOf(source, combination), workload, (name, values) => {
       const names = used.get(name) ?? checkValues(source, ["inputs", name, "values"], values, sweep);
       used.set(name, names);
       const variables = Object.fromEntries(names.map((variable) => [variable, parameters[variable]]));
@@ -207,11 +215,12 @@ export function* casesOf(workload: Workload): Generator<Case> {
 export async function loadWorkload(path: string | undefined, options: WorkloadOptions): Promise<Workload> {
   if ((path === undefined) === (options.text === undefined))
     throw new Failure("give one workload: a YAML or JSON file, or --text");
-  const { dtype, decimal, header, index, columns, grant, out } = options;
+  const { out } = options;
   const template = {
     path,
     text: options.text ?? (await readText(path ?? "", MAX_MEBIBYTES)),
-    options: { dtype, decimal, header, index, columns, grant },
+    readOptions: readOptionsOf(options),
+    grants: options.grant,
   };
   const source = sourceOf(template);
   checkAliases(source);
@@ -221,17 +230,14 @@ export async function loadWorkload(path: string | undefined, options: WorkloadOp
   if (out !== undefined && count > 1)
     throw new Failure(`--out takes one case, and the sweep has ${count}; name the files under outputs`);
 
-  const first = combination(sweep, 0, count);
-  const settings = source.parse(workloadSchema, substitute(source, first), inCase(labelOf(first)));
+  const cases = combinations(sweep, count);
+  const settings = fieldsOf(source, cases[0] as Combination);
   return {
     name: settings.name ?? basename(path ?? "workload"),
     devices: options.device ?? settings.devices,
     subnormals: options.subnormals ?? settings.subnormals ?? "exact",
     template,
-    cases: Array.from({ length: count }, (_, at) => {
-      const parameters = combination(sweep, at, count);
-      return { label: labelOf(parameters), parameters };
-    }),
+    cases,
     out,
   };
 }
