@@ -533,12 +533,15 @@ importers:
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../backends/cpu-reference
+      '@samebit/generators':
+        specifier: workspace:*
+        version: link:../generators
       '@samebit/kernel':
         specifier: workspace:*
         version: link:../kernel
-      '@samebit/linalg':
+      '@samebit/lowering':
         specifier: workspace:*
-        version: link:../linalg
+        version: link:../lowering
       '@samebit/plugin-api':
         specifier: workspace:^
         version: link:../plugin-api
@@ -585,12 +588,15 @@ importers:
       '@samebit/env-registry':
         specifier: workspace:^
         version: link:../env-registry
+      '@samebit/generators':
+        specifier: workspace:*
+        version: link:../generators
       '@samebit/kernel':
         specifier: workspace:*
         version: link:../kernel
-      '@samebit/linalg':
+      '@samebit/lowering':
         specifier: workspace:*
-        version: link:../linalg
+        version: link:../lowering
       '@samebit/plugin-api':
         specifier: workspace:^
         version: link:../plugin-api
@@ -686,6 +692,58 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
 
+  packages/generators:
+    dependencies:
+      '@samebit/env-registry':
+        specifier: workspace:^
+        version: link:../env-registry
+      '@samebit/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@samebit/lowering':
+        specifier: workspace:*
+        version: link:../lowering
+      '@samebit/plugin-api':
+        specifier: workspace:^
+        version: link:../plugin-api
+    devDependencies:
+      '@samebit/cpu-reference':
+        specifier: workspace:^
+        version: link:../backends/cpu-reference
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../../tooling/drivers
+      '@samebit/harness':
+        specifier: workspace:*
+        version: link:../../tooling/harness
+      '@samebit/opencl-ffi':
+        specifier: workspace:^
+        version: link:../backends/opencl-ffi
+      '@samebit/tsconfig':
+        specifier: workspace:*
+        version: link:../../tooling/tsconfig
+      '@samebit/vitest-config':
+        specifier: workspace:*
+        version: link:../../tooling/vitest
+      '@samebit/vulkan-addon':
+        specifier: workspace:^
+        version: link:../backends/vulkan-addon
+      '@samebit/webgpu':
+        specifier: workspace:^
+        version: link:../backends/webgpu
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
+
   packages/kernel:
     devDependencies:
       '@samebit/drivers':
@@ -710,14 +768,11 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
 
-  packages/linalg:
+  packages/lowering:
     dependencies:
       '@samebit/compiler-options':
         specifier: workspace:^
         version: link:../compiler-options
-      '@samebit/env-registry':
-        specifier: workspace:^
-        version: link:../env-registry
       '@samebit/kernel':
         specifier: workspace:*
         version: link:../kernel

@@ -10,9 +10,14 @@ const layers = [
   { folder: "packages/matrix-files", allowed: [] },
   { folder: "packages/kernel", allowed: [], browser: true },
   { folder: "packages/plugin-api", allowed: contract, browser: true },
-  { folder: "packages/linalg", allowed: contract, browser: true },
-  { folder: "packages/core", allowed: [...contract, "linalg", "policy", "disk-cache"], browser: true },
-  { folder: "packages/conformance", allowed: [...contract, "linalg", "core"] },
+  { folder: "packages/lowering", allowed: contract, browser: true },
+  { folder: "packages/generators", allowed: [...contract, "lowering"], browser: true },
+  {
+    folder: "packages/core",
+    allowed: [...contract, "lowering", "generators", "policy", "disk-cache"],
+    browser: true,
+  },
+  { folder: "packages/conformance", allowed: [...contract, "lowering", "generators", "core"] },
   { folder: "packages/backends/{cpu-reference,webgpu}", allowed: contract, browser: true },
   { folder: "packages/backends/{vulkan-addon,opencl-ffi}", allowed: contract },
 ];

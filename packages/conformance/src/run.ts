@@ -1,7 +1,7 @@
 // Runs every check on one device, and reports each as plain data.
 
 import type { DeviceInfo } from "@samebit/core";
-import { describeArithmetic } from "@samebit/linalg";
+import { describeArithmetic } from "@samebit/lowering";
 import type { Plugin } from "@samebit/plugin-api";
 import { messageOf, Unsupported, type Check } from "./check.js";
 import { lifetimeChecks } from "./contract/lifetime.js";

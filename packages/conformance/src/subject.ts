@@ -1,9 +1,9 @@
 // The device under test, opened twice: through core, which chooses and probes it, and through the bare contract.
 
 import { createRuntime, type HostOptions, type Runtime } from "@samebit/core";
-import { misfit } from "@samebit/kernel/internal";
+import { whyUnsupported } from "@samebit/kernel/internal";
 import type { Kernel, Size3 } from "@samebit/kernel/ir";
-import { lower, type Arithmetic, type LowerOptions } from "@samebit/linalg";
+import { lower, type Arithmetic, type LowerOptions } from "@samebit/lowering";
 import type { Adapter, BufferRange, Capabilities, Device, Plugin } from "@samebit/plugin-api";
 import { demand, Unsupported } from "./check.js";
 import { GuardZones } from "./guard-zones.js";
@@ -93,7 +93,7 @@ export class Subject {
     const { arrays, scalars = [], grid = [1, 1, 1], math = "strict", subnormals = "exact" } = run;
     const { device } = this;
     const lowered = lower(kernel, this, { math, subnormals });
-    const problem = misfit(lowered, this.capabilities);
+    const problem = whyUnsupported(lowered, this.capabilities);
     if (problem !== undefined) throw new Unsupported(problem);
     const pipeline = await device.compile(lowered, { math });
     const bound = arrays.map((array) => ({ array, range: upload(device, array) }));

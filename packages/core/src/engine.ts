@@ -1,6 +1,7 @@
 // The inside of a runtime, which tensors and operations share.
 
-import type { Subnormals, Target } from "@samebit/linalg";
+import type { Target } from "@samebit/generators";
+import type { Subnormals } from "@samebit/lowering";
 import { DeviceError } from "@samebit/plugin-api";
 import type { Policy } from "@samebit/policy";
 import type { ElementType } from "@samebit/kernel";

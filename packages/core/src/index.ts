@@ -2,7 +2,7 @@
 export { EnvironmentError } from "@samebit/env-registry";
 export { defineKernel, KernelError } from "@samebit/kernel";
 export type { ArrayRef, DefinedKernel, Expr, KernelBuilder, VariableRef } from "@samebit/kernel";
-export type { Arithmetic } from "@samebit/linalg";
+export type { Arithmetic } from "@samebit/lowering";
 export { DeviceError, type Capabilities, type DeviceErrorCode, type Plugin } from "@samebit/plugin-api";
 export { GateError } from "@samebit/policy";
 export type { CallGrants, Explanation, Grant, Optimisation, PolicyControls } from "@samebit/policy";
@@ -18,7 +18,7 @@ export {
   type RuntimeOptions,
   type RuntimeStatistics,
 } from "./runtime.js";
-export type { Subnormals } from "@samebit/linalg";
+export type { Subnormals } from "@samebit/lowering";
 export { switches } from "./switches.js";
 export type { DataOf, DType, TypedData } from "./tensor/host-data.js";
 export type { Tensor } from "./tensor/tensor.js";

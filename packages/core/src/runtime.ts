@@ -1,5 +1,6 @@
 import { elementBytes } from "@samebit/kernel/ir";
-import { denseView, elementCount, type Arithmetic, type Subnormals } from "@samebit/linalg";
+import { denseView, elementCount } from "@samebit/generators";
+import type { Arithmetic, Subnormals } from "@samebit/lowering";
 import type { Plugin } from "@samebit/plugin-api";
 import type { PolicyControls } from "@samebit/policy";
 import { checkBackends, type DeviceDescription } from "./devices/discovery.js";

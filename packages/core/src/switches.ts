@@ -1,5 +1,5 @@
 import type { SwitchSet } from "@samebit/env-registry";
-import { matmulSwitches, softmaxSwitches } from "@samebit/linalg";
+import { matmulSwitches, softmaxSwitches } from "@samebit/generators";
 import { waitSwitches } from "./devices/opening.js";
 import { deviceSwitches } from "./devices/restrictions.js";
 import { commandSwitches } from "./diagnostics/commands.js";

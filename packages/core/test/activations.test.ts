@@ -57,7 +57,7 @@ test.for<Case>([
   expect(await worstError(row, 2 ** 20)).toBeLessThan(row[3]);
 });
 
-// @samebit/linalg measures these closely. Here each name is shown to reach its function.
+// @samebit/lowering measures these closely. Here each name is shown to reach its function.
 test.for<Case>([
   ["exp", -100, 88, 2, exp, Math.exp],
   ["log", 0, 100, 2, log, Math.log],

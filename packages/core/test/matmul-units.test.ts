@@ -1,4 +1,4 @@
-// When the policy lets a product onto the matrix units. Their error bounds are tested in @samebit/linalg.
+// When the policy lets a product onto the matrix units. Their error bounds are tested in @samebit/generators.
 
 import { rewrite } from "@samebit/kernel/internal";
 import { describe, expect, onTestFinished, test } from "vitest";

@@ -1,5 +1,5 @@
 // The public product: NumPy's shapes, scaling, fusion, large matrices and switches. The order of its sums is
-// tested against an oracle in @samebit/linalg.
+// tested against an oracle in @samebit/generators.
 
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";

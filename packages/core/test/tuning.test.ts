@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rewrite } from "@samebit/kernel/internal";
-import { MATMUL_GENERATOR_VERSION } from "@samebit/linalg";
+import { MATMUL_GENERATOR_VERSION } from "@samebit/generators";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import {
   add,

@@ -6,7 +6,7 @@ export { buildKernel } from "./builder/define.js";
 export type { Emitter } from "./builder/emitter.js";
 export { Expr } from "./builder/expression.js";
 export { ArrayRef, type FragmentRef, type VariableRef } from "./builder/places.js";
-export { matrixShapeName, misfit } from "./ir/limits.js";
+export { matrixShapeName, whyUnsupported } from "./ir/limits.js";
 export { fit } from "./ir/operations.js";
 export { rewrite, Rewriter, type Visitor } from "./passes/rewriter.js";
 export { offsetGrid, spillScalars } from "./passes/launch-limits.js";

@@ -1,7 +1,7 @@
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
 import { defineKernel, KernelError, printKernel } from "../src/index.js";
-import { findUnrolling, misfit, proveNarrowings, unroll } from "../src/internal.js";
+import { findUnrolling, whyUnsupported, proveNarrowings, unroll } from "../src/internal.js";
 
 const parameters = {
   x: { input: "f32" },
@@ -118,7 +118,8 @@ test("a kernel that passes a limit is told which", () => {
     maxScalarBytes: 128,
     maxVectorLanes: 4,
   };
-  const problem = (kernel) => misfit(kernel, { limits, f64: false, subgroupSizes: [], matrixShapes: [] });
+  const problem = (kernel) =>
+    whyUnsupported(kernel, { limits, f64: false, subgroupSizes: [], matrixShapes: [] });
   expect(problem(define((k) => k.shared("tile", "f32", 256)))).toBeUndefined();
   expect(problem(define((k) => k.shared("tile", "f32", 257)))).toContain("1040 bytes of workgroup memory");
   expect(problem(define(() => {}, { workgroupSize: [16, 8] }))).toContain("128 invocations");

@@ -1,9 +1,9 @@
 // The decision order: disabled; not offered; first missing or revoked grant; applied.
 
-import { holds, isGiven, type Standing } from "./standing.js";
+import { holds, isGiven, type PolicyState } from "./state.js";
 
 /** One way to carry out an optimisation. Add fields of your own: the decision hands the object back. */
-export interface Way<G extends string = string> {
+export interface Candidate<G extends string = string> {
   /** The grants it needs, in the order to check them. With none it must be exact. */
   readonly needs?: readonly G[];
   /** Why it is exact. Shown only where it needs no grant. */
@@ -13,7 +13,7 @@ export interface Way<G extends string = string> {
 }
 
 /** What a target can do: its ways, best first, or the text of why it has none. */
-export type Offer<W> = readonly W[] | string;
+export type Candidates<W> = readonly W[] | string;
 
 export type Basis<G extends string = string> =
   | { readonly basis: "exact" }
@@ -26,7 +26,7 @@ export type Basis<G extends string = string> =
       readonly lowering?: string;
     };
 
-export type Applied<G extends string = string, W = Way<G>> = {
+export type Applied<G extends string = string, W = Candidate<G>> = {
   readonly applied: true;
   readonly way: W;
 } & Basis<G>;
@@ -38,34 +38,34 @@ export type Refused<G extends string = string> = { readonly applied: false; read
   | { readonly cause: "grant-revoked"; readonly grant: G; readonly source: string }
 );
 
-export type Decision<G extends string = string, W = Way<G>> = Applied<G, W> | Refused<G>;
+export type Decision<G extends string = string, W = Candidate<G>> = Applied<G, W> | Refused<G>;
 
-export function decide<W extends Way>(
-  standing: Standing,
+export function decide<W extends Candidate>(
+  state: PolicyState,
   optimisation: string,
-  offer: Offer<W>,
+  candidates: Candidates<W>,
 ): Decision<string, W> {
-  const source = standing.restricted.get(optimisation);
+  const source = state.restricted.get(optimisation);
   if (source !== undefined)
     return { applied: false, cause: "disabled", source, why: `disabled by ${source}` };
-  if (typeof offer === "string") return notOffered(offer);
+  if (typeof candidates === "string") return notOffered(candidates);
 
-  const lacking = (way: W): string[] => (way.needs ?? []).filter((grant) => !holds(standing, grant));
-  const way = offer.find((one) => lacking(one).length === 0);
-  if (way) return { applied: true, way, ...basisOf(standing, way) };
+  const lacking = (way: W): string[] => (way.needs ?? []).filter((grant) => !holds(state, grant));
+  const way = candidates.find((one) => lacking(one).length === 0);
+  if (way) return { applied: true, way, ...basisOf(state, way) };
 
-  const [nearest] = offer.map(lacking).sort((a, b) => distance(standing, a) - distance(standing, b));
+  const [nearest] = candidates.map(lacking).sort((a, b) => distance(state, a) - distance(state, b));
   const grant = nearest?.[0];
-  return grant === undefined ? notOffered("") : lacks(standing, grant);
+  return grant === undefined ? notOffered("") : lacks(state, grant);
 }
 
 /**
  * Ranks refused ways, so that the refusal speaks of the one that the program came nearest to having.
  * A way that needs a grant which was never given and could not take effect is of no use to hear about.
  */
-function distance(standing: Standing, lacking: readonly string[]): number {
-  const neverGiven = lacking.filter((grant) => !isGiven(standing, grant));
-  return neverGiven.some((grant) => standing.restricted.has(grant))
+function distance(state: PolicyState, lacking: readonly string[]): number {
+  const neverGiven = lacking.filter((grant) => !isGiven(state, grant));
+  return neverGiven.some((grant) => state.restricted.has(grant))
     ? Number.MAX_SAFE_INTEGER
     : neverGiven.length;
 }
@@ -79,14 +79,14 @@ function notOffered(why: string): Refused {
 }
 
 /** A restricted grant counts as revoked even if it was never given, since giving it would not help. */
-function lacks({ restricted }: Standing, grant: string): Refused {
+function lacks({ restricted }: PolicyState, grant: string): Refused {
   const source = restricted.get(grant);
   return source === undefined
     ? { applied: false, cause: "grant-missing", grant, why: `grant-missing ${grant}` }
     : { applied: false, cause: "grant-revoked", grant, source, why: `grant-revoked ${grant} by ${source}` };
 }
 
-function basisOf({ given }: Standing, { needs = [], proof, lowering }: Way): Basis {
+function basisOf({ given }: PolicyState, { needs = [], proof, lowering }: Candidate): Basis {
   if (needs.length === 0) return proof ? { basis: "proof", proof } : { basis: "exact" };
   const reasons = new Set(given.filter(({ grant }) => needs.includes(grant)).map(({ reason }) => reason));
   const grants = Object.freeze([...new Set(needs)]);

@@ -1,7 +1,7 @@
 // Explanations as typed events, and the grammar of their lines. No text can break a line or shift a field.
 
 import type { Basis, Decision, Refused } from "./decision.js";
-import type { UselessGrant } from "./standing.js";
+import type { UselessGrant } from "./state.js";
 import type { SamebitVocabulary } from "./samebit.js";
 import type { GateOf, GrantOf, OptimisationOf, Vocabulary } from "./vocabulary.js";
 

@@ -1,4 +1,4 @@
-export type { Decision, Offer, Way } from "./decision.js";
+export type { Decision, Candidates, Candidate } from "./decision.js";
 export type { Explanation } from "./explanation.js";
 export { GateError } from "./gate-error.js";
 export { createPolicy } from "./policy.js";

@@ -4,7 +4,7 @@ import { oneLine } from "./explanation.js";
 import { Reporters, type Reporter } from "./reporters.js";
 import type { SamebitVocabulary } from "./samebit.js";
 import { FrozenSnapshot, type Owner, type Snapshot } from "./snapshot.js";
-import { createStanding, fuseStandings, type Given } from "./standing.js";
+import { createState, fuseStates, type Given } from "./state.js";
 import {
   adoptVocabulary,
   checkName,
@@ -76,7 +76,7 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
   function build(kernel: string, isGenerated: boolean, forCall: readonly Given[]): FrozenSnapshot {
     const [counted, ignored] = isGenerated ? [[], givenTo(kernel)] : [givenTo(kernel), []];
     const given = [...givenTo(undefined), ...counted, ...forCall];
-    return new FrozenSnapshot(owner, createStanding(kernel, given, restricted, ignored));
+    return new FrozenSnapshot(owner, createState(kernel, given, restricted, ignored));
   }
 
   function callGrants(grants: CallGrants<Vocabulary>): Given[] {
@@ -137,10 +137,10 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
     snapshot: (kernel, grants) => take(kernel, false, grants),
     snapshotGenerated: (kernel, grants) => take(kernel, true, grants),
     fuse(members) {
-      const standings = members.map((member) => FrozenSnapshot.standingOf(member, owner));
+      const states = members.map((member) => FrozenSnapshot.stateOf(member, owner));
       const [first] = members;
       if (!first) throw new TypeError("Fusing needs at least one snapshot");
-      return members.length === 1 ? first : new FrozenSnapshot(owner, fuseStandings(standings, givenTo));
+      return members.length === 1 ? first : new FrozenSnapshot(owner, fuseStates(states, givenTo));
     },
   };
 }

@@ -14,7 +14,16 @@ export const samebitVocabulary = Object.freeze({
     "fast-math",
     "automatic-float-rewrite",
   ] as const),
-  optimisations: Object.freeze(["window", "epilogue", "matrix", "narrowing-proof", "unroll"] as const),
+  optimisations: Object.freeze([
+    "window",
+    "dead-code",
+    "epilogue",
+    "prologue",
+    "line-chain",
+    "matrix",
+    "narrowing-proof",
+    "unroll",
+  ] as const),
   gates: Object.freeze(["coopmat-gate"] as const),
 });
 

@@ -3,7 +3,7 @@
 import { buildKernel } from "@samebit/kernel/internal";
 import { narrowBf16, narrowF16, operations, widenBf16, widenF16 } from "@samebit/kernel/ir";
 import type { ElementType, Kernel, ScalarType } from "@samebit/kernel/ir";
-import { productType } from "@samebit/linalg";
+import { productType } from "@samebit/generators";
 import {
   MATMUL_CHUNK_LENGTH,
   type MatmulProblem,

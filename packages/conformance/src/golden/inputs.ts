@@ -2,7 +2,7 @@
 
 import type { DType, FloatDType, Runtime, Tensor } from "@samebit/core";
 import { computeType } from "@samebit/kernel/ir";
-import { elementCount } from "@samebit/linalg";
+import { elementCount } from "@samebit/generators";
 import { Random, times } from "../random.js";
 import { edges, ordinary } from "../values.js";
 

@@ -1,7 +1,8 @@
 // Opens a device, and finds out what its arithmetic really does.
 
 import { defineSwitches, integer } from "@samebit/env-registry";
-import { describeArithmetic, probeArithmetic, probeKey, type Arithmetic, type Target } from "@samebit/linalg";
+import type { Target } from "@samebit/generators";
+import { describeArithmetic, probeArithmetic, probeKey, type Arithmetic } from "@samebit/lowering";
 import type { Capabilities, Device } from "@samebit/plugin-api";
 import { wantsTimestamps } from "../diagnostics/profile.js";
 import { traceSwitches } from "../diagnostics/trace.js";

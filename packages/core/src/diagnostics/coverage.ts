@@ -1,7 +1,7 @@
 // Counts what kinds of call a program makes. Rows are appended, so many processes can share one table.
 
 import { defineSwitches, path } from "@samebit/env-registry";
-import { elementCount, type View } from "@samebit/linalg";
+import { elementCount, type View } from "@samebit/generators";
 import type { Host } from "../host.js";
 import { atCloseOrExit } from "../platform.js";
 import { isContiguous } from "../tensor/layout.js";

@@ -2,7 +2,7 @@
 // set there is none, and the launch path pays nothing.
 
 import type { ElementType } from "@samebit/kernel";
-import type { View } from "@samebit/linalg";
+import type { View } from "@samebit/generators";
 import type { Device, Launch } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
 import { messageOf } from "../errors.js";

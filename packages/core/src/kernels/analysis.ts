@@ -6,7 +6,7 @@ import {
   findUnrolling,
   guardAccesses,
   guardLoops,
-  misfit,
+  whyUnsupported,
   unroll,
 } from "@samebit/kernel/internal";
 import { survey, type MatrixShape } from "@samebit/kernel/ir";
@@ -18,7 +18,7 @@ import {
   loadedBuffers,
   type ElementProgram,
   type PerElement,
-} from "@samebit/linalg";
+} from "@samebit/generators";
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
 import type { Engine } from "../engine.js";
@@ -40,7 +40,7 @@ export class Analysis {
   readonly productLoop: ProductLoop | string | undefined;
 
   readonly #unrolling: ReturnType<typeof findUnrolling>;
-  readonly #misfits = new WeakMap<Capabilities, string | undefined>();
+  readonly #unsupported = new WeakMap<Capabilities, string | undefined>();
   readonly #forms = new Map<string, Kernel>();
 
   constructor(defined: Kernel) {
@@ -56,9 +56,9 @@ export class Analysis {
   /** Throws where the kernel may not, or cannot, run here. Gives whether its loops are unrolled. */
   admit({ target: { capabilities }, open }: Engine, policy: Snapshot): boolean {
     // Scalars are left out, since any number of them can spill into a buffer.
-    if (!this.#misfits.has(capabilities))
-      this.#misfits.set(capabilities, misfit({ ...this.kernel, scalars: [] }, capabilities));
-    const problem = this.#misfits.get(capabilities);
+    if (!this.#unsupported.has(capabilities))
+      this.#unsupported.set(capabilities, whyUnsupported({ ...this.kernel, scalars: [] }, capabilities));
+    const problem = this.#unsupported.get(capabilities);
     if (this.matrixShapes.length > 0) {
       const exact = this.matrixShapes.every(({ operand }) => operand === "i8");
       policy.require("coopmat-gate", open.id, problem ?? [{ needs: exact ? [] : ["accumulation-order"] }]);

@@ -2,7 +2,7 @@
 
 import type { DefinedKernel, ElementType, KernelParameters } from "@samebit/kernel";
 import type { Size3 } from "@samebit/kernel/ir";
-import { argumentWords } from "@samebit/linalg";
+import { argumentWords } from "@samebit/generators";
 import { invalid } from "../errors.js";
 import { fitNumber } from "../tensor/host-data.js";
 import { isContiguous } from "../tensor/layout.js";

@@ -2,7 +2,7 @@
 
 import type { DefinedKernel, KernelParameters } from "@samebit/kernel";
 import { elementBytes } from "@samebit/kernel/ir";
-import { bindView, denseView, elementCount, planUserProducer, type Step } from "@samebit/linalg";
+import { bindView, denseView, elementCount, planUserProducer, type Step } from "@samebit/generators";
 import { SamebitError } from "../errors.js";
 import { Call, type CallOptions } from "../operations/call.js";
 import { prepareKernel } from "../queue/compiler.js";

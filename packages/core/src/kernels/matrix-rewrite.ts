@@ -1,8 +1,8 @@
 // The `matrix` optimisation for users' kernels: a plain product loop is replaced by the library's product
 // on the matrix units. Nobody asked for that by name, so for floats it needs consent as well as grants.
 
-import { copyProgram, matmulShapeClass, productType, resolveProductLoop } from "@samebit/linalg";
-import type { Plan, Target } from "@samebit/linalg";
+import { copyProgram, matmulShapeClass, productType, resolveProductLoop } from "@samebit/generators";
+import type { Plan, Target } from "@samebit/generators";
 import { planUnasked, unaskedWays } from "../operations/matmul-choice.js";
 import type { Request } from "./request.js";
 

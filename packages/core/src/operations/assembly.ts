@@ -1,6 +1,6 @@
 // Operations that copy tensors into parts of another.
 
-import { copyProgram, sliceView } from "@samebit/linalg";
+import { copyProgram, sliceView } from "@samebit/generators";
 import { invalid } from "../errors.js";
 import type { DType } from "../tensor/host-data.js";
 import { formatShape, normaliseAxis } from "../tensor/layout.js";

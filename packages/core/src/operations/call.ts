@@ -1,7 +1,13 @@
 // What every operation does around its own work: check its tensors, take the policy, make results, queue a task.
 
 import { elementBytes } from "@samebit/kernel/ir";
-import { argumentWords, copyProgram, elementCount, type ElementProgram, type View } from "@samebit/linalg";
+import {
+  argumentWords,
+  copyProgram,
+  elementCount,
+  type ElementProgram,
+  type View,
+} from "@samebit/generators";
 import type { CallGrants, Snapshot } from "@samebit/policy";
 import type { Engine } from "../engine.js";
 import { invalid } from "../errors.js";

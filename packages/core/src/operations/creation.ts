@@ -1,6 +1,12 @@
 // Tensors that a device fills by itself, with nothing copied from the host.
 
-import { arangeProgram, eyeProgram, operatorProgram, operatorTypes, randomProgram } from "@samebit/linalg";
+import {
+  arangeProgram,
+  eyeProgram,
+  operatorProgram,
+  operatorTypes,
+  randomProgram,
+} from "@samebit/generators";
 import { invalid } from "../errors.js";
 import { Runtime } from "../runtime.js";
 import { checkDType, fitNumber, type DType } from "../tensor/host-data.js";

@@ -1,6 +1,6 @@
 // The elementwise operations. Each queues an element program, so a chain of them fuses into one kernel.
 
-import { castProgram, type OperatorName } from "@samebit/linalg";
+import { castProgram, type OperatorName } from "@samebit/generators";
 import { checkDType, type DType } from "../tensor/host-data.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call, type CallOptions } from "./call.js";

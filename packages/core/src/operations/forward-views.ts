@@ -1,6 +1,6 @@
 // Only elementwise work reads memory backwards. Any other operation is given a copy of such a view.
 
-import { denseView, runsBackwards, type View } from "@samebit/linalg";
+import { denseView, runsBackwards, type View } from "@samebit/generators";
 import { broadcastView } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { Call } from "./call.js";

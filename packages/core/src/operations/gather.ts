@@ -1,5 +1,5 @@
-import { denseView, elementCount, operatorProgram, OUT_OF_RANGE, planGather } from "@samebit/linalg";
-import { runsBackwards } from "@samebit/linalg";
+import { denseView, elementCount, operatorProgram, OUT_OF_RANGE, planGather } from "@samebit/generators";
+import { runsBackwards } from "@samebit/generators";
 import type { Operand } from "../queue/task.js";
 import type { DType } from "../tensor/host-data.js";
 import { checkShape, normaliseAxis } from "../tensor/layout.js";

@@ -1,6 +1,6 @@
 // What the operations along an axis share.
 
-import { linesOf, type View } from "@samebit/linalg";
+import { linesOf, type View } from "@samebit/generators";
 import type { Operand } from "../queue/task.js";
 import type { Tensor } from "../tensor/tensor.js";
 import type { Call, CallOptions } from "./call.js";

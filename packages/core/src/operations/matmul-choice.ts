@@ -1,8 +1,8 @@
 // Which candidate computes a product: the first that the policy allows, in the tuner's order or else the generator's.
 
 import type { ElementType } from "@samebit/kernel";
-import { matmulCandidates, matmulSwitches, planMatmul } from "@samebit/linalg";
-import type { MatmulCandidate, MatmulRequest, MatmulShapeClass, Plan, Target } from "@samebit/linalg";
+import { matmulCandidates, matmulSwitches, planMatmul } from "@samebit/generators";
+import type { MatmulCandidate, MatmulRequest, MatmulShapeClass, Plan, Target } from "@samebit/generators";
 import type { Grant, Snapshot } from "@samebit/policy";
 import type { Engine } from "../engine.js";
 import { tunedOrder } from "../tuning/order.js";

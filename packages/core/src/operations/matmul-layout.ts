@@ -1,7 +1,7 @@
 // NumPy's rules for the shapes of a product: batches broadcast, and a vector is a row or a column whose axis
 // the result leaves out.
 
-import { matmulShapeClass, type MatmulShapeClass, type View } from "@samebit/linalg";
+import { matmulShapeClass, type MatmulShapeClass, type View } from "@samebit/generators";
 import { invalid } from "../errors.js";
 import { viewKey } from "../queue/task.js";
 import { broadcastShapes, broadcastView, formatShape } from "../tensor/layout.js";

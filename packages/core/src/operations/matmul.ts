@@ -8,8 +8,8 @@ import {
   planMatmul,
   productType,
   REPAIR_BINDINGS,
-} from "@samebit/linalg";
-import type { Consumer, ElementProgram, Plan, Target } from "@samebit/linalg";
+} from "@samebit/generators";
+import type { Consumer, ElementProgram, Plan, Target } from "@samebit/generators";
 import { checkDType, fitNumber, type DType } from "../tensor/host-data.js";
 import { broadcastShapes, broadcastView, formatShape, sameShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";

@@ -1,7 +1,7 @@
 // Softmax and the norms. docs/reductions.md gives each one's roundings.
 
-import { planNormalisation, softmaxSwitches } from "@samebit/linalg";
-import type { Consumer, Normalisation, Plan, Target } from "@samebit/linalg";
+import { planNormalisation, softmaxSwitches } from "@samebit/generators";
+import type { Consumer, Normalisation, Plan, Target } from "@samebit/generators";
 import { formatShape, normaliseAxis, sameShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";
 import { Call } from "./call.js";

@@ -1,6 +1,6 @@
 // Applies an elementwise operator to tensors and numbers: one type for all, and NumPy's broadcasting.
 
-import { operatorProgram, operatorTypes, type OperatorName } from "@samebit/linalg";
+import { operatorProgram, operatorTypes, type OperatorName } from "@samebit/generators";
 import { fitNumber, type DType } from "../tensor/host-data.js";
 import { broadcastShapes } from "../tensor/layout.js";
 import { Tensor } from "../tensor/tensor.js";

@@ -1,6 +1,6 @@
 // Reductions along one axis, or over all elements in row-major order. docs/reductions.md gives their order.
 
-import { planReduction, reductionType, type Reduction } from "@samebit/linalg";
+import { planReduction, reductionType, type Reduction } from "@samebit/generators";
 import type { DType } from "../tensor/host-data.js";
 import { formatShape, normaliseAxis } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";

@@ -1,4 +1,4 @@
-import { planTopK } from "@samebit/linalg";
+import { planTopK } from "@samebit/generators";
 import type { DType } from "../tensor/host-data.js";
 import { normaliseAxis } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";

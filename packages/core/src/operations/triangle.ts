@@ -1,4 +1,4 @@
-import { diagonalArguments, triangleProgram } from "@samebit/linalg";
+import { diagonalArguments, triangleProgram } from "@samebit/generators";
 import type { DType } from "../tensor/host-data.js";
 import { formatShape } from "../tensor/layout.js";
 import type { Tensor } from "../tensor/tensor.js";

@@ -1,6 +1,6 @@
 // Operations that lay the same memory out anew. Only `reshape` may copy, and it does where NumPy does.
 
-import { denseView, elementCount, type View } from "@samebit/linalg";
+import { denseView, elementCount, type View } from "@samebit/generators";
 import type { DType } from "../tensor/host-data.js";
 import { broadcastView, checkShape, formatShape, normaliseAxis } from "../tensor/layout.js";
 import { reshapeView } from "../tensor/reshape-view.js";

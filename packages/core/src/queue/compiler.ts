@@ -1,10 +1,11 @@
 // From a program's IR to the kernel that a device compiles.
 
 import { KernelError, type Kernel } from "@samebit/kernel";
-import { misfit, offsetGrid, proveNarrowings, spillScalars } from "@samebit/kernel/internal";
-import { lower, type Target } from "@samebit/linalg";
+import { whyUnsupported, offsetGrid, proveNarrowings, spillScalars } from "@samebit/kernel/internal";
+import type { Target } from "@samebit/generators";
+import { lower } from "@samebit/lowering";
 import type { CompileOptions } from "@samebit/plugin-api";
-import type { Grant, Offer, Snapshot, Way } from "@samebit/policy";
+import type { Grant, Candidates, Snapshot, Candidate } from "@samebit/policy";
 
 export interface ReadyKernel {
   readonly kernel: Kernel;
@@ -16,10 +17,10 @@ export interface ReadyKernel {
   /** The words go in one more buffer, because the device has too little room for them. */
   readonly spilled: boolean;
   /** What was put to the policy for `narrowing-proof`, so that each launch can explain it. */
-  readonly narrowingOffers: readonly Offer<Way<Grant>>[];
+  readonly narrowingOffers: readonly Candidates<Candidate<Grant>>[];
 }
 
-function narrowingOffer(proof: string | undefined, { capabilities }: Target): Offer<Way<Grant>> {
+function narrowingOffer(proof: string | undefined, { capabilities }: Target): Candidates<Candidate<Grant>> {
   if (!capabilities.exactOperations.includes("narrowF16"))
     return "f16 is narrowed in integers here, which needs no guard";
   return proof === undefined
@@ -52,7 +53,7 @@ export function prepareKernel(
   const wordCount = lowered.scalars.length;
   const spilled = wordCount * 4 > target.capabilities.limits.maxScalarBytes;
   const kernel = spilled ? spillScalars(lowered) : lowered;
-  const problem = misfit(kernel, target.capabilities);
+  const problem = whyUnsupported(kernel, target.capabilities);
   if (problem !== undefined) throw new KernelError(kernel.name, problem);
   return {
     kernel,

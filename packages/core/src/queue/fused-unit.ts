@@ -1,6 +1,6 @@
 // Turns a group of tasks into one unit, whose values pass from member to member without touching memory.
 
-import { composePrograms } from "@samebit/linalg";
+import { composePrograms } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
 import type { Storage } from "../memory/storage.js";
 import { sameView, type Operand, type Task, type Unit } from "./task.js";

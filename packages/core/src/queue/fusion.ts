@@ -4,7 +4,7 @@
 // or written what it touches; an open group can therefore be delayed to the place of a task that joins it.
 
 import type { Limits } from "@samebit/kernel/ir";
-import { runsBackwards } from "@samebit/linalg";
+import { runsBackwards } from "@samebit/generators";
 import type { Policy, Snapshot } from "@samebit/policy";
 import type { Storage } from "../memory/storage.js";
 import { fuseTasks, storedOutputs } from "./fused-unit.js";

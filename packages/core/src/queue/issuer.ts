@@ -2,7 +2,7 @@
 // here: it marks the storage that it left undefined, and so reaches whoever reads that.
 
 import type { Size3 } from "@samebit/kernel/ir";
-import type { IndexCheck, Step } from "@samebit/linalg";
+import type { IndexCheck, Step } from "@samebit/generators";
 import { DeviceError, type BufferRange, type Device, type Launch } from "@samebit/plugin-api";
 import { origins } from "../diagnostics/observer.js";
 import { SamebitError } from "../errors.js";
@@ -153,7 +153,9 @@ export class Issuer {
     });
     const words = new Uint32Array(wordCount);
     words.set(step.scalars);
-    if (step.takesArguments) words.set(unit.words, step.scalars.length);
+    const taken = step.takesArguments;
+    if (taken)
+      words.set(taken === true ? unit.words : taken.map((at) => unit.words[at] ?? 0), step.scalars.length);
 
     const push = (scalars: Uint32Array, grid: Size3): void => {
       // Before, and not after, so that a unit's last launch is still waiting when its check is added.

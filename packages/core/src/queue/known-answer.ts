@@ -1,6 +1,6 @@
 // Runs a pipeline's known answer. Its buffers are its own, so it may run between any of the program's launches.
 
-import type { KnownAnswer } from "@samebit/linalg";
+import type { KnownAnswer } from "@samebit/generators";
 import type { Device, DeviceBuffer, Pipeline } from "@samebit/plugin-api";
 import { SamebitError } from "../errors.js";
 import { encode } from "../tensor/host-data.js";

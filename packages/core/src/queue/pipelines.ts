@@ -1,7 +1,6 @@
 // Compiles each program once for each state of the policy, and keeps a bounded number of pipelines.
 
-import { computeType } from "@samebit/kernel/ir";
-import type { KernelProgram, RegisteredProgram, Target } from "@samebit/linalg";
+import type { KernelProgram, BackendProgram, Target } from "@samebit/generators";
 import type { Device, Pipeline } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
 import type { WrittenBuffer } from "../diagnostics/observer.js";
@@ -9,8 +8,6 @@ import { prepareKernel, type ReadyKernel } from "./compiler.js";
 import { checkKnownAnswer, WrongAnswerError } from "./known-answer.js";
 
 const MAX_PIPELINES = 1024;
-/** A registered product is launched with A, B, and then C. */
-const PRODUCT_BINDING = 2;
 
 /** What a launch must know of its kernel. The IR itself is dropped once it is compiled. */
 export type KernelFacts = Omit<ReadyKernel, "kernel" | "options">;
@@ -56,7 +53,7 @@ export class Pipelines {
   }
 
   /** With `pieces`, the kernel takes an offset for its grid. */
-  get(program: KernelProgram | RegisteredProgram, policy: Snapshot, pieces: boolean): Compiled {
+  get(program: KernelProgram | BackendProgram, policy: Snapshot, pieces: boolean): Compiled {
     const key = `${program.key}|${policy.key}|${String(pieces)}`;
     const known = this.#entries.get(key);
     if (known) return this.touch(known);
@@ -120,23 +117,12 @@ export class Pipelines {
     return { pipeline, facts, written };
   }
 
-  async #register({ registered, problem, epilogue }: RegisteredProgram, policy: Snapshot): Promise<Built> {
-    const product = { binding: PRODUCT_BINDING, element: computeType(problem.type) };
-    if (!epilogue)
-      return { pipeline: await registered.compile(problem), facts: NO_WORDS, written: [product] };
-    const inner = this.get(epilogue.program, policy, false);
+  async #register(program: BackendProgram, policy: Snapshot): Promise<Built> {
+    if (!program.inner) return { pipeline: await program.compile(undefined), facts: NO_WORDS, written: [] };
+    const inner = this.get(program.inner, policy, false);
     await inner.settled;
     if (!inner.state || "failure" in inner.state) throw inner.state?.failure;
-    const { columnsPerWorkgroup } = epilogue;
-    const pipeline = await registered.compile(problem, {
-      pipeline: inner.state.pipeline,
-      columnsPerWorkgroup,
-    });
-    const others = inner.state.written.filter(({ binding }) => binding > 0);
-    const written = [
-      product,
-      ...others.map((other) => ({ ...other, binding: PRODUCT_BINDING + other.binding })),
-    ];
-    return { pipeline, facts: inner.state.facts, written, inner };
+    const pipeline = await program.compile(inner.state.pipeline);
+    return { pipeline, facts: inner.state.facts, written: [], inner };
   }
 }

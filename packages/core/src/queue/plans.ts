@@ -1,7 +1,7 @@
 // Remembers each unit's plan and pipelines, so that a warm launch builds nothing.
 
 import type { Size3 } from "@samebit/kernel/ir";
-import { planElements, type Plan, type Step, type Target } from "@samebit/linalg";
+import { planElements, type Plan, type Step, type Target } from "@samebit/generators";
 import { targetUnder } from "./compiler.js";
 import { WrongAnswerError } from "./known-answer.js";
 import type { Compiled, Pipelines } from "./pipelines.js";

@@ -1,6 +1,6 @@
 // One call's work, from the call until it is issued to the device.
 
-import type { Consumer, ElementProgram, Plan, Target, View } from "@samebit/linalg";
+import type { Consumer, ElementProgram, Plan, Target, View } from "@samebit/generators";
 import type { Grant, Snapshot } from "@samebit/policy";
 import type { Storage } from "../memory/storage.js";
 

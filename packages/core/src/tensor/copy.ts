@@ -1,4 +1,4 @@
-import { copyProgram } from "@samebit/linalg";
+import { copyProgram } from "@samebit/generators";
 import type { Engine } from "../engine.js";
 import type { Operand } from "../queue/task.js";
 

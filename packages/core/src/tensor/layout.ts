@@ -1,6 +1,6 @@
 // Shapes, and the views that lay them out.
 
-import { denseView, elementCount, type View } from "@samebit/linalg";
+import { denseView, elementCount, type View } from "@samebit/generators";
 import { invalid } from "../errors.js";
 
 /** Kernels index with 32 bits, and indices are i32. */

@@ -1,4 +1,4 @@
-import { denseView, type View } from "@samebit/linalg";
+import { denseView, type View } from "@samebit/generators";
 import { isContiguous } from "./layout.js";
 
 /**

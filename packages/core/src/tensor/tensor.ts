@@ -1,5 +1,5 @@
 import { elementBytes } from "@samebit/kernel/ir";
-import { denseView, elementCount, type View } from "@samebit/linalg";
+import { denseView, elementCount, type View } from "@samebit/generators";
 import type { Claim, Engine } from "../engine.js";
 import { invalid, SamebitError } from "../errors.js";
 import { moveToScope, type Scope } from "../memory/scope.js";

@@ -1,8 +1,8 @@
 // One product on the device, on which candidates are checked and timed.
 
 import { elementBytes, isFloat } from "@samebit/kernel/ir";
-import { denseView, planMatmul, productType, repeated, sampleProduct } from "@samebit/linalg";
-import type { MatmulCandidate, SampleProduct, View } from "@samebit/linalg";
+import { denseView, planMatmul, productType, repeated, sampleProduct } from "@samebit/generators";
+import type { MatmulCandidate, SampleProduct, View } from "@samebit/generators";
 import { Call, type CallOptions } from "../operations/call.js";
 import { productLayout, type ProductLayout } from "../operations/matmul-layout.js";
 import type { Runtime } from "../runtime.js";

@@ -1,6 +1,6 @@
 // Puts a shape class's candidates in the order that tuning found.
 
-import type { MatmulCandidate, MatmulShapeClass } from "@samebit/linalg";
+import type { MatmulCandidate, MatmulShapeClass } from "@samebit/generators";
 import type { Grant, Snapshot } from "@samebit/policy";
 import type { TuningTable } from "./table.js";
 

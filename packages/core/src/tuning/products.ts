@@ -1,7 +1,7 @@
 // The products that a program asks to have tuned.
 
 import { elementBytes } from "@samebit/kernel/ir";
-import { denseView, productType, type MatmulShapeClass } from "@samebit/linalg";
+import { denseView, productType, type MatmulShapeClass } from "@samebit/generators";
 import type { Engine } from "../engine.js";
 import { invalid } from "../errors.js";
 import { productLayout } from "../operations/matmul-layout.js";

@@ -1,6 +1,6 @@
 // Ranks the candidates for one product. Each is checked, then timed; the fastest few are then timed again in turns.
 
-import type { MatmulCandidate } from "@samebit/linalg";
+import type { MatmulCandidate } from "@samebit/generators";
 import { DeviceError } from "@samebit/plugin-api";
 import { messageOf } from "../errors.js";
 import type { CallOptions } from "../operations/call.js";

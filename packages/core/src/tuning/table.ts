@@ -2,7 +2,7 @@
 // It only orders candidates by name, so a stale or foreign entry can cost time and nothing else.
 
 import type { CacheKey } from "@samebit/disk-cache";
-import { MATMUL_GENERATOR_VERSION, matmulSwitches, type Target } from "@samebit/linalg";
+import { MATMUL_GENERATOR_VERSION, matmulSwitches, type Target } from "@samebit/generators";
 import { hostSwitches, type Host } from "../host.js";
 import { SHIPPED } from "./shipped.js";
 

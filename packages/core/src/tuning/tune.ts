@@ -1,6 +1,6 @@
 // The tuner. Exact candidates all give the same bits, so without a grant it changes times and nothing else.
 
-import { matmulCandidates, matmulSwitches } from "@samebit/linalg";
+import { matmulCandidates, matmulSwitches } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
 import { invalid, SamebitError } from "../errors.js";
 import { Call, type CallOptions } from "../operations/call.js";

@@ -37,7 +37,7 @@ export function matrixShapeName({ m, n, k, operand, accumulator }: MatrixShape):
 }
 
 /** Why the target cannot run the kernel, or `undefined` where it can. */
-export function misfit(kernel: Kernel, target: KernelTarget): string | undefined {
+export function whyUnsupported(kernel: Kernel, target: KernelTarget): string | undefined {
   const { limits } = target;
   const { usesF64, maxLanes, workgroupBytes, fragments } = survey(kernel);
   const [x, y, z] = kernel.workgroupSize;

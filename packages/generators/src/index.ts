@@ -1,0 +1,44 @@
+export { composePrograms } from "./elementwise/compose.js";
+export { sliceView, type Consumer } from "./elementwise/job.js";
+export { planElements } from "./elementwise/plan.js";
+export { argumentWords, copyProgram } from "./elementwise/program.js";
+export type { ArgumentType, ElementProgram, ElementValues } from "./elementwise/program.js";
+export { bindView, denseView, elementCount, runsBackwards } from "./plan.js";
+export type {
+  BackendProgram,
+  Binding,
+  IndexCheck,
+  KernelProgram,
+  KnownAnswer,
+  Plan,
+  Step,
+  Target,
+  View,
+  Workspace,
+} from "./plan.js";
+export { matmulCandidates, type MatmulCandidates } from "./matmul/candidates.js";
+export { planMatmul } from "./matmul/planner.js";
+export {
+  matmulShapeClass,
+  productType,
+  type MatmulRequest,
+  type MatmulShapeClass,
+} from "./matmul/problem.js";
+export { mayLoseSubnormals, REPAIR_BINDINGS } from "./matmul/subnormals.js";
+export { matmulSwitches, type MatmulSwitchValues } from "./matmul/switches.js";
+export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./matmul/variant.js";
+export { castProgram } from "./operators/cast.js";
+export { OUT_OF_RANGE, planGather, type OutOfRange } from "./operators/gather.js";
+export { operatorProgram, operatorTypes, type OperatorName } from "./operators/operators.js";
+export { arangeProgram, diagonalArguments, eyeProgram, triangleProgram } from "./operators/positional.js";
+export { randomProgram } from "./operators/random.js";
+export { asElementProgram, findPerElement, loadedBuffers, type PerElement } from "./user/per-element.js";
+export { planUserProducer } from "./user/producer.js";
+export { linesOf } from "./axis/lines.js";
+export { planNormalisation, type NormalisationRequest } from "./axis/normalisation.js";
+export type { Normalisation } from "./axis/normalisers.js";
+export { planReduction, reductionType, type Reduction } from "./axis/reduction.js";
+export { softmaxSwitches } from "./axis/switches.js";
+export { planTopK } from "./axis/top-k/plan.js";
+export { findProductLoop, resolveProductLoop, type ProductLoop } from "./user/product-loop.js";
+export { repeated, sampleProduct, type SampleProduct } from "./matmul/sample.js";

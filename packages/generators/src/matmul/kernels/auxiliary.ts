@@ -1,0 +1,147 @@
+// The kernels around a tile step: those that rearrange an operand before it, and those that finish after it.
+
+import { buildKernel, type Expr } from "@samebit/kernel/internal";
+import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
+import { markSubnormals } from "@samebit/lowering";
+import { range } from "../../lists.js";
+import { productType, type ProductType } from "../problem.js";
+import { declareEpilogue, type EpilogueSpec } from "./epilogue.js";
+import { operandOf, type Access } from "./frame.js";
+import { addressOf, declareBox, eachVector, type U32 } from "./parameters.js";
+import { wideReader } from "./wide-reads.js";
+
+export interface PackSpec {
+  readonly batchRank: number;
+  readonly source: Access;
+  readonly panel: number;
+  readonly lanes: Lanes;
+}
+
+/**
+ * Widens an operand into panels laid out [k][panel]. Its box has one row, and the outer axis as columns.
+ * The lanes of the last panel that lie past the edge hold copies of other elements.
+ */
+export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel {
+  return buildKernel({ name: "matmul", workgroupSize: 1 }, (k) => {
+    const [tileOuter, tileInner] = [k.scalar("tileOuter", "u32"), k.scalar("tileInner", "u32")];
+    const { x, y, z } = k.workgroupId;
+    const box = declareBox(k, batchRank, () => z);
+    const from = operandOf(k, "source", source, box, "right");
+    const to = box.array("panels", "right");
+    const panels = k.output<ElementType>("panels", productType(source.type));
+    const [first, start] = [x.mul(tileOuter), y.mul(tileInner)];
+    const end = start.add(tileInner).min(box.k);
+
+    k.for({ start: first, end: first.add(tileOuter).min(box.n), step: panel }, (corner) => {
+      const place = (inner: U32): U32 => to.base.add(corner.mul(to.columnStride)).add(inner.mul(panel));
+      const copyWhole = (): void => {
+        wideReader(k, from, corner, { lanes, count: panel / lanes, depth: 1 }).each(
+          start,
+          end,
+          (vectors, inner) => {
+            for (const [at, vector] of vectors.entries())
+              panels.store(place(inner).add(at * lanes), vector, { aligned: true });
+          },
+        );
+      };
+      k.if(corner.add(panel).le(box.n), copyWhole, () => {
+        k.for({ start, end }, (inner) => {
+          k.for(panel, (at) => {
+            panels.store(
+              place(inner).add(at),
+              from.array.load(from.index(corner.add(at).min(box.n.sub(1)), inner)),
+            );
+          });
+        });
+      });
+    });
+  });
+}
+
+export interface CopySpec {
+  readonly batchRank: number;
+  readonly type: ElementType;
+  readonly invocations: number;
+}
+
+/** Copies an operand between two layouts. Its box has one row, and the grid runs over columns, K and batches. */
+export function buildCopy({ batchRank, type, invocations }: CopySpec): Kernel {
+  return buildKernel({ name: "matmul", workgroupSize: invocations }, (k) => {
+    const { x: column, y: inner, z } = k.globalId;
+    const box = declareBox(k, batchRank, () => z);
+    const [from, to] = [box.array("source", "right"), box.array("copy", "right")].map((at) =>
+      addressOf(at, k.u32(0), column).add(inner.mul(at.innerStride)),
+    ) as [U32, U32];
+    const [source, copy] = [k.input("source", type), k.output("copy", type)];
+    k.if(column.lt(box.n), () =>
+      k.emitter.store(copy.array, to.value, k.emitter.load(source.array, from.value)),
+    );
+  });
+}
+
+export interface CombineSpec {
+  readonly batchRank: number;
+  readonly type: ProductType;
+  readonly invocations: number;
+  readonly epilogue?: EpilogueSpec | undefined;
+  readonly guarded: boolean;
+}
+
+/** A long K has few outputs and many planes, so a GPU is left waiting for each load that goes alone. */
+const PLANES_IN_FLIGHT = 16;
+
+/** Adds split-K's planes to the totals, in order. The grid runs over a batch's elements, nothing, and batches. */
+export function buildCombine({ batchRank, type, invocations, epilogue, guarded }: CombineSpec): Kernel {
+  return buildKernel({ name: "matmul", workgroupSize: invocations }, (k) => {
+    const count = k.scalar("planes", "u32");
+    const stride = k.scalar("planeStride", "u32");
+    const carries = k.scalar("carries", "u32").ne(0);
+    const { x: element, z } = k.globalId;
+    const box = declareBox(k, batchRank, () => z);
+    const [planesAt, sumsAt] = [box.array("planes", "rows"), box.array("sums", "rows")];
+    const [planes, sums] = [k.input<ElementType>("planes", type), k.output<ElementType>("sums", type)];
+    const finish = epilogue && declareEpilogue(k, epilogue, box, { array: sums, at: sumsAt });
+    const [row, column] = [element.apply("quotient", [box.n]), element.apply("remainder", [box.n])];
+
+    k.if(row.lt(box.m), () => {
+      const [first, index] = [addressOf(planesAt, row, column), addressOf(sumsAt, row, column)];
+      const total = k.variable<Expr["type"]>(k.constant(type, 0));
+      k.if(carries, () => total.set(sums.load(index)));
+      const add = (start: U32, end: U32, step: number): void =>
+        k.for({ start, end, step }, (plane) => {
+          const loaded = range(step).map((at) => planes.load(first.add(plane.add(at).mul(stride))));
+          markSubnormals(k, guarded, () =>
+            total.set(loaded.reduce((sum, part) => sum.add(part), total.get())),
+          );
+        });
+      const whole = count.sub(count.rem(PLANES_IN_FLIGHT));
+      add(k.u32(0), whole, PLANES_IN_FLIGHT);
+      add(whole, count, 1);
+      if (finish) finish(row, column, 1, total.get());
+      else sums.store(index, total.get());
+    });
+  });
+}
+
+export const FINISH_COLUMNS = 1024;
+
+export interface FinishSpec {
+  readonly type: ProductType;
+  readonly lanes: Lanes;
+  readonly epilogue: EpilogueSpec;
+}
+
+/** The epilogue of a registered kernel, in the form that `MatmulEpilogue` describes. */
+export function buildFinish({ type, lanes, epilogue }: FinishSpec): Kernel {
+  return buildKernel({ name: "matmul", workgroupSize: 1 }, (k) => {
+    const { x, y } = k.workgroupId;
+    const box = declareBox(k, 1, (m) => y.apply("quotient", [m]));
+    const sums = { at: box.array("sums", "rows"), array: k.output("sums", type) };
+    const finish = declareEpilogue(k, epilogue, box, sums);
+    const start = x.mul(FINISH_COLUMNS);
+    const row = y.apply("remainder", [box.m]);
+    eachVector(k, lanes, start, start.add(FINISH_COLUMNS).min(box.n), (column, width) =>
+      finish(row, column, width),
+    );
+  });
+}

@@ -1,0 +1,62 @@
+// Runs an element program over finished sums, which are read back from their buffer unless the kernel has them in hand.
+
+import type { ArrayRef, Expr, KernelBuilder } from "@samebit/kernel/internal";
+import type { Lanes } from "@samebit/kernel/ir";
+import { markSubnormals } from "@samebit/lowering";
+import type { ElementProgram } from "../../elementwise/program.js";
+import { pick, range } from "../../lists.js";
+import { addressOf, type Addressing, type BoxParameters, type U32 } from "./parameters.js";
+
+export interface EpilogueSpec {
+  readonly program: ElementProgram;
+  /** The output whose buffer holds the sums until the program overwrites them, or −1. */
+  readonly inPlace: number;
+  /** Each input's stride along a row, where it is 0 or 1. Vectors can then be loaded whole. */
+  readonly columnStrides: readonly (0 | 1 | "any")[];
+}
+
+/** Finishes `lanes` elements of one row, all of them inside the matrix. `total` stands in for their stored sums. */
+export type Finish = (row: U32, column: U32, lanes?: Lanes, total?: Expr) => void;
+
+/**
+ * Declares the program's inputs, the outputs that are not in place, its rows' positions in the whole result,
+ * and the call's arguments. Those must be the kernel's last scalars.
+ */
+export function declareEpilogue(
+  k: KernelBuilder,
+  { program, inPlace, columnStrides }: EpilogueSpec,
+  box: BoxParameters,
+  sums: { readonly array: ArrayRef; readonly at: Addressing },
+): Finish {
+  const inputs = program.inputs
+    .slice(1)
+    .map((type, at) => ({ array: k.input(`input${at}`, type), at: box.array(`input${at}`, "elements") }));
+  const positions = box.array("position", "rows");
+  const outputs = program.outputs.map((type, at) =>
+    at === inPlace
+      ? { array: sums.array, skipped: undefined }
+      : { array: k.output(`output${at}`, type), skipped: k.scalar(`output${at}Skipped`, "u32") },
+  );
+  const callArguments = program.arguments.map((type, at) => k.scalar(`argument${at}`, type));
+
+  return (row, column, lanes = 1, total) => {
+    const sumIndex = addressOf(sums.at, row, column);
+    const position = addressOf(positions, row, column);
+    const others = inputs.map(({ array, at }, which): Expr => {
+      const stride = pick(columnStrides, which);
+      if (stride === "any")
+        return k.vector(range(lanes).map((lane) => array.load(addressOf(at, row, column.add(lane)))));
+      const index = at.base.add(row.mul(at.rowStride)).add(column.mul(stride));
+      return array.load(index, { lanes: stride === 0 ? 1 : lanes }).splat(lanes);
+    });
+    const values = {
+      inputs: [total ?? sums.array.load(sumIndex, { lanes }), ...others],
+      arguments: callArguments,
+      index: k.vector(range(lanes).map((lane) => position.add(lane))),
+    };
+    // What holds of the sums around it says nothing of the program's values.
+    const results = markSubnormals(k, undefined, () => program.emit(k, values));
+    for (const [at, { array, skipped }] of outputs.entries())
+      array.store(skipped ? position.sub(skipped) : sumIndex, pick(results, at).splat(lanes));
+  };
+}

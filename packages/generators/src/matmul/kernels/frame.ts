@@ -1,0 +1,227 @@
+// The skeleton that every tile step runs in. Workgroup (x, y, z) owns one tile of one batch, and one
+// partition of the chunks. A step sums each chunk in registers, from +0, and flushes it by adding it to the
+// total in memory, so it needs no second set of accumulators. Under split-K the same kernel stores each
+// chunk's sum in a plane of its own instead.
+//
+// Steps pad K with zeros in both operands. That can turn a chunk's −0 into +0 and nothing else, and the total,
+// which starts at +0, is the same for both.
+
+import {
+  buildKernel,
+  Expr,
+  type ArrayRef,
+  type KernelBuilder,
+  type VariableRef,
+} from "@samebit/kernel/internal";
+import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
+import { markSubnormals } from "@samebit/lowering";
+import { productType, type ProductType } from "../problem.js";
+import { invocationsOf, type GeneratedVariant } from "../variant.js";
+import { declareEpilogue, type EpilogueSpec, type Finish } from "./epilogue.js";
+import { ceilDiv, declareBox, type BoxParameters, type U32 } from "./parameters.js";
+import { declareRiskTest, type RiskTest } from "./scan.js";
+
+/** How an operand is read. */
+export interface Access {
+  readonly type: ElementType;
+  /** Neighbours in memory run along K. */
+  readonly alongK: boolean;
+  /** Above 1, that axis has stride 1; and, unless the step is serial, vectors are aligned and never cross its end. */
+  readonly lanes: Lanes;
+  /** Set where it is packed in panels this wide. `index` then holds only for a panel's first outer index. */
+  readonly panel?: number | undefined;
+}
+
+export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
+  readonly variant: V;
+  readonly batchRank: number;
+  readonly a: Access;
+  readonly b: Access;
+  /** Above 1, rows of the sums start and end on whole vectors. */
+  readonly sumLanes: Lanes;
+  readonly epilogue?: EpilogueSpec | undefined;
+  /** The sums keep subnormals where the device would flush them. */
+  readonly guarded: boolean;
+  /** It computes only the elements that the operands' scans put at risk. The step must be `direct`. */
+  readonly repairs: boolean;
+}
+
+/** A or B. Its outer axis is the one that is not K. */
+export interface Operand extends Access {
+  readonly outerSize: U32;
+  readonly innerStride: U32;
+  readonly array: ArrayRef;
+  index(outer: U32, inner: U32): U32;
+  /** The stored bits, not yet widened, so that nothing waits for the load. */
+  fetch(index: U32): Expr;
+}
+
+/** A chunk's sums from (row, column) on, one for each lane. */
+export interface Part {
+  readonly row: U32;
+  readonly column: U32;
+  readonly sums: Expr;
+  /** Whether it lies in the matrix. It does when left out. */
+  readonly inside?: Expr<"bool">;
+}
+
+export interface Chunk {
+  readonly start: U32;
+  readonly end: U32;
+  /** Adds the parts to their totals. Where the last is inside the matrix, all must be. */
+  flush(parts: readonly Part[]): void;
+  /** Adds one element's sum to its total, and finishes it. With an epilogue, no chunk may follow. */
+  conclude(row: U32, column: U32, sum: Expr): void;
+}
+
+export interface Frame {
+  readonly k: KernelBuilder;
+  readonly type: ProductType;
+  readonly m: U32;
+  readonly n: U32;
+  readonly a: Operand;
+  readonly b: Operand;
+  /** The tile's first row and column. */
+  readonly row: U32;
+  readonly column: U32;
+  readonly tileRows: U32;
+  readonly tileColumns: U32;
+  /** Runs at least once, so that K = 0 stores zeros. */
+  eachChunk(body: (chunk: Chunk) => void): void;
+  /** An element must be finished by the invocation that flushed it. */
+  readonly finish: Finish | undefined;
+  /** Set in a repair. */
+  readonly isAtRisk: RiskTest | undefined;
+}
+
+/** The scalars that come before the box's, in order. */
+const SCHEDULE = [
+  "tileRows",
+  "tileColumns",
+  "chunkLength",
+  "partitions",
+  "planeStride",
+  "firstCarried",
+] as const;
+
+/**
+ * Chunk c goes to plane `c · planeStride`, and is added to what is there from chunk `firstCarried` on.
+ * Only the serial step takes its tile's size from here.
+ */
+export type Schedule = Readonly<Record<(typeof SCHEDULE)[number], number>>;
+
+export const scheduleScalars = (schedule: Schedule): number[] => SCHEDULE.map((name) => schedule[name]);
+
+/** Declares an operand's buffer and scalars. */
+export function operandOf(
+  k: KernelBuilder,
+  name: string,
+  access: Access,
+  box: BoxParameters,
+  kind: "left" | "right",
+): Operand {
+  const { emitter } = k;
+  const { lanes, alongK, panel } = access;
+  const at = box.array(name, kind);
+  const array = k.input(name, access.type);
+  const givenStride = kind === "left" ? at.rowStride : at.columnStride;
+  const outerStride = lanes > 1 && !alongK ? k.u32(1) : givenStride;
+  const innerStride = panel ? k.u32(panel) : lanes > 1 && alongK ? k.u32(1) : at.innerStride;
+  return {
+    ...access,
+    array,
+    outerSize: kind === "left" ? box.m : box.n,
+    innerStride,
+    index: (outerIndex, inner) => at.base.add(outerIndex.mul(outerStride)).add(inner.mul(innerStride)),
+    fetch: (index) => new Expr(emitter, emitter.load(array.array, index.value, lanes, true)),
+  };
+}
+
+/** A compiler drops memory that nothing uses, so a branch that is never taken uses it. */
+function holdIdleMemory(k: KernelBuilder, sizeBytes: number, never: Expr<"bool">, sink: ArrayRef): void {
+  const idle = k.shared("idle", "u32", sizeBytes / 4);
+  k.if(never, () => {
+    idle.store(k.localId.x, k.localId.x);
+    k.barrier();
+    sink.store(k.localId.x, idle.load(k.workgroupId.x).cast(productType(sink.element)));
+  });
+}
+
+export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel {
+  const { variant } = spec;
+  const subgroupSize = variant.step === "units" ? variant.subgroupSize : undefined;
+  return buildKernel({ name: "matmul", workgroupSize: invocationsOf(variant), subgroupSize }, (k) => {
+    const type = productType(spec.a.type);
+    const words = Object.fromEntries(SCHEDULE.map((name) => [name, k.scalar(name, "u32")]));
+    const schedule = words as Record<keyof Schedule, U32>;
+    const { chunkLength, partitions, planeStride, firstCarried } = schedule;
+    const { x, y, z } = k.workgroupId;
+    const box = declareBox(k, spec.batchRank, () => z.apply("quotient", [partitions]));
+    const a = operandOf(k, "a", spec.a, box, "left");
+    const b = operandOf(k, "b", spec.b, box, "right");
+    const sumsAt = box.array("sums", "rows");
+    const sums = k.output<ElementType>("sums", type);
+    const isAtRisk = spec.repairs ? declareRiskTest(k, spec.a.type, box) : undefined;
+    const finish = spec.epilogue && declareEpilogue(k, spec.epilogue, box, { array: sums, at: sumsAt });
+    if (variant.padBytes) holdIdleMemory(k, variant.padBytes, box.m.eq(0), sums);
+
+    const aligned = spec.sumLanes > 1;
+    // The total's first term, which turns −0 into +0. A compiler could drop the addition of a constant.
+    const zero: Expr = firstCarried.shr(31).cast(type);
+
+    function chunkAt(chunk: U32): Chunk {
+      const start = chunk.mul(chunkLength);
+      const plane = sumsAt.base.add(chunk.mul(planeStride));
+      const indexOf = (row: U32, column: U32): U32 => plane.add(row.mul(sumsAt.rowStride)).add(column);
+      return {
+        start,
+        end: start.add(chunkLength).min(box.k),
+        flush(parts) {
+          const held = parts.map((part) => ({ ...part, total: k.variable(part.sums) }));
+          const each = (guarded: boolean, use: (index: U32, total: VariableRef) => void): void => {
+            for (const { row, column, inside, total } of held) {
+              if (guarded && inside) k.if(inside, () => use(indexOf(row, column), total));
+              else use(indexOf(row, column), total);
+            }
+          };
+          const carry = (guarded: boolean) => (): void =>
+            each(guarded, (index, total) => {
+              const sum = total.get();
+              total.set(sums.load(index, { lanes: sum.lanes, aligned }).add(sum));
+            });
+          // Loads come before all stores, and in a GPU's interior without branches, so that they overlap.
+          const whole = variant.step === "staged" && parts.length > 1 ? parts.at(-1)?.inside : undefined;
+          k.if(chunk.ge(firstCarried), whole ? () => k.if(whole, carry(false), carry(true)) : carry(true));
+          each(true, (index, total) => sums.store(index, total.get().add(zero), { aligned }));
+        },
+        conclude(row, column, sum) {
+          const total = k.variable(sum);
+          k.if(chunk.ge(firstCarried), () => total.set(sums.load(indexOf(row, column)).add(sum)));
+          if (finish) finish(row, column, 1, total.get().add(zero));
+          else sums.store(indexOf(row, column), total.get().add(zero));
+        },
+      };
+    }
+
+    const isSerial = variant.step === "serial";
+    const tileRows = isSerial ? schedule.tileRows : k.u32(variant.tile[0]);
+    const tileColumns = isSerial ? schedule.tileColumns : k.u32(variant.tile[1]);
+    const chunks = { start: z.apply("remainder", [partitions]), end: ceilDiv(box.k, chunkLength).max(1) };
+    const frame: Frame = {
+      k,
+      type,
+      m: box.m,
+      n: box.n,
+      a,
+      b,
+      row: y.mul(tileRows),
+      column: x.mul(tileColumns),
+      tileRows,
+      tileColumns,
+      eachChunk: (body) => k.for({ ...chunks, step: partitions }, (chunk) => body(chunkAt(chunk))),
+      finish,
+      isAtRisk,
+    };
+    markSubnormals(k, spec.guarded, () => step(frame));
+  });
+}

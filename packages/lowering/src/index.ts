@@ -1,0 +1,10 @@
+export { describeArithmetic, flushes, splitsFma } from "./arithmetic.js";
+export type { Arithmetic, ArithmeticNotes, Subnormals } from "./arithmetic.js";
+export { lower } from "./lower.js";
+export type { LowerOptions } from "./lowering.js";
+export { markSubnormals, mayFlush } from "./marks.js";
+export { expOfNonPositive } from "./math/exponential.js";
+export { bitsOf, flipSign, formats, fromBits, highOf, isFinite, isTiny, isZero } from "./math/format.js";
+export { magnitudeKey, SIGN, signOf, withHigh, ZERO_KEY, type Float } from "./math/format.js";
+export { Wide } from "./math/wide.js";
+export { probeArithmetic, probeKey } from "./probe.js";

@@ -1,0 +1,23 @@
+// From a kernel as written to one that a given device runs with the reference bits.
+
+import type { Kernel } from "@samebit/kernel/ir";
+import type { Capabilities } from "@samebit/plugin-api";
+import type { Arithmetic } from "./arithmetic.js";
+import { expandOperations } from "./expand.js";
+import type { LowerOptions } from "./lowering.js";
+import { packNarrowArrays } from "./pack.js";
+import { protectRoundings } from "./protect.js";
+
+/**
+ * The result has the kernel's buffers and scalars in order. It may have one more scalar word, which must
+ * be launched as 0. A kernel that needs nothing is given back as it is.
+ */
+export function lower(
+  kernel: Kernel,
+  { capabilities, arithmetic }: { readonly capabilities: Capabilities; readonly arithmetic: Arithmetic },
+  options: LowerOptions,
+): Kernel {
+  const lowering = { ...options, capabilities, arithmetic, zeroWord: kernel.scalars.length };
+  // Expansion comes first, since what it emits needs protecting too.
+  return packNarrowArrays(protectRoundings(expandOperations(kernel, lowering), lowering), capabilities);
+}
