@@ -23,7 +23,9 @@ export {
   productType,
   type MatmulRequest,
   type MatmulShapeClass,
+  type Prologue,
 } from "./matmul/problem.js";
+export { prologueObstacle } from "./matmul/prologues.js";
 export { mayLoseSubnormals, REPAIR_BINDINGS } from "./matmul/subnormals.js";
 export { matmulSwitches, type MatmulSwitchValues } from "./matmul/switches.js";
 export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./matmul/variant.js";

@@ -3,16 +3,31 @@
 
 import { computeType, type ElementType, type ScalarType } from "@samebit/kernel/ir";
 import type { Consumer } from "../elementwise/job.js";
+import type { ElementProgram } from "../elementwise/program.js";
 import { denseView, type View } from "../plan.js";
 
+/** Computes an operand of a product where it is loaded. */
+export interface Prologue {
+  /** It has one output, of the operand's type, and does not use the index. */
+  readonly program: ElementProgram;
+  /** At least one. Each has the operand's shape, and no negative stride. */
+  readonly inputs: readonly View[];
+}
+
+/**
+ * The slots are A or its prologue's inputs, B or its prologue's, the epilogue's inputs, the outputs, and the
+ * workspaces. The call's argument words are those of A's prologue, of B's, and of the epilogue.
+ */
 export interface MatmulRequest {
-  /** `[...batch, m, k]`, in slot 0. */
+  /** `[...batch, m, k]`. */
   readonly a: View;
-  /** `[...batch, k, n]`, in slot 1, with A's type and batch shape. A stride of 0 broadcasts. */
+  /** `[...batch, k, n]`, with A's type and batch shape. A stride of 0 broadcasts. */
   readonly b: View;
+  /** An operand that has one is never stored. Its view is the one that it would have had, and has no slot. */
+  readonly prologues?: { readonly a?: Prologue | undefined; readonly b?: Prologue | undefined } | undefined;
   /**
-   * Runs over the finished product, which is its first input. Its other inputs have the product's shape and
-   * take the next slots; its outputs are dense and follow them. Without it, slot 2 is the product.
+   * Runs over the finished product, which is its first input. Its other inputs have the product's shape, and its
+   * outputs are dense. Without it, the product is the only output.
    */
   readonly epilogue?: Consumer | undefined;
 }
