@@ -36,6 +36,9 @@ export { arangeProgram, diagonalArguments, eyeProgram, triangleProgram } from ".
 export { randomProgram } from "./operators/random.js";
 export { asElementProgram, findPerElement, loadedBuffers, type PerElement } from "./user/per-element.js";
 export { planUserProducer } from "./user/producer.js";
+export { planWindowCopy, type WindowCopy } from "./operators/window.js";
+export type { LineChain, LineMember } from "./axis/chain.js";
+export { planLineChain } from "./axis/plan.js";
 export { linesOf } from "./axis/lines.js";
 export { planNormalisation, type NormalisationRequest } from "./axis/normalisation.js";
 export type { Normalisation } from "./axis/normalisers.js";

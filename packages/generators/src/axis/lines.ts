@@ -62,12 +62,3 @@ export function longestOf(dimensions: readonly Dimension[], views: readonly View
     Math.max(...views.map(({ shape, strides }) => (shape[dimension] ?? 1) * (strides[dimension] ?? 0)));
   return dimensions.toSorted((a, b) => reach(b) - reach(a))[0];
 }
-
-/** Two ranges that cover a length above one. They meet at a power of two, so the second stays aligned. */
-export function halves(length: number): [start: number, end: number][] {
-  const middle = 2 ** Math.ceil(Math.log2(length) - 1);
-  return [
-    [0, middle],
-    [middle, length],
-  ];
-}

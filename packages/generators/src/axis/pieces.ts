@@ -1,21 +1,12 @@
 // Runs a job of any size. One whose operands pass the binding limit is halved, between lines or between
 // segments, until they fit; where one segment alone reaches too far, its elements are first copied together.
 
+import { halves } from "../elementwise/job.js";
 import { copyProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import type { Draft } from "./draft.js";
 import { operandsOf, sliceJob, sourceOf, type AxisJob } from "./job.js";
-import {
-  AXIS,
-  denseLines,
-  halves,
-  INNER,
-  isBindable,
-  isScattered,
-  longestOf,
-  OUTER,
-  sizesOf,
-} from "./lines.js";
+import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, sizesOf } from "./lines.js";
 import { SEGMENT } from "./order.js";
 import { axisStep } from "./step.js";
 

@@ -37,6 +37,15 @@ function mapViews(job: ElementJob, change: (view: View) => View): ElementJob {
   return { program: job.program, shape: positions.shape, inputs, outputs, positions };
 }
 
+/** Two ranges that cover a length above one. They meet at a power of two, so the second stays aligned. */
+export function halves(length: number): [start: number, end: number][] {
+  const middle = 2 ** Math.ceil(Math.log2(length) - 1);
+  return [
+    [0, middle],
+    [middle, length],
+  ];
+}
+
 export function sliceView(view: View, axis: number, start: number, end: number): View {
   const offset = view.offset + start * (view.strides[axis] ?? 0);
   return { ...view, shape: view.shape.with(axis, end - start), offset };

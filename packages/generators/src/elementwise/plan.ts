@@ -4,7 +4,7 @@ import { buildKernel, type Expr, type KernelBuilder } from "@samebit/kernel/inte
 import type { Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { elementCount, type Step } from "../plan.js";
-import { mergeAxes, sliceJob, type ElementJob } from "./job.js";
+import { halves, mergeAxes, sliceJob, type ElementJob } from "./job.js";
 import { createElementPass, type ElementPass, type RunColumns } from "./pass.js";
 
 /** Enough work to hide the cost of starting a workgroup on a processor core. */
@@ -109,8 +109,7 @@ export function planElements(whole: ElementJob, capabilities: Capabilities): Ste
   const axis = longestAxis(job);
   const length = job.shape[axis] ?? 1;
   if (length === 1) throw new RangeError("Operands that share a slot lie too far apart to be bound together");
-  const middle = 2 ** Math.ceil(Math.log2(length) - 1);
-  return [sliceJob(job, axis, 0, middle), sliceJob(job, axis, middle, length)].flatMap((half) =>
-    planElements(half, capabilities),
+  return halves(length).flatMap(([start, end]) =>
+    planElements(sliceJob(job, axis, start, end), capabilities),
   );
 }

@@ -9,7 +9,7 @@ import type { Capabilities } from "@samebit/plugin-api";
 import { Draft } from "../axis/draft.js";
 import { addReduction } from "../axis/reduction.js";
 import { maximumFold } from "../axis/statistics.js";
-import { sliceView } from "../elementwise/job.js";
+import { halves, sliceView } from "../elementwise/job.js";
 import type { ElementPass } from "../elementwise/pass.js";
 import { planPass } from "../elementwise/plan.js";
 import { range } from "../lists.js";
@@ -148,14 +148,13 @@ function halve(piece: Piece, view: View): Piece[] {
   const longest = reach.indexOf(Math.max(...reach));
   const length = view.shape[longest] ?? 1;
   const axis = view === indices ? PICKED : longest;
-  const middle = 2 ** Math.ceil(Math.log2(length) - 1);
   const part = (start: number, end: number): Piece => {
     const cut = (whole: View, along = axis): View => sliceView(whole, along, start, end);
     if (axis !== PICKED) return { ...piece, table: cut(table), result: cut(result) };
     if (view === table) return { ...piece, table: cut(table), windowStart: piece.windowStart + start };
     return { ...piece, indices: cut(indices, 0), result: cut(result) };
   };
-  return [part(0, middle), part(middle, length)];
+  return halves(length).map(([start, end]) => part(start, end));
 }
 
 function planPiece(piece: Piece, capabilities: Capabilities): Step[] {

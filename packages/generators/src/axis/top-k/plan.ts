@@ -4,22 +4,12 @@
 
 import type { ElementType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import { sliceView, type SlotView } from "../../elementwise/job.js";
+import { halves, sliceView, type SlotView } from "../../elementwise/job.js";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
 import { bindView, denseView, elementCount, type Plan, type Target, type View } from "../../plan.js";
 import { Draft } from "../draft.js";
-import {
-  AXIS,
-  denseLines,
-  halves,
-  INNER,
-  isBindable,
-  isScattered,
-  longestOf,
-  OUTER,
-  sizesOf,
-} from "../lines.js";
+import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, sizesOf } from "../lines.js";
 import { indexOfEntry, valueOfEntry } from "../ranking.js";
 import { entryFold, numberType, type Fold } from "../statistics.js";
 import type { Destination, Lists } from "./lists.js";
