@@ -4,6 +4,7 @@ import type { Kernel } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Arithmetic } from "./arithmetic.js";
 import { expandOperations } from "./expand.js";
+import { remedyFaults } from "./faults/remedies.js";
 import type { LowerOptions } from "./lowering.js";
 import { packNarrowArrays } from "./pack.js";
 import { protectRoundings } from "./protect.js";
@@ -18,6 +19,7 @@ export function lower(
   options: LowerOptions,
 ): Kernel {
   const lowering = { ...options, capabilities, arithmetic, zeroWord: kernel.scalars.length };
-  // Expansion comes first, since what it emits needs protecting too.
-  return packNarrowArrays(protectRoundings(expandOperations(kernel, lowering), lowering), capabilities);
+  // Expansion comes first, since what it emits needs protecting too. Any pass can emit what meets a fault.
+  const exact = protectRoundings(expandOperations(kernel, lowering), lowering);
+  return remedyFaults(packNarrowArrays(exact, capabilities), lowering);
 }

@@ -2,7 +2,7 @@
 
 import { wgslOptions, type WgslOptions } from "@samebit/compiler-options";
 import { Expr, type Emitter } from "@samebit/kernel/internal";
-import { walk, type FloatType, type Instruction, type Kernel } from "@samebit/kernel/ir";
+import { someInstruction, type FloatType, type Instruction, type Kernel } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { bitsOf, fromBits, type Float } from "./math/format.js";
 import { Wide } from "./math/wide.js";
@@ -55,9 +55,5 @@ export function hasOperation(
   kernel: Kernel,
   test: (instruction: Instruction<"operation">) => boolean,
 ): boolean {
-  let found = false;
-  walk(kernel.body, (instruction) => {
-    found ||= instruction.kind === "operation" && test(instruction);
-  });
-  return found;
+  return someInstruction(kernel.body, (instruction) => instruction.kind === "operation" && test(instruction));
 }

@@ -6,6 +6,7 @@ import { DeviceError, type Capabilities, type Device } from "@samebit/plugin-api
 import { splitsFma, type Arithmetic } from "./arithmetic.js";
 import { SPLITS_FMA, SPLITS_SHARED_FMA } from "./checks.js";
 import { isReplaceable } from "./expand.js";
+import { faultsWithoutRemedy } from "./faults/remedies.js";
 import { runTrial, trialKernel, type Failure } from "./trial.js";
 
 /** Keys stored results. Raise it when a check is added or changed. */
@@ -96,6 +97,12 @@ export function probeKey(device: Device, capabilities: Capabilities): Record<str
 
 /** Rejects, with the reason, if the device cannot be made to give the reference bits. */
 export async function probeArithmetic(device: Device, capabilities: Capabilities): Promise<Arithmetic> {
+  function refuse(reason: string): never {
+    throw new Error(`${capabilities.name} cannot give the same bits as other devices: ${reason}`);
+  }
+
+  const unknown = faultsWithoutRemedy(capabilities);
+  if (unknown.length > 0) refuse(`this release has no remedy for its driver's ${unknown.join(", ")}`);
   if (capabilities.f64) {
     try {
       const found = await settle(device, capabilities, presumed(capabilities, true));
@@ -105,7 +112,5 @@ export async function probeArithmetic(device: Device, capabilities: Capabilities
     }
   }
   const found = await settle(device, capabilities, presumed(capabilities, false));
-  if (!("check" in found)) return found;
-  const reason = `it ${found.check.fault} (${found.example})`;
-  throw new Error(`${capabilities.name} cannot give the same bits as other devices: ${reason}`);
+  return "check" in found ? refuse(`it ${found.check.fault} (${found.example})`) : found;
 }

@@ -2,6 +2,17 @@
 
 import type { KernelTarget, Lanes, NarrowType, OptionalOperation } from "@samebit/kernel/ir";
 
+/** A way in which a driver's compiler breaks a valid kernel, and for which core has a remedy. */
+export type DriverFault =
+  /** It aborts on barriers in a workgroup of one invocation. They are removed. */
+  | "aborts-on-lone-barriers"
+  /** A vector of 16 f64 lanes is wrong after a barrier. In a kernel with a barrier, each becomes two of 8. */
+  | "corrupts-wide-f64"
+  /** It simplifies `x * 0` and `x + 0`, whatever `x` may be. Float zeros are made at run time. */
+  | "folds-constant-zero"
+  /** It treats `floor` or `roundEven` of a large constant as undefined. Large operands bypass them. */
+  | "miscompiles-large-rounding";
+
 export interface Capabilities extends KernelTarget {
   readonly name: string;
   /** `cpu` is made for the processor; `software` imitates a GPU on it, and is the last choice. */
@@ -36,6 +47,11 @@ export interface Capabilities extends KernelTarget {
    * software device does not state it, core measures it.
    */
   readonly maxLoopIterations?: number | undefined;
+  /**
+   * What this driver is known to get wrong. Core rewrites each kernel that would meet one of these before
+   * `compile` sees it, and refuses a device that names a fault that it does not know.
+   */
+  readonly faults?: readonly DriverFault[] | undefined;
   /** It reports out-of-range accesses as errors, so core leaves users' kernels unguarded. Needs an alignment of 1, and takes empty ranges. */
   readonly checksAccesses?: boolean | undefined;
 }

@@ -1,4 +1,4 @@
-export type { Capabilities } from "./capabilities.js";
+export type { Capabilities, DriverFault } from "./capabilities.js";
 export { DeviceError, type DeviceErrorCode, type DeviceErrorOptions } from "./device-error.js";
 export type { BufferRange, CompileOptions, Device, DeviceBuffer, Launch, Pipeline } from "./device.js";
 export { CONTRACT_VERSION } from "./plugin.js";

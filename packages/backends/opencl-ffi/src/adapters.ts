@@ -2,7 +2,7 @@
 
 import type { OpenclDevice as CompilerFeatures } from "@samebit/compiler-options";
 import type { Limits } from "@samebit/kernel/ir";
-import type { Adapter, Capabilities, PluginContext, Probe } from "@samebit/plugin-api";
+import type { Adapter, Capabilities, DriverFault, PluginContext, Probe } from "@samebit/plugin-api";
 import { OpenclDevice, type Target } from "./device.js";
 import { BINDING_ALIGNMENT_BYTES } from "./dialect.js";
 import { withDiscoveryLock } from "./discovery-lock.js";
@@ -16,6 +16,14 @@ import { switches } from "./switches.js";
 const REMEDY = "install your GPU's OpenCL driver, or PoCL to run on the processor";
 const NVIDIA = 0x10de;
 const NONE_FOUND = [-1, -1001];
+
+const POCL = "Portable Computing Language";
+/** Seen on PoCL 3.1. No later release is known to be without them. */
+const POCL_FAULTS: readonly DriverFault[] = [
+  "aborts-on-lone-barriers",
+  "corrupts-wide-f64",
+  "miscompiles-large-rounding",
+];
 
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
@@ -114,6 +122,7 @@ function capabilitiesOf(device: Facts, platform: string, compiler: CompilerFeatu
     ],
     fastOperations: ["div", "sqrt", "exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: true,
+    ...(platform.startsWith(POCL) && { faults: POCL_FAULTS }),
   };
 }
 

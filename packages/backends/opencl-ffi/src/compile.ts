@@ -8,7 +8,6 @@ import { ENTRY_POINT, printOpencl } from "./dialect.js";
 import { CL, queryNumbers, queryText, type Done, type Handle, type Pointer } from "./driver.js";
 import { allocateBlock } from "./host-memory.js";
 import { create, statusName } from "./status.js";
-import { refuseWideValuesAtBarriers } from "./wide-values.js";
 
 export interface Program {
   readonly program: Handle;
@@ -49,8 +48,6 @@ export class Compiler {
   }
 
   async compile(kernel: Kernel, request: CompileOptions): Promise<Program> {
-    if (this.#target.identity["driver"]?.includes("Portable Computing Language"))
-      refuseWideValuesAtBarriers(kernel);
     const { keep } = request;
     const options = this.#options(request);
     const source = printOpencl(kernel, options.preamble);

@@ -72,17 +72,6 @@ function call(name: string): (operands: Operands) => string {
   return ({ a, b, c }) => `${name}(${[a, b, c].filter(Boolean).join(", ")})`;
 }
 
-/**
- * A large or non-finite number is its own result, and is kept from the function. PoCL's converts it to an
- * integer, which for a constant is undefined, so that the optimiser deletes the rest of the kernel.
- */
-function rounding(name: string): (operands: Operands) => string {
-  return ({ a, result }) => {
-    const hasFraction = `fabs(${a}) < ${result.scalar === "f64" ? "0x1p52" : "0x1p23f"}`;
-    return `${hasFraction} ? ${name}(${hasFraction} ? ${a} : (${typeOf(result)})(0)) : ${a}`;
-  };
-}
-
 const longs = (value: string, { lanes }: ValueType): string => `convert_${wide("ulong", lanes)}(${value})`;
 const bitsOf = (value: string, { lanes }: ValueType): string => `as_${wide("ulong", lanes)}(${value})`;
 
@@ -92,8 +81,8 @@ const operations: Dialect["operations"] = {
   mul: wrapping((a, b) => `${a} * ${b}`),
   neg: wrapping((a) => `-${a}`),
   fma: call("fma"),
-  floor: rounding("floor"),
-  roundEven: rounding("rint"),
+  floor: call("floor"),
+  roundEven: call("rint"),
   quotient: ({ a, b }) => `${a} / ${b}`,
   remainder: ({ a, b }) => `${a} % ${b}`,
   min: call("min"),
@@ -216,9 +205,7 @@ export function launchWords({ scalars, buffers }: Kernel): number {
 
 export function printOpencl(kernel: Kernel, preamble: string): string {
   const { buffers, workgroupArrays, scalars, workgroupSize } = kernel;
-  // A lone invocation has nobody to wait for, and PoCL aborts on some arrangements of its barriers.
-  const isAlone = workgroupSize.every((length) => length === 1);
-  const body = printBody(kernel, isAlone ? { ...dialect, barrier: () => [] } : dialect);
+  const body = printBody(kernel, dialect);
   const fields = [
     ...scalars.map(({ type }, word) => `  ${SCALARS[type]} scalar${word};`),
     ...buffers.map((_, at) => `  uint offset${at};`),

@@ -2,7 +2,7 @@ import { openDevice, runKernel } from "@samebit/harness";
 import { buildKernel } from "@samebit/kernel/internal";
 import { narrowF16, widenF16 } from "@samebit/kernel/ir";
 import { opencl } from "@samebit/opencl-ffi";
-import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { printOpencl } from "../src/dialect.js";
 import { hasDevice } from "./setting.js";
 
@@ -25,17 +25,6 @@ test("the source reads plainly, and holds none of the user's text", async () => 
   const source = printOpencl(tour, "");
   expect(source).not.toContain("#error");
   await expect(source).toMatchFileSnapshot("snapshots/tour.cl");
-});
-
-test.each([
-  [1, false],
-  [2, true],
-])("a workgroup of %i has barriers: %s", (workgroupSize, has) => {
-  const kernel = buildKernel({ name: "meet", workgroupSize }, (k) => {
-    k.output("y", "f32").store(k.localId.x, 1);
-    k.barrier({ buffers: true });
-  });
-  expect(printOpencl(kernel, "").includes("barrier(")).toBe(has);
 });
 
 describe.runIf(hasDevice)("on the device", async () => {
@@ -99,26 +88,3 @@ describe.runIf(hasDevice)("on the device", async () => {
     expect(halves.findIndex((value, at) => value !== narrowF16(midpoints[at]))).toBe(-1);
   });
 });
-
-test.runIf(hasDevice)(
-  "PoCL is refused the wide f64 vectors that it corrupts at barriers",
-  async ({ skip }) => {
-    const { device, capabilities } = await openDevice(opencl());
-    onTestFinished(() => device.close());
-    skip(!capabilities.driver.includes("Portable Computing Language"));
-    const compile = (workgroupSize, lanes) => {
-      const kernel = buildKernel({ name: "held", workgroupSize }, (k) => {
-        const y = k.output("y", "f64");
-        const held = y.load(0, { lanes });
-        k.barrier({ buffers: true });
-        y.store(k.localId.x.mul(lanes), held);
-      });
-      return device.compile(kernel, { math: "strict" });
-    };
-    await expect(compile(4, 16)).rejects.toMatchObject({
-      code: "compile-failed",
-      message: expect.stringMatching(/use 8 lanes/),
-    });
-    for (const allowed of [compile(4, 8), compile(1, 16)]) await expect(allowed).resolves.toBeDefined();
-  },
-);

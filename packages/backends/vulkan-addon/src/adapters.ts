@@ -105,6 +105,6 @@ export function capabilitiesOf(facts: AdapterFacts): Capabilities {
     exactOperations: widensExactly ? ["widenF16"] : [],
     fastOperations: ["div", "sqrt", "exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: true,
-    ...(isOldLavapipe(facts) && { maxLoopIterations: MAX_LOOP_ITERATIONS }),
+    ...(isOldLavapipe(facts) && { maxLoopIterations: MAX_LOOP_ITERATIONS, faults: ["folds-constant-zero"] }),
   };
 }

@@ -1,19 +1,16 @@
-// Older releases of Mesa's software driver give wrong numbers in two ways that no probe of single
-// operations shows. Both were seen on 22.3 and not on 26.2. Kernels for them get one more buffer, the guard.
-//
-// - An invocation has 65,535 turns for all its loops. After that, each loop ends at its first turn.
-//   So a short loop at the kernel's end shows whether that happened, and the launch fails.
-// - A constant +0 is folded away: `x * 0` is 0 even for NaN, and `x + 0` keeps a −0. So zero is loaded.
+// Older releases of Mesa's software driver give an invocation 65,535 turns for all its loops. After that, each
+// loop ends at its first turn. This was seen on 22.3 and not on 26.2. No rewrite lifts the bound, so kernels get
+// one more buffer, the guard: a short loop at their end records there that it was passed, and the launch fails.
 
-import { isFloat, walk } from "@samebit/kernel/ir";
+import { someInstruction } from "@samebit/kernel/ir";
 import type { BufferArray, Instruction, Kernel, Value } from "@samebit/kernel/ir";
 import type { AdapterFacts } from "./addon.js";
 
 const MESA_26_2 = (26 << 22) | (2 << 12);
 
-/** The guard's words before a launch: whether loops were cut short, the last loop's turns, and zero. */
+/** The guard's words before a launch: whether loops were cut short, and the last loop's turns, padded to 16 bytes. */
 export const GUARD_WORDS = [0, 2, 0, 0] as const;
-const GuardWord = { cutShort: 0, turns: 1, zero: 2 } as const;
+const GuardWord = { cutShort: 0, turns: 1 } as const;
 
 /** What is left for the kernel, once the guard's loop has had its turns. */
 export const MAX_LOOP_ITERATIONS = 65_532;
@@ -34,7 +31,7 @@ export function withGuard(kernel: Kernel): Kernel {
     type: { scalar, lanes: 1 },
   });
   const guard: BufferArray = { id: --lastId, name: "guard", element: "u32", space: "buffer", writable: true };
-  const body: Instruction[] = [];
+  const body = [...kernel.body];
   const emit = (make: (result: Value) => Instruction, result = fresh()): Value => {
     body.push(make(result));
     return result;
@@ -50,28 +47,7 @@ export function withGuard(kernel: Kernel): Kernel {
     return emit((result) => ({ kind: "load", result, ...access }));
   };
 
-  // Constants stand in the outermost block.
-  for (const instruction of kernel.body) {
-    if (
-      instruction.kind === "constant" &&
-      Object.is(instruction.value, 0) &&
-      isFloat(instruction.result.type.scalar)
-    ) {
-      const { scalar, lanes } = instruction.result.type;
-      const operands = [load(GuardWord.zero)];
-      const zero = emit(
-        (result) => ({ kind: "operation", operation: "convert", operands, result }),
-        fresh(scalar),
-      );
-      body.push({ kind: "vector", result: instruction.result, lanes: Array<Value>(lanes).fill(zero) });
-    } else {
-      body.push(instruction);
-    }
-  }
-
-  let loops = 0;
-  walk(kernel.body, ({ kind }) => (loops += Number(kind === "for")));
-  if (loops > 0) {
+  if (someInstruction(kernel.body, ({ kind }) => kind === "for")) {
     const [start, one, end] = [constant(0), constant(1), load(GuardWord.turns)];
     const [index, variable] = [fresh(), fresh()];
     body.push({ kind: "set", variable, value: start });

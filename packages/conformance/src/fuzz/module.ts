@@ -41,10 +41,7 @@ export function randomModule(seed: number, capabilities: Capabilities, only?: nu
   const hasBarriers = random.oneIn(3);
   const wide: ElementType[] = f64 ? ["f32", "i32", "u32", "f64"] : ["f32", "i32", "u32"];
   const narrow = [random.pick(["f16", "bf16"] as const), random.pick(["i8", "bool"] as const)];
-  // The OpenCL backend refuses 16 lanes of f64 across barriers on PoCL, which corrupts them.
-  const isNarrowed = hasBarriers && workgroupSize > 1 && capabilities.language === "opencl-c";
-  const mostLanes = Math.min(limits.maxVectorLanes, isNarrowed ? 8 : 16);
-  const widths = ([2, 4, 4, 8, 16] as Lanes[]).filter((lanes) => lanes <= mostLanes);
+  const widths = ([2, 4, 4, 8, 16] as Lanes[]).filter((lanes) => lanes <= limits.maxVectorLanes);
   const bodies = only === undefined ? times(bodyCount(capabilities, hasBarriers), (at) => at) : [only];
   const [scalars, bodySeed] = [random.words(2), random.word()];
 

@@ -16,6 +16,17 @@ export function walk(block: Block, visit: (instruction: Instruction) => void): v
   }
 }
 
+/** Whether any instruction passes the test, nested ones included. */
+export function someInstruction(block: Block, test: (instruction: Instruction) => boolean): boolean {
+  let found = false;
+  walk(block, (instruction) => (found ||= test(instruction)));
+  return found;
+}
+
+export function hasBarrier(block: Block): boolean {
+  return someInstruction(block, ({ kind }) => kind === "barrier");
+}
+
 /** The values that an instruction reads, leaving out those of its nested blocks. */
 export function inputsOf(instruction: Instruction): readonly Value[] {
   switch (instruction.kind) {
@@ -73,7 +84,7 @@ export function survey(kernel: Kernel): Survey {
     builtins: new Set<Builtin>(),
     usesF64: [...kernel.buffers, ...kernel.workgroupArrays].some(({ element }) => element === "f64"),
     maxLanes: 1,
-    hasBarrier: false,
+    hasBarrier: hasBarrier(kernel.body),
     // Each array is padded to 16 bytes, as WebGPU counts them.
     workgroupBytes: kernel.workgroupArrays.reduce(
       (bytes, { length, element }) => bytes + Math.ceil((length * elementBytes[element]) / 16) * 16,
@@ -87,7 +98,6 @@ export function survey(kernel: Kernel): Survey {
       found.fragments.add(instruction.accumulator).add(instruction.a).add(instruction.b);
     }
     if (instruction.kind === "builtin") found.builtins.add(instruction.builtin);
-    if (instruction.kind === "barrier") found.hasBarrier = true;
     if ("result" in instruction) {
       found.usesF64 ||= instruction.result.type.scalar === "f64";
       found.maxLanes = Math.max(found.maxLanes, instruction.result.type.lanes);

@@ -2,7 +2,7 @@
 // run for every invocation in turn, and the branches and loops around barriers, which all invocations take
 // alike, are run once.
 
-import { inputsOf, walk, type Block, type Instruction, type Value } from "@samebit/kernel/ir";
+import { hasBarrier, inputsOf, walk, type Block, type Instruction, type Value } from "@samebit/kernel/ir";
 
 export interface Segment {
   readonly kind: "segment";
@@ -21,12 +21,6 @@ export interface Schedule {
   readonly common: ReadonlySet<Value>;
   /** Each invocation keeps its own copy of these from one segment to another. */
   readonly carried: ReadonlySet<Value>;
-}
-
-function hasBarrier(instruction: Instruction): boolean {
-  let found = false;
-  walk([instruction], ({ kind }) => (found ||= kind === "barrier"));
-  return found;
 }
 
 function leavesLoop(instruction: Instruction): boolean {
@@ -95,7 +89,7 @@ export function schedule(body: Block): Schedule {
         // It goes ahead of the open segment, on which it cannot depend.
         invariant.add(instruction.result);
         list.push(instruction);
-      } else if (hasBarrier(instruction) || leavesLoop(instruction)) {
+      } else if (hasBarrier([instruction]) || leavesLoop(instruction)) {
         close();
         list.push(instruction);
         // These are equal in all invocations, so the copy that the last one leaves behind serves.

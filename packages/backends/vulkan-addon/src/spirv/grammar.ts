@@ -42,7 +42,7 @@ export type Opcode = keyof typeof opcodes;
 
 // prettier-ignore
 export const Glsl = enumerants({
-  RoundEven: 2, FAbs: 4, Floor: 8, Sin: 13, Cos: 14, Tanh: 21, Exp: 27, Log: 28, Sqrt: 31,
+  RoundEven: 2, Floor: 8, Sin: 13, Cos: 14, Tanh: 21, Exp: 27, Log: 28, Sqrt: 31,
   UMin: 38, SMin: 39, UMax: 41, SMax: 42, Fma: 50, FindUMsb: 75,
 });
 

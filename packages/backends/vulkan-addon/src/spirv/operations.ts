@@ -98,26 +98,6 @@ const widenF16: Emit = (site, a) => {
   return pinned(op("FConvert"))(site, module.compute("Bitcast", module.type("f16", lanes), bits));
 };
 
-/** Lavapipe 22.3 rounds an f64 3.5 to 3. Adding and removing 2^52 leaves the rounding to the adder. */
-const roundEvenF64: Emit = (site, a) => {
-  const { module, lanes } = site;
-  const constant = (value: number): Id => module.constant(value, "f64", lanes);
-  const where = (test: Opcode, left: Id, right: number, ifTrue: Id, ifFalse: Id): Id =>
-    op("Select")(
-      site,
-      module.compute(test, module.type("bool", lanes), left, constant(right)),
-      ifTrue,
-      ifFalse,
-    );
-  const shift = where("FOrdLessThan", a, 0, constant(-(2 ** 52)), constant(2 ** 52));
-  const rounded = pinned(op("FSub"))(site, pinned(op("FAdd"))(site, a, shift), shift);
-  // Only the sign of a zero is missing.
-  const u32 = { ...site, operand: "u32", result: "u32", type: module.type("u32", lanes) } as const;
-  const sign = op("BitwiseAnd")(u32, word(1)(site, a), module.constant(2 ** 31, "u32", lanes));
-  const signed = fromWords(site, word(0)(site, rounded), op("BitwiseOr")(u32, word(1)(site, rounded), sign));
-  return where("FOrdLessThan", glsl("FAbs")(site, a), 2 ** 52, signed, a);
-};
-
 /** Vulkan allows sinh / cosh, which overflows to NaN. In f32, tanh is ±1 from ±10 on. */
 const tanh: Emit = (site, a) => {
   const { module, lanes, type } = site;
@@ -134,7 +114,7 @@ export const operationTable: OperationTable<Emit> = {
   neg: arithmetic("FNegate", "SNegate"),
   fma: pinned(fma),
   floor: pinned(glsl("Floor")),
-  roundEven: either(({ operand }) => operand === "f64", roundEvenF64, pinned(glsl("RoundEven"))),
+  roundEven: pinned(glsl("RoundEven")),
 
   quotient: bySign(op("SDiv"), op("UDiv")),
   remainder: bySign(signedRemainder, op("UMod")),
