@@ -1,7 +1,8 @@
-"""OpenBLAS through NumPy, and cuBLAS through PyTorch, as contenders. See src/protocol.ts and src/data.ts."""
+"""OpenBLAS through NumPy, and cuBLAS through PyTorch. See src/protocol.ts and src/data.ts."""
 
 import ctypes
 import json
+import math
 import os
 import sys
 import time
@@ -60,7 +61,59 @@ class CuBlas:
         self.library.cuda.synchronize()
 
 
-class Contender:
+def encoder(torch, task):
+    """Gives a function that runs the encoder of src/data.ts on a CUDA device, and waits for it."""
+    import numpy
+
+    functional = torch.nn.functional
+    batch, tokens, width, heads = (task[name] for name in ("batch", "tokens", "width", "heads"))
+    period = one_period(1, "f32")
+    start = 0
+
+    def draw(shape, scale, centre=0):
+        nonlocal start
+        values = numpy.resize(numpy.roll(period, -start), shape).astype(numpy.float64)
+        start = (start + values.size) % PERIOD
+        return torch.from_numpy((centre + scale * values).astype(numpy.float32)).cuda()
+
+    def linear(inputs, outputs):
+        weight = draw((inputs, outputs), math.sqrt(3 / inputs)).T.contiguous()
+        bias = draw(outputs, 0.1)
+        return lambda x: functional.linear(x, weight, bias)
+
+    def norm():
+        weight, bias = draw(width, 0.1, 1), draw(width, 0.1)
+        return lambda x: functional.layer_norm(x, (width,), weight, bias)
+
+    def layer():
+        *projections, output = (linear(width, width) for _ in range(4))
+        attention_norm = norm()
+        expand, contract = linear(width, 4 * width), linear(4 * width, width)
+        output_norm = norm()
+
+        def apply(x):
+            by_head = (project(x).view(batch, tokens, heads, -1).transpose(1, 2) for project in projections)
+            context = functional.scaled_dot_product_attention(*by_head).transpose(1, 2).reshape(x.shape)
+            attended = attention_norm(output(context) + x)
+            return output_norm(contract(functional.gelu(expand(attended))) + attended)
+
+        return apply
+
+    layers = [layer() for _ in range(task["layers"])]
+    first = torch.from_numpy(numpy.resize(one_period(0, "f32"), (batch, tokens, width))).cuda()
+
+    @torch.inference_mode()
+    def run():
+        x = first
+        for apply in layers:
+            x = apply(x)
+        torch.cuda.synchronize()
+        return x
+
+    return run
+
+
+class Server:
     def open(self, setup):
         self.peer = {"openblas": OpenBlas, "cublas": CuBlas}[setup["library"]]()
         return {"about": self.peer.about}
@@ -69,43 +122,57 @@ class Contender:
         flat = self.peer.repeat(one_period(operand, dtype), rows * columns)
         return flat.reshape(columns, rows).T if transposed else flat.reshape(rows, columns)
 
-    def prepare(self, request):
-        task = request["task"]
+    def job(self, task):
+        """Gives the function that is timed, which gives the result."""
+        if task["kind"] == "encoder" and isinstance(self.peer, CuBlas):
+            return encoder(self.peer.library, task)
+        if task["kind"] not in ("copy", "product", "search"):
+            raise RuntimeError(f"it does not run {task['kind']}")
         m, n, dtype = task["m"], task.get("n", 1), task.get("dtype", "f32")
         if task["kind"] == "copy":
             source = self.matrix(0, m, n)
-            result = source * 0
-            self.run = lambda: result.__setitem__(..., source)
-        elif task["kind"] in ("product", "search"):
-            # Of a search it does the matrix-vector product alone.
-            a = self.matrix(0, m, task["k"], dtype, task.get("transposeA"))
-            b = self.matrix(1, task["k"], n, dtype, task.get("transposeB"))
-            result = self.matrix(0, m, n, dtype)
-            self.run = lambda: self.peer.library.matmul(a, b, out=result)
-        else:
-            raise RuntimeError(f"it does not run {task['kind']}")
-        cold = self.time(1)
-        places = request["places"]
-        return {"samples": list(zip(places, result.reshape(-1)[places].tolist())), "coldMs": cold}
+            target = source * 0
 
-    def time(self, count):
+            def copy():
+                target[...] = source
+                return target
+
+            return copy
+        # Of a search it does the matrix-vector product alone.
+        a = self.matrix(0, m, task["k"], dtype, task.get("transposeA"))
+        b = self.matrix(1, task["k"], n, dtype, task.get("transposeB"))
+        result = self.matrix(0, m, n, dtype)
+        return lambda: self.peer.library.matmul(a, b, out=result)
+
+    def prepare(self, request):
+        self.run = self.job(request["task"])
+        cold_ms = self.time(1)
+        indices = request["indices"]
+        return {"samples": list(zip(indices, self.last.reshape(-1)[indices].tolist())), "coldMs": cold_ms}
+
+    def time(self, iterations):
         self.peer.finish()
         start = time.perf_counter()
-        for _ in range(count):
-            self.run()
+        for _ in range(iterations):
+            self.last = self.run()
         self.peer.finish()
-        return (time.perf_counter() - start) * 1000 / count
+        return (time.perf_counter() - start) * 1000 / iterations
+
+    def idleLoad(self, window_ms):
+        before, start = time.process_time(), time.perf_counter()
+        time.sleep(window_ms / 1000)
+        return (time.process_time() - before) / (time.perf_counter() - start)
 
     def release(self, _):
-        self.run = None
+        self.run = self.last = None
 
 
-contender = Contender()
+server = Server()
 with os.fdopen(3, "w") as replies:
     for line in sys.stdin:
         name, given = json.loads(line)
         try:
-            reply = json.dumps({"value": getattr(contender, name)(given)}, allow_nan=False)
+            reply = json.dumps({"value": getattr(server, name)(given)}, allow_nan=False)
         except Exception as error:
             reply = json.dumps({"error": str(error)})
         print(reply, file=replies, flush=True)

@@ -1,15 +1,23 @@
-// The operands, and the f64 reference that every contender's result is checked against. A value is a function
-// of its place, so no array crosses between processes. `python/peer.py` makes the same values.
+// The operands. A value is a function of its index, so no array crosses between processes. `python/peer.py` makes
+// the same values.
 
-import type { DataType, Task } from "./protocol.js";
+import type { DataType, Encoder } from "./protocol.js";
 
 /** Values repeat with this prime period, so that gigabytes can be filled by copying. */
 export const PERIOD = 1_048_573;
 const STEPS: Record<DataType, number> = { f32: 2 ** 23, f16: 2 ** 10, i8: 2 ** 7 };
 
+export interface HostArray {
+  readonly values: Float32Array<ArrayBuffer>;
+  readonly shape: number[];
+}
+
+export const elementCount = (shape: readonly number[]): number =>
+  shape.reduce((count, length) => count * length, 1);
+
 /** Uniform in [−1, 1) and exact in the type; for i8, in [−128, 128). */
-export function valueAt(operand: 0 | 1, place: number, dtype: DataType = "f32"): number {
-  let word = (place % PERIOD) + operand * PERIOD;
+export function valueAt(operand: 0 | 1, index: number, dtype: DataType = "f32"): number {
+  let word = (index % PERIOD) + operand * PERIOD;
   for (const factor of [0x45d9f3b, 0x45d9f3b, 1]) word = Math.imul(word ^ (word >>> 16), factor);
   const steps = Math.floor((word / 2 ** 31) * STEPS[dtype]);
   return dtype === "i8" ? steps : steps / STEPS[dtype];
@@ -17,51 +25,57 @@ export function valueAt(operand: 0 | 1, place: number, dtype: DataType = "f32"):
 
 export function operandValues(operand: 0 | 1, count: number, dtype?: DataType): Float32Array<ArrayBuffer> {
   const values = new Float32Array(count);
-  for (let place = 0; place < Math.min(count, PERIOD); place++)
-    values[place] = valueAt(operand, place, dtype);
+  for (let index = 0; index < Math.min(count, PERIOD); index++)
+    values[index] = valueAt(operand, index, dtype);
   for (let filled = PERIOD; filled < count; filled *= 2) values.copyWithin(filled, 0, filled);
   return values;
 }
 
-/** Places spread over the result, its last one included. */
-export function samplePlaces(task: Task): number[] {
-  const size = task.m * ("n" in task ? task.n : 1);
-  return Array.from({ length: 32 }, (_, at) => size - 1 - Math.floor(((at * 0.6180339887) % 1) * size));
+export interface Affine<T> {
+  readonly weight: T;
+  readonly bias: T;
 }
 
-function sumOver(count: number, term: (at: number) => number): number {
-  let sum = 0;
-  for (let at = 0; at < count; at++) sum += term(at);
-  return sum;
+export type EncoderLayer<T> = Readonly<
+  Record<
+    "query" | "key" | "value" | "output" | "attentionNorm" | "expand" | "contract" | "outputNorm",
+    Affine<T>
+  >
+>;
+
+export function encoderInput({ batch, tokens, width }: Encoder): HostArray {
+  return { values: operandValues(0, batch * tokens * width), shape: [batch, tokens, width] };
 }
 
-/** `undefined` for a program, whose runs are compared with each other instead. */
-export function referenceAt(task: Task, place: number): number | undefined {
-  switch (task.kind) {
-    case "product": {
-      const { m, n, k, dtype, transposeA, transposeB, exponent = 0 } = task;
-      const [row, column] = [Math.floor(place / n), place % n];
-      const a = (at: number): number => valueAt(0, transposeA ? at * m + row : row * k + at, dtype);
-      const b = (at: number): number => valueAt(1, transposeB ? column * k + at : at * n + column, dtype);
-      return sumOver(k, (at) => a(at) * b(at)) * 4 ** exponent;
+/** The weights are consecutive stretches of operand 1. `load` hands each to a library as soon as it is made. */
+export function encoderLayers<T>(
+  { layers, width }: Encoder,
+  load: (array: HostArray) => T,
+): EncoderLayer<T>[] {
+  const period = operandValues(1, PERIOD);
+  let next = 0;
+  function draw(shape: number[], scale: number, centre = 0): T {
+    const values = new Float32Array(elementCount(shape));
+    for (let index = 0; index < values.length; index++) {
+      values[index] = centre + scale * (period[next] ?? NaN);
+      if (++next === PERIOD) next = 0;
     }
-    case "search":
-      return referenceAt({ ...task, kind: "product", n: 1 }, place);
-    case "softmax": {
-      const start = place - (place % task.n);
-      return Math.exp(valueAt(0, place)) / sumOver(task.n, (at) => Math.exp(valueAt(0, start + at)));
-    }
-    case "copy":
-      return valueAt(0, place);
-    default:
-      return undefined;
+    return load({ values, shape });
   }
-}
-
-/** ‖result − reference‖ / ‖reference‖ over the samples. */
-export function errorOf(task: Task, samples: readonly (readonly [number, number])[]): number | undefined {
-  const pairs = samples.map(([place, value]) => ({ value, exact: referenceAt(task, place) }));
-  if (pairs.some(({ exact }) => exact === undefined)) return undefined;
-  const errors = pairs.map(({ value, exact = NaN }) => value - exact);
-  return Math.hypot(...errors) / Math.hypot(...pairs.map(({ exact = NaN }) => exact));
+  // This scale keeps the variance of the input.
+  const linear = (from: number, to: number): Affine<T> => ({
+    weight: draw([from, to], Math.sqrt(3 / from)),
+    bias: draw([to], 0.1),
+  });
+  const norm = (): Affine<T> => ({ weight: draw([width], 0.1, 1), bias: draw([width], 0.1) });
+  return Array.from({ length: layers }, () => ({
+    query: linear(width, width),
+    key: linear(width, width),
+    value: linear(width, width),
+    output: linear(width, width),
+    attentionNorm: norm(),
+    expand: linear(width, 4 * width),
+    contract: linear(4 * width, width),
+    outputNorm: norm(),
+  }));
 }

@@ -1,33 +1,26 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Command, InvalidArgumentError } from "commander";
-import { notMeasured, type Context } from "./cases/case.js";
-import { exactnessCases } from "./cases/exactness.js";
-import { growthCases } from "./cases/growth.js";
-import { optimisationCases } from "./cases/optimisations.js";
-import { gpuCases, processorCases } from "./cases/peers.js";
-import { subnormalCases } from "./cases/subnormals.js";
+import type { Context } from "./cases/case.js";
+import { notMeasured } from "./cases/row.js";
+import { SECTIONS } from "./cases/sections.js";
+import { Harness } from "./harness.js";
 import type { Product } from "./protocol.js";
-import { Track } from "./race.js";
 import {
   readResults,
+  renderPage,
   renderResults,
-  writePage,
   writePlot,
   writeResults,
   type Result,
 } from "./report/write.js";
 
-const CASES = [
-  ...processorCases,
-  ...gpuCases,
-  ...exactnessCases,
-  ...subnormalCases,
-  ...optimisationCases,
-  ...growthCases,
-];
-const REQUEST_MS = 60_000;
+const CASES = SECTIONS.flatMap(({ name, cases, onRequest }) =>
+  cases.map((one) => ({ ...one, section: name, onRequest })),
+);
+/** An encoder's first run compiles every kernel, which takes PoCL half a minute. */
+const REQUEST_MS = 120_000;
 
 const inCheckout = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const ownPython = inCheckout(".drivers/python/bin/python");
@@ -54,8 +47,8 @@ function readShapes(path: string): Product[] {
 }
 
 const program = new Command("samebit-compare")
-  .description("Runs Samebit and its peers in turns, and prints a table.")
-  .argument("[cases...]", "the cases whose names start with these; all when left out")
+  .description("Runs Samebit and its peers side by side, and prints tables.")
+  .argument("[cases...]", "the cases whose names start with these; those of the manual when left out")
   .option("--list", "list the cases' names")
   .option("--quick", "small sizes, and software drivers in place of GPUs: only to see that it runs")
   .option("--lavapipe", "use the software Vulkan driver that `pnpm drivers` installs")
@@ -69,10 +62,10 @@ const program = new Command("samebit-compare")
     "DeepBench's shapes as CSV",
     inCheckout("../shared/data/deepbench/shapes.csv"),
   )
-  .option("--budget <seconds>", "take fewer turns, and start no case after this long", parseSeconds)
+  .option("--budget <seconds>", "take fewer rounds, and start no case after this long", parseSeconds)
   .option("--out <folder>", "for results.json, results.md and results.svg", inCheckout("apps/bench/build"))
   .option("--keep", "keep the folder's earlier results for the cases that are not run")
-  .option("--docs", "also write docs/performance.md's table and plot")
+  .option("--docs", "also write docs/performance.md's tables and plot")
   .parse();
 const options = program.opts<
   Record<"python" | "deepbench" | "out", string> &
@@ -88,43 +81,48 @@ if (options.docs && (quick || (program.args.length > 0 && !options.keep)))
   );
 if (options.keep && !existsSync(join(out, "results.json")))
   program.error(`--keep: ${out} has no results.json`);
-const chosen = CASES.filter(
-  ({ id }) => program.args.length === 0 || program.args.some((start) => id.startsWith(start)),
+const chosen = CASES.filter(({ id, onRequest }) =>
+  program.args.length === 0
+    ? (options.list ?? !onRequest)
+    : program.args.some((start) => id.startsWith(start)),
 );
 
 async function compareAll(): Promise<void> {
   const environment = options.lavapipe ? (await import("@samebit/drivers")).driverEnvironment() : {};
-  const track = new Track({ python: options.python, environment, timeoutMs: REQUEST_MS });
-  const pace = quick ? { rounds: 1, turnMs: 2 } : { rounds: budget < Infinity ? 7 : 21, turnMs: 80 };
-  const context: Context = { track, pace, quick, deepbench: readShapes(options.deepbench) };
+  const harness = new Harness({ python: options.python, environment, timeoutMs: REQUEST_MS });
+  const sampling = quick
+    ? { rounds: 1, roundMs: 2, warmUpMs: 0 }
+    : { rounds: budget < Infinity ? 7 : 21, roundMs: 80, warmUpMs: 1500 };
+  const context: Context = { harness, sampling, quick, deepbench: readShapes(options.deepbench) };
   const byId = new Map((options.keep ? readResults(out) : []).map((result) => [result.id, result]));
   const results = (): Result[] => CASES.flatMap(({ id }) => byId.get(id) ?? []);
 
   for (const [at, one] of chosen.entries()) {
-    const { id } = one;
+    const { id, section } = one;
     console.error(`[${at + 1}/${chosen.length}] ${Math.round(process.uptime())} s: ${id}`);
-    const { rows, standings } =
+    const { rows, measurements } =
       process.uptime() < budget
         ? await one.run(context)
-        : { rows: [notMeasured(id, "out of time")], standings: [] };
+        : { rows: [notMeasured(id, "out of time")], measurements: [] };
     const shrunk = rows.map((row) => ({
       ...row,
       title: `shrunk: ${row.title}`,
       plotLabel: row.plotLabel && `shrunk: ${row.plotLabel}`,
       target: undefined,
     }));
-    byId.set(id, { id, rows: quick ? shrunk : rows, standings });
+    byId.set(id, { id, section, rows: quick ? shrunk : rows, measurements });
     // After each case, so that a run that is cut short leaves what it had.
     writeResults(out, results());
   }
-  track.clear();
+  harness.stopAll();
   writePlot(join(out, "results.svg"), results());
   if (options.docs) {
-    writePage(inCheckout("docs/performance.md"), results());
+    const page = inCheckout("docs/performance.md");
+    writeFileSync(page, renderPage(readFileSync(page, "utf8"), results()));
     writePlot(inCheckout("docs/performance.svg"), results());
   }
   console.log(renderResults(results()));
-  const cells = chosen.flatMap(({ id }) => byId.get(id)?.rows ?? []).map((row) => row.ours);
+  const cells = chosen.flatMap(({ id }) => byId.get(id)?.rows ?? []).map((row) => row.subject);
   if (cells.some((cell) => /^failed|\(its process ended\)/.test(cell))) process.exitCode = 1;
 }
 

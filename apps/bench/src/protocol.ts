@@ -1,4 +1,4 @@
-// Each contender is a process of its own. It reads one JSON request a line from stdin, and answers on
+// Each library runs in a process of its own. It reads one JSON request a line from stdin, and answers on
 // descriptor 3, because drivers print on stdout. `python/peer.py` speaks this too.
 
 export type DataType = "f32" | "f16" | "i8";
@@ -13,20 +13,43 @@ export interface Product {
   readonly transposeB?: boolean;
   /**
    * `read` waits for each result on the host; `queue` times the host's part alone. `new-b` writes to B before each
-   * run, and `new-operands` to both, so that nothing derived from them is kept.
+   * iteration, and `new-operands` to both, so that nothing derived from them is kept.
    */
   readonly mode?: "read" | "queue" | "new-b" | "new-operands";
   /** Both operands are multiplied by 2 to this power. Only Samebit takes it. */
   readonly exponent?: number;
 }
 
+/** BERT's layers, without the embeddings. The input and the result are `[batch, tokens, width]`. */
+export interface Encoder {
+  readonly kind: "encoder";
+  readonly layers: number;
+  readonly width: number;
+  readonly heads: number;
+  readonly batch: number;
+  readonly tokens: number;
+}
+
+/** A program that only Samebit runs. `m` is its count of tokens, rows or elements. */
+export interface Program {
+  readonly kind: "program";
+  readonly name: "transformer" | "elementwise" | "quantised-product" | "layer-norm" | "filter" | "half-sum";
+  readonly m: number;
+}
+
 export type Task =
   | Product
+  | Encoder
+  | Program
   | { readonly kind: "softmax" | "copy"; readonly m: number; readonly n: number }
   /** The best ten of `m` rows of length `k`, for one query. */
-  | { readonly kind: "search"; readonly m: number; readonly k: number }
-  /** Programs that only Samebit runs. `m` is the count of tokens or of elements. */
-  | { readonly kind: "transformer" | "chain" | "filter" | "half-sum"; readonly m: number };
+  | { readonly kind: "search"; readonly m: number; readonly k: number };
+
+/** What follows each iteration: reading its result, waiting for the device, or only queuing the next one. */
+export function synchronisationOf(task: Task): "read" | "finish" | "none" {
+  if (task.kind === "search" || (task.kind === "product" && task.mode === "read")) return "read";
+  return task.kind === "encoder" || task.kind === "program" ? "finish" : "none";
+}
 
 export type DeviceKind = "gpu" | "cpu" | "any";
 
@@ -38,30 +61,39 @@ export interface Setup {
   readonly grants?: readonly string[];
   readonly matrixUnits?: boolean;
   readonly subnormals?: "device";
+  /** Whether Samebit runs an encoder through `compile`. */
+  readonly calls?: "plain" | "compiled";
+  /** onnxruntime's, in place of one for each core. */
+  readonly threads?: number;
   readonly environment?: Readonly<Record<string, string>>;
 }
 
-export interface Opened {
+export interface LibraryInfo {
   /** Its version and device. */
   readonly about: string;
   readonly software?: boolean;
 }
 
-export interface Prepared {
-  /** Places in the first result, with their values. */
-  readonly samples: readonly (readonly [number, number])[];
-  /** The first run, compiling included. */
+/** An element of a result, with its index in row-major order. */
+export type Sample = readonly [index: number, value: number];
+
+export interface FirstResult {
+  readonly samples: readonly Sample[];
+  /** Compiling included. */
   readonly coldMs: number;
   readonly variant?: string | undefined;
 }
 
-export interface Exchanges {
-  open: [Setup, Opened];
+/** Each request's argument and answer. */
+export interface Requests {
+  open: [Setup, LibraryInfo];
   /** Makes the operands, and runs once. */
-  prepare: [{ readonly task: Task; readonly places: readonly number[] }, Prepared];
-  /** Milliseconds a run, over this many runs. */
+  prepare: [{ readonly task: Task; readonly indices: readonly number[] }, FirstResult];
+  /** Milliseconds an iteration, over this many iterations. */
   time: [number, number];
+  /** The cores that the process keeps busy over this many milliseconds, while it has nothing to do. */
+  idleLoad: [number, number];
   /** The most bytes that the task has had resident, beyond those of the process before it. */
-  peak: [null, number];
+  peakBytes: [null, number];
   release: [null, null];
 }

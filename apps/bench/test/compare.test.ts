@@ -6,8 +6,12 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { available, prefix } from "@samebit/drivers";
 import { afterAll, expect, test } from "vitest";
-import { compare } from "../src/cases/case.js";
+import { compare } from "../src/cases/row.js";
+import { SECTIONS } from "../src/cases/sections.js";
+import { ResultChecker } from "../src/check.js";
 import { renderTable } from "../src/report/table.js";
+import { renderPage } from "../src/report/write.js";
+import { Subprocess } from "../src/subprocess.js";
 
 const bin = fileURLToPath(new URL("../bin/samebit-compare.js", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "samebit-compare-"));
@@ -21,10 +25,19 @@ const hasPython = available(
   "run pnpm drivers",
 );
 
+const hasOnnxruntime = existsSync(new URL("../peers/node_modules/onnxruntime-node", import.meta.url));
+
+function interpreter(name, script) {
+  const path = join(folder, name);
+  writeFileSync(path, `#!/bin/sh\n${script}\n`);
+  chmodSync(path, 0o755);
+  return path;
+}
+
 test.runIf(hasPython)("both sides compute the same product, and it is tabled and plotted", async () => {
   const { stdout } = await run("cpu-search");
-  const [{ standings, rows }] = results();
-  expect(standings.map(({ timings }) => timings[0].error < 1e-6)).toEqual([true, true]);
+  const [{ measurements, rows }] = results();
+  expect(measurements.map(({ timings }) => timings[0].error < 1e-6)).toEqual([true, true]);
   expect(rows[0].ratio).toBeGreaterThan(0);
   expect(stdout).toMatch(/^\| shrunk: `cpu`, best 10 .* OpenBLAS/m);
   expect(readFileSync(join(folder, "results.svg"), "utf8")).toMatch(/^<svg[^]*vs openblas/);
@@ -42,20 +55,70 @@ test("an absent peer is a row that says so, and --keep adds to it", async () => 
 });
 
 test("a peer with a wrong result gets no figure", async () => {
-  const liar = join(folder, "liar");
-  writeFileSync(
-    liar,
-    `#!/bin/sh\nwhile read line; do echo '{"value":{"about":"","samples":[[0,1]]}}' >&3; done\n`,
+  const liar = interpreter(
+    "liar",
+    `while read line; do echo '{"value":{"about":"","samples":[[0,1]]}}' >&3; done`,
   );
-  chmodSync(liar, 0o755);
   expect((await run("cpu-search", "--python", liar)).stdout).toContain("failed (its result is wrong");
+});
+
+test("an encoder is timed, and agrees with onnxruntime where that is installed", async () => {
+  await run("encoder-cpu-batch");
+  const own = results()[0].measurements.filter(({ implementation }) => implementation.library === "samebit");
+  expect(own.map(({ implementation, failure }) => [implementation.calls, failure])).toEqual([
+    ["plain", undefined],
+  ]);
+  for (const [{ medianMs, error }] of own.map(({ timings }) => timings)) {
+    expect(medianMs).toBeGreaterThan(0);
+    expect(error < 2e-6).toBe(hasOnnxruntime);
+  }
+});
+
+test("an encoder's result must be finite, near the peer's, and the same on every exact run", () => {
+  const checker = new ResultChecker({ kind: "encoder" });
+  const check = (library, value) => checker.check({ library }, [[7, value]]);
+  expect(() => check("onnxruntime", null)).toThrow("not finite");
+  expect(check("onnxruntime", 2)).toBeUndefined();
+  expect(() => check("samebit", 2.001)).toThrow("its result is wrong, by 5.0e-4");
+  expect(check("samebit", 2 + 2 ** -20)).toBe(2 ** -21);
+  expect(() => check("samebit", 2)).toThrow("its bits differ");
+});
+
+test("a process is left only once its threads are idle", async () => {
+  const python = interpreter(
+    "spinner",
+    `for load in 1 0.5 0 7; do read line; echo "{\\"value\\":$load}" >&3; done`,
+  );
+  const subprocess = new Subprocess({ library: "openblas" }, { python, environment: {}, timeoutMs: 60_000 });
+  await subprocess.waitUntilIdle();
+  expect(await subprocess.request("time", 1)).toBe(7);
+});
+
+test("the manual has a table for each section, without the unmeasured rows that have no target", () => {
+  const page = readFileSync(new URL("../../../docs/performance.md", import.meta.url), "utf8");
+  const names = SECTIONS.filter(({ onRequest }) => !onRequest).map(({ name }) => name);
+  const absent = { subject: "", baselines: "", measured: false };
+  const given = names.map((section) => ({
+    section,
+    measurements: [],
+    rows: [
+      { ...absent, title: `row of ${section}`, target: 1 },
+      { ...absent, title: "row of no use" },
+    ],
+  }));
+  const written = renderPage(page, given);
+  expect(written.match(/(?<=\| row of )[^|]+(?= \|)/g)).toEqual(names);
+  expect(renderPage(written, given)).toBe(written);
 });
 
 test("the ratio is to the fastest peer, in either kind of unit, and a miss is marked", () => {
   const task = { kind: "product", m: 1000, n: 1000, k: 1000 };
-  const standing = (label, medianMs) => ({ entry: { label }, timings: [{ task, medianMs, spread: 0 }] });
+  const measurement = (label, medianMs) => ({
+    implementation: { label },
+    timings: [{ task, medianMs, spread: 0 }],
+  });
   const rows = ["GFLOP/s", "ms"].map((unit) =>
-    compare("t", standing("us", 40), [standing("a|b", 80), standing("c", 20)], unit),
+    compare("t", measurement("us", 40), [measurement("a|b", 80), measurement("c", 20)], unit),
   );
   for (const { ratio } of rows) expect(ratio).toBeCloseTo(0.5);
   expect(renderTable([{ ...rows[0], target: 0.8 }])).toContain(

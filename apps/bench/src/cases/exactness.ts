@@ -1,36 +1,46 @@
 // What exactness costs: the same work under each grant that trades bits for speed.
 
+import type { Implementation } from "../harness.js";
 import type { Task } from "../protocol.js";
-import type { Entry } from "../race.js";
-import { ours, square, type Case, type Unit } from "./case.js";
-import { contest } from "./contest.js";
+import { onGpu, PROCESSORS, square, type Case } from "./case.js";
+import { comparison } from "./comparison.js";
+import type { Unit } from "./row.js";
 
-const fastMath = (strict: Entry): Entry => ({ ...strict, label: "`fast-math`", grants: ["fast-math"] });
-const onUnits = (strict: Entry): Entry => ({
-  ...strict,
+const fastMath = (exact: Implementation): Implementation => ({
+  ...exact,
+  label: "`fast-math`",
+  grants: ["fast-math"],
+});
+const onMatrixUnits = (exact: Implementation): Implementation => ({
+  ...exact,
   label: "matrix units, as f16",
   grants: ["accumulation-order", "operand-rounding-f16"],
   matrixUnits: true,
 });
 
-function cost(id: string, title: string, tasks: Task, unit: Unit, subjects: Entry[], relax = fastMath): Case {
-  return contest({
+function cost(
+  id: string,
+  title: string,
+  tasks: Task,
+  unit: Unit,
+  subjects: readonly Implementation[],
+  relax = fastMath,
+): Case {
+  return comparison({
     id,
     title: `exact ${title}`,
     tasks,
     unit,
-    pairings: subjects.map((strict) => [strict, [relax(strict)]]),
+    rows: subjects.map((exact) => [exact, [relax(exact)]]),
   });
 }
 
-const processors = [ours("cpu"), ours("opencl", { device: "cpu" })];
-const gpu = ours("vulkan", { device: "gpu", label: "`vulkan` on a GPU" });
-
 export const exactnessCases: readonly Case[] = [
-  cost("exact-product", "1024³", square(1024), "GFLOP/s", processors),
-  cost("exact-softmax", "softmax 2048²", { kind: "softmax", m: 2048, n: 2048 }, "GB/s", processors),
-  cost("exact-transformer", "transformer block", { kind: "transformer", m: 128 }, "ms", [ours("cpu")]),
-  cost("exact-units", "512³", square(512), "GFLOP/s", [ours("vulkan")], onUnits),
-  cost("gpu-exact-product", "4096³", square(4096), "GFLOP/s", [gpu]),
-  cost("gpu-exact-units", "4096³", square(4096), "GFLOP/s", [gpu], onUnits),
+  cost("exact-product", "1024³", square(1024), "GFLOP/s", PROCESSORS),
+  cost("exact-softmax", "softmax 2048²", { kind: "softmax", m: 2048, n: 2048 }, "GB/s", PROCESSORS),
+];
+
+export const gpuExactnessCases: readonly Case[] = [
+  cost("gpu-exact-product", "4096³", square(4096), "GFLOP/s", [onGpu("vulkan")]),
+  cost("gpu-exact-units", "4096³", square(4096), "GFLOP/s", [onGpu("vulkan")], onMatrixUnits),
 ];

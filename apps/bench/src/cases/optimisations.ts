@@ -1,56 +1,36 @@
-// Each optimisation on and off.
+// Each optimisation on and off, in a program that gives it something to do.
 
 import type { Optimisation } from "@samebit/core";
-import type { Task } from "../protocol.js";
-import type { Entry } from "../race.js";
-import { ours, square, type Case } from "./case.js";
+import type { Program, Task } from "../protocol.js";
+import { samebit, square, type Case } from "./case.js";
 import { compareSettings } from "./settings.js";
 
-function switched(
-  id: string,
-  title: string,
-  task: Task,
-  subject: Entry,
-  names: readonly Optimisation[],
-): Case {
-  const others = names.map((name) => ({
-    entry: { ...subject, label: "off:", environment: { SAMEBIT_OPT_DISABLE: name } },
-    suffix: `, \`${name}\` on`,
-  }));
-  return compareSettings({ id, title, task, subject, others });
+const program = (name: Program["name"], m: number): Program => ({ kind: "program", name, m });
+
+function onAndOff(name: Optimisation, title: string, task: Task, backends: readonly string[]): Case[] {
+  return backends.map((backend) =>
+    compareSettings({
+      id: `optimisation-${name}-${backend}`,
+      title: `\`${name}\`: ${title}`,
+      task,
+      subject: samebit(backend),
+      baseline: samebit(backend, { label: "off", environment: { SAMEBIT_OPT_DISABLE: name } }),
+    }),
+  );
 }
 
-const ALL = ["window", "epilogue", "matrix", "narrowing-proof", "unroll"] as const;
-
 export const optimisationCases: readonly Case[] = [
-  switched(
-    "optimisation-transformer",
-    "transformer block",
-    { kind: "transformer", m: 128 },
-    ours("cpu"),
-    ALL,
-  ),
-  switched(
-    "optimisation-window",
-    "transformer block, 4 tokens",
-    { kind: "transformer", m: 4 },
-    ours("vulkan"),
-    ["window", "epilogue"],
-  ),
-  switched("optimisation-epilogue", "relu(x·a + b) of 2²²", { kind: "chain", m: 2 ** 22 }, ours("cpu"), [
-    "epilogue",
+  ...onAndOff("window", "transformer block, 4 tokens", program("transformer", 4), ["cpu", "vulkan"]),
+  ...onAndOff("epilogue", "relu(x·a + b) of 2²²", program("elementwise", 2 ** 22), ["cpu"]),
+  ...onAndOff("prologue", "a row times scaled i8 weights of 4096²", program("quantised-product", 4096), [
+    "cpu",
   ]),
-  switched("optimisation-matrix", "i8 512³", { ...square(512), dtype: "i8" }, ours("vulkan"), ["matrix"]),
-  switched("optimisation-narrowing", "f16 sum of 2²²", { kind: "half-sum", m: 2 ** 22 }, ours("opencl"), [
-    "narrowing-proof",
-  ]),
-  ...["cpu", "opencl"].map((backend) =>
-    switched(
-      `optimisation-unroll-${backend}`,
-      "16-tap filter of 2²⁰",
-      { kind: "filter", m: 2 ** 20 },
-      ours(backend),
-      ["unroll"],
-    ),
-  ),
+  ...onAndOff("line-chain", "hand-written layer norm of 4096×1024", program("layer-norm", 4096), ["cpu"]),
+];
+
+/** These gain nothing on the devices measured so far, so they run only when they are named. */
+export const extraOptimisationCases: readonly Case[] = [
+  ...onAndOff("matrix", "i8 512³", { ...square(512), dtype: "i8" }, ["vulkan"]),
+  ...onAndOff("narrowing-proof", "f16 sum of 2²²", program("half-sum", 2 ** 22), ["opencl"]),
+  ...onAndOff("unroll", "16-tap filter of 2²⁰", program("filter", 2 ** 20), ["cpu", "opencl"]),
 ];

@@ -1,17 +1,17 @@
-// Samebit against itself under other settings. A cold time is the first run of a new process, with every kernel
+// Samebit against itself under another setting. A cold time is the first run of a new process, with every kernel
 // cache off.
 
+import { quantile, type Implementation, type Measurement } from "../harness.js";
 import type { Task } from "../protocol.js";
-import { quantile, type Entry, type Standing } from "../race.js";
-import { absence, compare, digits, notMeasured, shrink, titleOn, type Case, type Row } from "./case.js";
+import { shrink, type Case } from "./case.js";
+import { compare, notMeasured, threeDigits, titleOn } from "./row.js";
 
-export interface Comparison {
+export interface SettingsComparison {
   readonly id: string;
   readonly title: string;
   readonly task: Task;
-  readonly subject: Entry;
-  /** Each gives a row, whose title ends in `suffix`. */
-  readonly others: readonly { readonly entry: Entry; readonly suffix?: string }[];
+  readonly subject: Implementation;
+  readonly baseline: Implementation;
   readonly target?: number | undefined;
 }
 
@@ -22,48 +22,41 @@ const NO_CACHES = {
   __GL_SHADER_DISK_CACHE: "0",
 };
 const COLD_STARTS = 3;
-/** A program of many calls needs hundreds of runs before the engine has compiled the host's part. */
-const LONGER_TURNS = 3;
+const COLD_ONLY = { rounds: 0, roundMs: 0, warmUpMs: 0 };
 
-export function compareSettings({ id, title, task, subject, others, target }: Comparison): Case {
+export function compareSettings({ id, title, task, subject, baseline, target }: SettingsComparison): Case {
   return {
     id,
     async run(context) {
-      const { track, quick } = context;
-      const turnMs = context.pace.turnMs * (task.kind === "transformer" ? LONGER_TURNS : 1);
-      const entries = [subject, ...others.map(({ entry }) => entry)].map((entry) => ({
-        ...entry,
-        task: entry.task && shrink(entry.task, context),
-        environment: { ...NO_CACHES, ...entry.environment },
+      const { harness, sampling, quick } = context;
+      const implementations = [subject, baseline].map((implementation) => ({
+        ...implementation,
+        task: implementation.task && shrink(implementation.task, context),
+        environment: { ...NO_CACHES, ...implementation.environment },
       }));
-      const why = await absence(subject, context);
-      if (why) return { rows: [notMeasured(titleOn({ entry: subject }, title), why, target)], standings: [] };
-      const races: Standing[][] = [];
-      for (let left = quick ? 1 : COLD_STARTS; left > 0; left--) {
-        track.clear();
-        const pace = left > 1 ? { rounds: 0, turnMs: 0 } : { ...context.pace, turnMs };
-        races.push(await track.race(entries, [shrink(task, context)], pace));
-      }
-      track.clear();
-      const standings = races.at(-1) ?? [];
-      const cold = (at: number): string =>
-        digits(
-          quantile(
-            races.map((race) => race[at]?.timings[0]?.coldMs ?? NaN),
-            0.5,
-          ),
-        );
-      const [first, ...rest] = standings as [Standing, ...Standing[]];
-      const rows = rest.map((other, at): Row => {
-        const row = { ...compare(title + (others[at]?.suffix ?? ""), first, [other], "ms"), target };
-        if (row.ratio === undefined) return row;
+      const why = await harness.whyUnavailable(subject);
+      if (why)
         return {
-          ...row,
-          ours: `${row.ours} (cold ${cold(0)})`,
-          theirs: `${row.theirs} (cold ${cold(at + 1)})`,
+          rows: [notMeasured(titleOn({ implementation: subject }, title), why, target)],
+          measurements: [],
         };
-      });
-      return { rows, standings };
+      const starts: Measurement[][] = [];
+      for (let left = quick ? 1 : COLD_STARTS; left > 0; left--) {
+        harness.stopAll();
+        starts.push(
+          await harness.measure(implementations, [shrink(task, context)], left > 1 ? COLD_ONLY : sampling),
+        );
+      }
+      harness.stopAll();
+      const measurements = starts.at(-1) as [Measurement, Measurement];
+      const row = { ...compare(title, measurements[0], [measurements[1]], "ms"), target };
+      if (row.ratio === undefined) return { rows: [row], measurements };
+      function withColdTime(cell: string, at: number): string {
+        const timesMs = starts.map((start) => start[at]?.timings[0]?.coldMs ?? NaN);
+        return `${cell} (cold ${threeDigits(quantile(timesMs, 0.5))})`;
+      }
+      const cells = { subject: withColdTime(row.subject, 0), baselines: withColdTime(row.baselines, 1) };
+      return { rows: [{ ...row, ...cells }], measurements };
     },
   };
 }

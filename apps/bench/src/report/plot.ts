@@ -1,6 +1,6 @@
 import { barX, plot, ruleX, text, tickX } from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { digits, type Row } from "../cases/case.js";
+import { threeDigits, type Row } from "../cases/row.js";
 
 const ROW_PIXELS = 22;
 
@@ -46,7 +46,7 @@ export function renderPlot(rows: readonly Row[]): string {
       text(bars, {
         y: "label",
         x: ratios.map((ratio) => Math.max(ratio, 1)),
-        text: ratios.map(digits),
+        text: ratios.map(threeDigits),
         textAnchor: "start",
         dx: 5,
       }),

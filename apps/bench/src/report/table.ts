@@ -1,5 +1,5 @@
 import { markdownTable } from "markdown-table";
-import { digits, type Row } from "../cases/case.js";
+import { threeDigits, type Row } from "../cases/row.js";
 
 /** A driver's words may hold anything. */
 const cell = (text: string): string => text.replace(/[|<\\]/g, "\\$&").replace(/\p{Cc}/gu, " ");
@@ -11,9 +11,13 @@ function verdict({ ratio, target }: Row): string {
 
 export function renderTable(rows: readonly Row[]): string {
   const body = rows.map((row) =>
-    [row.title, row.ours, row.theirs, row.ratio === undefined ? "" : digits(row.ratio), verdict(row)].map(
-      cell,
-    ),
+    [
+      row.title,
+      row.subject,
+      row.baselines,
+      row.ratio === undefined ? "" : threeDigits(row.ratio),
+      verdict(row),
+    ].map(cell),
   );
   return markdownTable([["Case", "Samebit", "Against", "Ratio", "Target"], ...body], {
     alignDelimiters: false,

@@ -1,34 +1,43 @@
-// A run's files: every figure as JSON, the table as Markdown, and the plot.
+// A run's files: every figure as JSON, the tables as Markdown, and the plot.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import type { Outcome } from "../cases/case.js";
+import type { Row } from "../cases/row.js";
 import { renderPlot } from "./plot.js";
 import { renderTable } from "./table.js";
 
 export interface Result extends Outcome {
   readonly id: string;
+  readonly section: string;
 }
 
-const GENERATED = /(<!-- results -->\n)[^]*(\n<!-- end of results -->)/;
+/** The name in the marker is a section's, or `MACHINE`. */
+const GENERATED = /(<!-- generated: (.+) -->\n)[^]*?(<!-- end of generated -->)/g;
+const MACHINE = "Machine";
 
 export const readResults = (folder: string): Result[] =>
   JSON.parse(readFileSync(join(folder, "results.json"), "utf8")) as Result[];
 
-/** The table, then what it was measured on. */
-export function renderResults(results: readonly Result[]): string {
+const rowsOf = (results: readonly Result[], name: string): Row[] =>
+  results.flatMap(({ section, rows }) => (section === name ? rows : []));
+
+function renderMachine(results: readonly Result[]): string {
   const versions = results
-    .flatMap(({ standings }) => standings)
-    .flatMap(({ entry: { library, backend }, opened }) =>
-      opened ? `- ${[library, backend].filter(Boolean).join(" ")}: ${opened.about}` : [],
+    .flatMap(({ measurements }) => measurements)
+    .flatMap(({ implementation: { library, backend }, info }) =>
+      info ? `- ${[library, backend].filter(Boolean).join(" ")}: ${info.about}` : [],
     );
-  const machine = `Measured on ${availableParallelism()} cores of ${cpus()[0]?.model.trim() ?? "an unnamed processor"}, with Node ${process.versions.node}:`;
-  return [
-    renderTable(results.flatMap(({ rows }) => rows)),
-    machine,
-    [...new Set(versions)].sort().join("\n"),
-  ].join("\n\n");
+  const processor = cpus()[0]?.model.trim() ?? "an unnamed processor";
+  const machine = `Measured on ${availableParallelism()} cores of ${processor}, with Node ${process.versions.node}:`;
+  return `${machine}\n\n${[...new Set(versions)].sort().join("\n")}`;
+}
+
+export function renderResults(results: readonly Result[]): string {
+  const names = [...new Set(results.map(({ section }) => section))];
+  const tables = names.map((name) => `## ${name}\n\n${renderTable(rowsOf(results, name))}`);
+  return [...tables, renderMachine(results)].join("\n\n");
 }
 
 export function writeResults(folder: string, results: readonly Result[]): void {
@@ -41,11 +50,12 @@ export function writePlot(path: string, results: readonly Result[]): void {
   writeFileSync(path, renderPlot(results.flatMap(({ rows }) => rows)));
 }
 
-/** Replaces the marked part of the manual's page. */
-export function writePage(path: string, results: readonly Result[]): void {
-  const page = readFileSync(path, "utf8");
-  writeFileSync(
-    path,
-    page.replace(GENERATED, (_, start: string, end: string) => `${start}\n${renderResults(results)}\n${end}`),
-  );
+/** Fills the marked parts of the manual's page. A row that was not measured is shown only for its target. */
+export function renderPage(page: string, results: readonly Result[]): string {
+  const isShown = ({ measured, target }: Row): boolean => measured !== false || target !== undefined;
+  return page.replace(GENERATED, (_, start: string, name: string, end: string) => {
+    const body =
+      name === MACHINE ? renderMachine(results) : renderTable(rowsOf(results, name).filter(isShown));
+    return `${start}\n${body}\n\n${end}`;
+  });
 }

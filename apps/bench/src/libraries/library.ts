@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { operandValues } from "../data.js";
-import type { Opened, Product, Task } from "../protocol.js";
+import { operandValues, type HostArray } from "../data.js";
+import type { LibraryInfo, Product, Task } from "../protocol.js";
 
 /** A task whose operands are on the device. */
 export interface Job {
@@ -14,12 +14,14 @@ export interface Job {
   /** The last run's result. */
   read(): Promise<ArrayLike<number>>;
   /** Where in the whole result the values of `read` stand, if it gives only some. */
-  places?(): Promise<ArrayLike<number>>;
+  indices?(): Promise<ArrayLike<number>>;
+  /** Kernels given to the device so far, from a library that could drop work whose result nothing reads. */
+  launchCount?(): number;
   release(): unknown;
   readonly variant?: string | undefined;
 }
 
-export interface Library extends Opened {
+export interface Library extends LibraryInfo {
   prepare(task: Task): Job | Promise<Job>;
 }
 
@@ -33,12 +35,7 @@ export function checkInstalled(name: string): string {
   return (peers(manifest) as { version: string }).version;
 }
 
-export interface HostArray {
-  readonly values: Float32Array<ArrayBuffer>;
-  readonly shape: [number, number];
-}
-
-/** For the tasks that peers run. */
+/** For a product or a softmax. */
 export function operandsOf(task: Task): HostArray[] {
   if (task.kind === "softmax")
     return [{ values: operandValues(0, task.m * task.n), shape: [task.m, task.n] }];

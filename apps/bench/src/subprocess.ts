@@ -1,13 +1,13 @@
-// A contender's process, seen from outside. Whatever goes wrong in it becomes an error with a short reason.
+// A library's process, seen from outside. Whatever goes wrong in it becomes an error with a short reason.
 
 import { spawn, type ChildProcess } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { processEnvironment } from "@samebit/env-registry";
-import type { Exchanges, Setup } from "./protocol.js";
+import type { Requests, Setup } from "./protocol.js";
 
-export interface Machine {
+export interface SubprocessOptions {
   readonly python: string;
   /** Laid over this process's variables. */
   readonly environment: Readonly<Record<string, string>>;
@@ -18,18 +18,22 @@ export interface Machine {
 /** These hold OpenBLAS to an older processor's kernels, or to fewer threads. */
 const UNSET = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"];
 
-/** The peers keep their threads. Samebit's would retire while the others take their turns. */
+/** The peers keep their threads. Samebit's would retire during the others' rounds. */
 const KEEP_THREADS = { SAMEBIT_POOL_IDLE_MS: "600000" };
+
+/** The system may count a thread's time only at its next tick, and ticks can be 10 ms apart. */
+const IDLE_WINDOW_MS = 12;
+const [IDLE_CORES, IDLE_TIMEOUT_MS] = [0.1, 10_000];
 
 const inPackage = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-export class Contender {
+export class Subprocess {
   readonly #child: ChildProcess;
   readonly #replies: AsyncIterator<string, undefined>;
   readonly #timeoutMs: number;
   #ending = "its process ended";
 
-  constructor(setup: Setup, { python, environment, timeoutMs }: Machine) {
+  constructor(setup: Setup, { python, environment, timeoutMs }: SubprocessOptions) {
     const variables = {
       ...processEnvironment().variables,
       ...KEEP_THREADS,
@@ -39,7 +43,7 @@ export class Contender {
     const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !UNSET.includes(name)));
     const [program, script] = ["openblas", "cublas"].includes(setup.library)
       ? [python, "python/peer.py"]
-      : [process.execPath, "dist/contenders/child.js"];
+      : [process.execPath, "dist/libraries/server.js"];
     this.#child = spawn(program, [inPackage(script)], { env, stdio: ["pipe", "ignore", "inherit", "pipe"] });
     this.#child.on("error", () => (this.#ending = "its interpreter did not start"));
     // A write to a dead process shows as the end of its replies.
@@ -52,7 +56,7 @@ export class Contender {
     return !this.#child.killed;
   }
 
-  async ask<K extends keyof Exchanges>(name: K, input: Exchanges[K][0]): Promise<Exchanges[K][1]> {
+  async request<K extends keyof Requests>(name: K, input: Requests[K][0]): Promise<Requests[K][1]> {
     const watchdog = setTimeout(() => {
       this.#ending = `it gave no answer in ${this.#timeoutMs / 1000} s`;
       this.stop();
@@ -64,9 +68,19 @@ export class Contender {
       this.stop();
       throw new Error(this.#ending);
     }
-    const reply = JSON.parse(line) as { value: Exchanges[K][1]; error?: string };
+    const reply = JSON.parse(line) as { value: Requests[K][1]; error?: string };
     if (reply.error !== undefined) throw new Error(reply.error.split("\n")[0]);
     return reply.value;
+  }
+
+  /** Thread pools spin for a while after their work, and would take a core from whoever is timed next. */
+  async waitUntilIdle(): Promise<void> {
+    const endMs = performance.now() + IDLE_TIMEOUT_MS;
+    while ((await this.request("idleLoad", IDLE_WINDOW_MS)) > IDLE_CORES) {
+      if (performance.now() < endMs) continue;
+      this.stop();
+      throw new Error("its threads stay busy while it has no work");
+    }
   }
 
   stop(): void {

@@ -1,8 +1,9 @@
-// The process of one contender that runs in Node.
+// The process of one library that runs in Node.
 
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
-import type { Exchanges, Setup, Task } from "../protocol.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { synchronisationOf, type Requests, type Setup, type Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
 
 const REPLIES = 3;
@@ -21,7 +22,7 @@ function present<T>(value: T | undefined): T {
   return value;
 }
 
-const handlers: { [K in keyof Exchanges]: (input: Exchanges[K][0]) => Promise<Exchanges[K][1]> } = {
+const handlers: { [K in keyof Requests]: (input: Requests[K][0]) => Promise<Requests[K][1]> } = {
   async open(setup) {
     const { open } = (await import(`./${setup.library}.js`).catch(crash)) as {
       open: (setup: Setup) => Library | Promise<Library>;
@@ -30,7 +31,7 @@ const handlers: { [K in keyof Exchanges]: (input: Exchanges[K][0]) => Promise<Ex
     return library;
   },
 
-  async prepare({ task, places }) {
+  async prepare({ task, indices }) {
     const baselineBytes = process.memoryUsage.rss();
     const job = await present(library).prepare(task);
     current = { job, task, baselineBytes };
@@ -38,32 +39,42 @@ const handlers: { [K in keyof Exchanges]: (input: Exchanges[K][0]) => Promise<Ex
     await job.run();
     await job.finish();
     const coldMs = performance.now() - startMs;
-    if (places.length === 0) return { samples: [], coldMs };
-    const [values, own] = [await job.read(), await job.places?.()];
+    if (indices.length === 0) return { samples: [], coldMs };
+    const [values, own] = [await job.read(), await job.indices?.()];
     const samples = own
-      ? Array.from(own, (place, at) => [place, values[at] ?? NaN] as const)
-      : places.map((place) => [place, values[place] ?? NaN] as const);
+      ? Array.from(own, (index, at) => [index, values[at] ?? NaN] as const)
+      : indices.map((index) => [index, values[index] ?? NaN] as const);
     return { samples, coldMs, variant: job.variant };
   },
 
-  async time(count) {
+  async time(iterations) {
     const { job, task } = present(current);
-    const mode = task.kind === "product" ? task.mode : undefined;
-    const reads = mode === "read" || task.kind === "search";
+    const synchronisation = synchronisationOf(task);
+    const launchesBefore = job.launchCount?.() ?? 0;
     const startMs = performance.now();
-    for (let done = 0; done < count; done++) {
+    for (let done = 0; done < iterations; done++) {
       const started = job.run();
       if (started instanceof Promise) await started;
-      if (reads) await job.read();
+      if (synchronisation !== "none") await job[synchronisation]();
     }
     // Calling `finish` hands over what a library has held back, so that much counts as queuing.
     const finished = job.finish();
     const queuedMs = performance.now();
     await finished;
-    return ((mode === "queue" ? queuedMs : performance.now()) - startMs) / count;
+    const endMs = task.kind === "product" && task.mode === "queue" ? queuedMs : performance.now();
+    if (job.launchCount && job.launchCount() - launchesBefore < iterations)
+      throw new Error("some of its timed work never reached the device");
+    return (endMs - startMs) / iterations;
   },
 
-  peak: () => Promise.resolve(process.resourceUsage().maxRSS * 1024 - present(current).baselineBytes),
+  async idleLoad(windowMs) {
+    const [before, startMs] = [process.cpuUsage(), performance.now()];
+    await sleep(windowMs);
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 1000 / (performance.now() - startMs);
+  },
+
+  peakBytes: () => Promise.resolve(process.resourceUsage().maxRSS * 1024 - present(current).baselineBytes),
 
   async release() {
     await current?.job.release();
@@ -73,7 +84,7 @@ const handlers: { [K in keyof Exchanges]: (input: Exchanges[K][0]) => Promise<Ex
 };
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const [name, input] = JSON.parse(line) as [keyof Exchanges, never];
+  const [name, input] = JSON.parse(line) as [keyof Requests, never];
   const reply = await handlers[name](input).then(
     (value) => ({ value }),
     (error: unknown) => ({ error: error instanceof Error ? error.message : JSON.stringify(error) }),

@@ -4,13 +4,14 @@ import { cpu } from "@samebit/cpu-reference";
 import { opencl } from "@samebit/opencl-ffi";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
-import { operandValues, PERIOD } from "../data.js";
-import type { DataType, Setup, Task } from "../protocol.js";
+import { elementCount, encoderInput, encoderLayers, operandValues, PERIOD, type HostArray } from "../data.js";
+import { synchronisationOf, type DataType, type Encoder, type Setup, type Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
-import { PROGRAMS } from "./programs.js";
+import { encode } from "./samebit-encoder.js";
+import { PROGRAMS } from "./samebit-programs.js";
 
 interface Work {
-  /** The result, then the places of its values if it gives only some. */
+  /** The result, then the indices of its values if it gives only some. */
   readonly compute: () => Tensor[];
   readonly variant?: string;
 }
@@ -22,7 +23,7 @@ async function upload(
   shape: number[],
   dtype: DataType = "f32",
 ): Promise<Tensor> {
-  const count = shape.reduce((size, length) => size * length);
+  const count = elementCount(shape);
   const whole = zeros(runtime, [count], { dtype });
   using source = runtime.tensor(operandValues(operand, Math.min(count, PERIOD), dtype), undefined, { dtype });
   for (let start = 0; start < count; start += PERIOD) {
@@ -31,6 +32,13 @@ async function upload(
   }
   await runtime.finish();
   return reshape(whole, shape);
+}
+
+function encoderWork(runtime: Runtime, encoder: Encoder): Work {
+  const load = ({ values, shape }: HostArray): Tensor<"f32"> => runtime.tensor(values, shape);
+  const [input, layers] = [load(encoderInput(encoder)), encoderLayers(encoder, load)];
+  const forward = (x: Tensor<"f32">): Tensor<"f32"> => encode(x, layers, encoder.heads);
+  return { compute: () => [runtime.scope(() => forward(input))] };
 }
 
 async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Promise<Work> {
@@ -70,14 +78,21 @@ async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Pro
       };
       return { compute };
     }
-    default:
-      return { compute: PROGRAMS[task.kind](runtime, task.m) };
+    case "encoder":
+      return encoderWork(runtime, task);
+    case "program": {
+      const run = PROGRAMS[task.name](runtime, task.m);
+      return { compute: () => [runtime.scope(run)] };
+    }
   }
 }
 
 async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job> {
   const { compute, variant } = await workOf(runtime, task, setup);
   await runtime.finish();
+  // Queued iterations dispose each result before it is computed, which would let the optimiser drop them. Keeping
+  // the results instead would charge Samebit for memory that the peers reuse.
+  if (synchronisationOf(task) === "none") runtime.policy.restrict(["dead-code"]);
   let last: Tensor[] = [];
   const readLast = async (at: number): Promise<ArrayLike<number>> => (await last[at]?.read()) ?? [];
   return {
@@ -88,7 +103,8 @@ async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job>
     },
     finish: () => runtime.finish(),
     read: () => readLast(0),
-    ...(task.kind === "search" && { places: () => readLast(1) }),
+    ...(task.kind === "search" && { indices: () => readLast(1) }),
+    launchCount: () => runtime.statistics().launchesIssued,
     release: () => runtime.close(),
   };
 }

@@ -1,0 +1,92 @@
+// Turns measurements into a row of a table.
+
+import { quantile, type Measurement } from "../harness.js";
+import type { Task } from "../protocol.js";
+
+export interface Row {
+  readonly title: string;
+  /** Samebit's figure, and those that it is compared with, as text. */
+  readonly subject: string;
+  readonly baselines: string;
+  /** False where Samebit had no device or no time for it. */
+  readonly measured?: boolean;
+  /** Above 1 is in Samebit's favour. Absent unless both sides have a figure. */
+  readonly ratio?: number | undefined;
+  readonly target?: number | undefined;
+  /** Set where it compares Samebit with a peer. */
+  readonly plotLabel?: string | undefined;
+}
+
+export type Unit = "GFLOP/s" | "GB/s" | "ms" | "µs";
+
+export const threeDigits = (value: number): string =>
+  Number(value.toPrecision(3)).toLocaleString("en-US", { maximumFractionDigits: 6 });
+
+/** Of a single operation's f32 operands and result. */
+export function bytesOf(task: Task): number {
+  switch (task.kind) {
+    case "product":
+      return 4 * (task.m * task.k + task.k * task.n + task.m * task.n);
+    case "search":
+      return 4 * task.m * task.k;
+    case "softmax":
+    case "copy":
+      return 8 * task.m * task.n;
+    case "encoder":
+    case "program":
+      return NaN;
+  }
+}
+
+function figureIn(unit: Unit, task: Task, timeMs: number): number {
+  if (unit === "ms" || unit === "µs") return unit === "ms" ? timeMs : 1000 * timeMs;
+  const amount = unit === "GFLOP/s" && task.kind === "product" ? 2 * task.m * task.n * task.k : bytesOf(task);
+  return amount / timeMs / 1e6;
+}
+
+/** The geometric mean over its tasks. */
+function figureOf({ timings }: Measurement, unit: Unit): number {
+  const logarithms = timings.map(({ task, medianMs }) => Math.log(figureIn(unit, task, medianMs)));
+  return Math.exp(logarithms.reduce((sum, one) => sum + one, 0) / timings.length);
+}
+
+function describe(measurement: Measurement, unit: Unit): string {
+  const { failure, info, timings } = measurement;
+  if (failure !== undefined) return `${info ? "failed" : "absent"} (${failure})`;
+  const spreads = timings.map(({ spread }) => spread);
+  return `${threeDigits(figureOf(measurement, unit))} ±${Math.round(50 * quantile(spreads, 0.5))}%`;
+}
+
+export const notMeasured = (title: string, why: string, target?: number): Row => ({
+  title,
+  subject: `not measured (${why})`,
+  baselines: "",
+  measured: false,
+  target,
+});
+
+export function titleOn(
+  { implementation, info }: Pick<Measurement, "implementation" | "info">,
+  title: string,
+): string {
+  const { label, calls } = implementation;
+  return [`${label}${info?.software ? " (software driver)" : ""}`, title, calls].filter(Boolean).join(", ");
+}
+
+/** The ratio is to the fastest baseline. */
+export function compare(
+  title: string,
+  subject: Measurement,
+  baselines: readonly Measurement[],
+  unit: Unit,
+): Row {
+  const measured = [subject, ...baselines].filter(({ failure }) => failure === undefined);
+  const speeds = measured.map((one) => (unit.includes("/") ? figureOf(one, unit) : 1 / figureOf(one, unit)));
+  const [own = NaN, ...rest] = speeds;
+  return {
+    title: `${titleOn(subject, title)}, ${unit}`,
+    subject: describe(subject, unit),
+    baselines: baselines.map((one) => `${one.implementation.label} ${describe(one, unit)}`).join("; "),
+    ratio: subject.failure === undefined && rest.length > 0 ? own / Math.max(...rest) : undefined,
+  };
+}

@@ -1,0 +1,29 @@
+// Every case, in the order in which they run. A section is one table.
+
+import type { Case } from "./case.js";
+import { encoderCases, gpuEncoderCases } from "./encoders.js";
+import { exactnessCases, gpuExactnessCases } from "./exactness.js";
+import { growthCases, memoryCases } from "./growth.js";
+import { extraOptimisationCases, optimisationCases } from "./optimisations.js";
+import { gpuCases, processorCases } from "./peers.js";
+import { subnormalCases } from "./subnormals.js";
+
+export interface Section {
+  /** The table's heading in a run's results, and the name of its marker in the manual. */
+  readonly name: string;
+  readonly cases: readonly Case[];
+  /** Its cases run only when they are named. */
+  readonly onRequest?: boolean;
+}
+
+export const SECTIONS: readonly Section[] = [
+  { name: "Encoders", cases: encoderCases },
+  { name: "Single operations", cases: processorCases },
+  { name: "GPUs", cases: [...gpuCases, ...gpuExactnessCases, ...gpuEncoderCases] },
+  { name: "Exactness", cases: exactnessCases },
+  { name: "Subnormals", cases: subnormalCases },
+  { name: "Optimisations", cases: optimisationCases },
+  { name: "Other optimisations", cases: extraOptimisationCases, onRequest: true },
+  { name: "Memory", cases: memoryCases },
+  { name: "Growth", cases: growthCases },
+];

@@ -1,0 +1,84 @@
+// Checks the first result of each implementation before it is timed.
+
+import { valueAt } from "./data.js";
+import type { Sample, Setup, Task } from "./protocol.js";
+
+const SAMPLE_COUNT = 32;
+/** TF32 lands near 3e-4, so a peer that used it would fail. */
+const TOLERANCES = { f32: 5e-5, f16: 2e-3 };
+
+/** Spread over the result, its last element included. */
+export function sampleIndices(task: Task): number[] {
+  const size =
+    task.kind === "encoder" ? task.batch * task.tokens * task.width : task.m * ("n" in task ? task.n : 1);
+  return Array.from(
+    { length: SAMPLE_COUNT },
+    (_, at) => size - 1 - Math.floor(((at * 0.6180339887) % 1) * size),
+  );
+}
+
+function sumOver(count: number, term: (at: number) => number): number {
+  let sum = 0;
+  for (let at = 0; at < count; at++) sum += term(at);
+  return sum;
+}
+
+/** An element of the result in f64, for a single operation. */
+function referenceAt(task: Task, index: number): number | undefined {
+  switch (task.kind) {
+    case "product": {
+      const { m, n, k, dtype, transposeA, transposeB, exponent = 0 } = task;
+      const [row, column] = [Math.floor(index / n), index % n];
+      const a = (at: number): number => valueAt(0, transposeA ? at * m + row : row * k + at, dtype);
+      const b = (at: number): number => valueAt(1, transposeB ? column * k + at : at * n + column, dtype);
+      return sumOver(k, (at) => a(at) * b(at)) * 4 ** exponent;
+    }
+    case "search":
+      return referenceAt({ ...task, kind: "product", n: 1 }, index);
+    case "softmax": {
+      const start = index - (index % task.n);
+      return Math.exp(valueAt(0, index)) / sumOver(task.n, (at) => Math.exp(valueAt(0, start + at)));
+    }
+    case "copy":
+      return valueAt(0, index);
+    case "encoder":
+    case "program":
+      return undefined;
+  }
+}
+
+/** Checks the results of one task. Give it the peers' first, since a whole program's reference is a peer's result. */
+export class ResultChecker {
+  readonly #task: Task;
+  #peerValues: ReadonlyMap<number, number> | undefined;
+  #exactSamples: string | undefined;
+
+  constructor(task: Task) {
+    this.#task = task;
+  }
+
+  /** Gives ‖result − reference‖ / ‖reference‖ over the samples where there is a reference. Throws for a wrong result. */
+  check({ library, grants }: Setup, samples: readonly Sample[]): number | undefined {
+    const task = this.#task;
+    // JSON carries NaN and the infinities as null.
+    if (!samples.every(([, value]) => Number.isFinite(value))) throw new Error("its result is not finite");
+    const error = this.#errorOf(samples);
+    const isHalf =
+      (task.kind === "product" && task.dtype === "f16") || grants?.includes("operand-rounding-f16");
+    if (error !== undefined && !(error < TOLERANCES[isHalf ? "f16" : "f32"]))
+      throw new Error(`its result is wrong, by ${error.toExponential(1)}`);
+    if (library !== "samebit") this.#peerValues ??= new Map(samples);
+    else if (!grants && (this.#exactSamples ??= samples.join()) !== samples.join())
+      throw new Error("its bits differ from those of the first exact run");
+    return error;
+  }
+
+  #errorOf(samples: readonly Sample[]): number | undefined {
+    const references = samples.map(
+      ([index]) => referenceAt(this.#task, index) ?? this.#peerValues?.get(index),
+    );
+    if (!references.every((reference) => reference !== undefined)) return undefined;
+    const errors = samples.map(([, value], at) => value - (references[at] ?? NaN));
+    return Math.hypot(...errors) / Math.hypot(...references);
+  }
+}
