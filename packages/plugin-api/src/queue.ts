@@ -85,11 +85,9 @@ export class DeviceQueue {
     });
   }
 
-  /** Adds a command that waits for work which has already begun. */
+  /** Adds a command that waits for work which has begun. It settles as soon as the work does, or the queue fails. */
   watch<T>(work: Promise<T>): Promise<T> {
-    // It may reject before its turn.
-    work.catch(ignore);
-    return this.add(() => work);
+    return Promise.race([this.add(() => work), work]);
   }
 
   /**

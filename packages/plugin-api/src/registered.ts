@@ -1,7 +1,7 @@
 // Kernels that a backend writes itself. Core weighs them beside the portable ones.
 
 import type { ElementType } from "@samebit/kernel/ir";
-import type { Pipeline } from "./device.js";
+import type { Pipeline } from "./launch.js";
 
 /** The products along K are summed by `fma` in chunks of this length, and the chunks' sums added in order. */
 export const MATMUL_CHUNK_LENGTH = 512;

@@ -73,12 +73,13 @@ describe("order", () => {
     expect(events).toEqual(["outer", "inner", "last", "from the action"]);
   });
 
-  test("watched work settles in order, even where it fails before its turn", async () => {
+  test("watched work settles by itself, or with the queue's failure", async () => {
     const queue = open();
-    const settled = [];
-    const works = [sleep(5).then(() => "slow"), Promise.reject(new DeviceError("driver", "early"))];
-    await Promise.all(works.map(async (work) => settled.push(await outcome(queue.watch(work)))));
-    expect(settled).toEqual(["slow", "driver"]);
+    const slow = outcome(queue.watch(never()));
+    expect(await outcome(queue.watch(Promise.reject(new DeviceError("driver", "early"))))).toBe("driver");
+    expect(await queue.watch(Promise.resolve(1))).toBe(1);
+    queue.fail(new DeviceError("timeout", "late"));
+    expect([await slow, await outcome(queue.watch(Promise.resolve(2)))]).toEqual(["timeout", "timeout"]);
   });
 
   test("a long backlog drains without overflowing the stack", async () => {

@@ -3,13 +3,14 @@
 import type { OpenclDevice as CompilerFeatures } from "@samebit/compiler-options";
 import type { Limits } from "@samebit/kernel/ir";
 import type { Adapter, Capabilities, DriverFault, PluginContext, Probe } from "@samebit/plugin-api";
-import { OpenclDevice, type Target } from "./device.js";
+import type { Target } from "./compile.js";
+import { OpenclDevice } from "./device.js";
 import { BINDING_ALIGNMENT_BYTES } from "./dialect.js";
 import { withDiscoveryLock } from "./discovery-lock.js";
 import { CL, loadDriver, queryNumbers, queryText } from "./driver.js";
 import type { Driver, Handle, Pointer, Query } from "./driver.js";
 import { addedOptions, libraryIdentity } from "./identity.js";
-import { check } from "./status.js";
+import { check } from "./errors.js";
 import { subDevice } from "./sub-devices.js";
 import { switches } from "./switches.js";
 
@@ -24,6 +25,9 @@ const POCL_FAULTS: readonly DriverFault[] = [
   "corrupts-wide-f64",
   "miscompiles-large-rounding",
 ];
+
+/** Oclgrind 21.10 crashes on builds side by side. PoCL makes them wait for one lock, each holding a thread. */
+const SERIAL_BUILDERS = ["Oclgrind", POCL];
 
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
@@ -135,7 +139,9 @@ function describePlatform(cl: Driver, platform: Handle): string {
 function adapterOf(cl: Driver, platform: Handle, whole: Handle, context: PluginContext): Adapter {
   const facts = factsOf("clGetDeviceInfo", cl, whole);
   const compiler = compilerOf(facts);
-  const capabilities = capabilitiesOf(facts, describePlatform(cl, platform), compiler);
+  const platformName = describePlatform(cl, platform);
+  const capabilities = capabilitiesOf(facts, platformName, compiler);
+  const buildsSerially = SERIAL_BUILDERS.some((builder) => platformName.startsWith(builder));
   const { name, driver, computeUnits: unitCount = 1 } = capabilities;
   const platformVersion = factsOf("clGetPlatformInfo", cl, platform).text(CL.PLATFORM_VERSION);
   const identity = {
@@ -164,7 +170,15 @@ function adapterOf(cl: Driver, platform: Handle, whole: Handle, context: PluginC
       new Promise((resolve) => {
         const single = options.debug ? restrict([units?.[0] ?? 0], "SAMEBIT_KERNEL_DEBUG") : undefined;
         const device = single ?? part ?? whole;
-        const target: Target = { cl, platform, device, compiler, identity, pinsReads: isNvidia(facts) };
+        const target: Target = {
+          cl,
+          platform,
+          device,
+          compiler,
+          identity,
+          buildsSerially,
+          pinsReads: isNvidia(facts),
+        };
         resolve(new OpenclDevice(target, context.cache, options));
       }),
   };

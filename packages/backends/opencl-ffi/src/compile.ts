@@ -1,13 +1,26 @@
 // From a kernel to a built program, by way of the cache of program binaries.
 
 import { openclOptions, regime, renderOptions, type OpenclOptions } from "@samebit/compiler-options";
+import type { OpenclDevice as CompilerFeatures } from "@samebit/compiler-options";
 import type { Kernel } from "@samebit/kernel/ir";
-import { DeviceError, type BuildCache, type CompileOptions } from "@samebit/plugin-api";
-import type { Target } from "./device.js";
+import { DeviceError, withPoolThread, type BuildCache, type CompileOptions } from "@samebit/plugin-api";
 import { ENTRY_POINT, printOpencl } from "./dialect.js";
-import { CL, queryNumbers, queryText, type Done, type Handle, type Pointer } from "./driver.js";
-import { allocateBlock } from "./host-memory.js";
-import { create, statusName } from "./status.js";
+import { CL, queryNumbers, queryText, type Done, type Driver, type Handle, type Pointer } from "./driver.js";
+import { create, statusName } from "./errors.js";
+import { allocateBlock } from "./staging.js";
+
+export interface Target {
+  readonly cl: Driver;
+  readonly platform: Handle;
+  readonly device: Handle;
+  readonly compiler: CompilerFeatures;
+  /** What a program binary depends on, beside its source and options. */
+  readonly identity: Readonly<Record<string, string>>;
+  /** Whether the driver gets one build at a time. */
+  readonly buildsSerially: boolean;
+  /** Whether reads go through pinned memory. */
+  readonly pinsReads: boolean;
+}
 
 export interface Program {
   readonly program: Handle;
@@ -15,14 +28,17 @@ export interface Program {
   readonly statistics: Readonly<Record<string, number>>;
 }
 
-let lastSlowCall: Promise<unknown> = Promise.resolve();
+let lastSerialCall: Promise<unknown> = Promise.resolve();
 
-/** Slow calls take turns on libuv's pool, so that the program's file operations still find a thread. */
-function inTurn(start: (done: Done) => void): Promise<number> {
+function slowCall({ buildsSerially }: Target, start: (done: Done) => void): Promise<number> {
   const call = (): Promise<number> =>
-    new Promise((resolve, reject) => start((error, status) => (error ? reject(error) : resolve(status))));
-  const result = lastSlowCall.then(call, call);
-  lastSlowCall = result;
+    withPoolThread(
+      () =>
+        new Promise((resolve, reject) => start((error, status) => (error ? reject(error) : resolve(status)))),
+    );
+  if (!buildsSerially) return call();
+  const result = lastSerialCall.then(call, call);
+  lastSerialCall = result;
   return result;
 }
 
@@ -109,7 +125,7 @@ export class Compiler {
     const { cl, device } = this.#target;
     try {
       const args = options.args.join(" ");
-      const status = await inTurn((done) =>
+      const status = await slowCall(this.#target, (done) =>
         cl.clBuildProgram.async(program, 0, null, args, null, null, done),
       );
       if (status !== 0) {
@@ -137,7 +153,9 @@ export class Compiler {
   /** A driver may have no binary to give. PoCL generates machine code when asked, so the calls are slow. */
   async #binaryOf(program: Handle): Promise<Uint8Array | undefined> {
     const ask = (name: number, value: Pointer): Promise<number> =>
-      inTurn((done) => this.#target.cl.clGetProgramInfo.async(program, name, 8, value, null, done));
+      slowCall(this.#target, (done) =>
+        this.#target.cl.clGetProgramInfo.async(program, name, 8, value, null, done),
+      );
     const size = new BigUint64Array(1);
     const status = await ask(CL.PROGRAM_BINARY_SIZES, size);
     if (status !== 0 || !size[0]) return undefined;

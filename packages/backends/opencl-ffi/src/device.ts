@@ -1,27 +1,21 @@
 // One context with one in-order queue. Every command is enqueued without blocking, and watched to its end.
 
-import type { OpenclDevice as CompilerFeatures } from "@samebit/compiler-options";
 import type { Kernel } from "@samebit/kernel/ir";
-import { DeviceError, type BuildCache, type CompileOptions, type Device } from "@samebit/plugin-api";
+import {
+  DeviceError,
+  DeviceQueue,
+  type BuildCache,
+  type CompileOptions,
+  type Device,
+} from "@samebit/plugin-api";
 import type { DeviceOptions, Launch, Pipeline } from "@samebit/plugin-api";
-import { Compiler, type Program } from "./compile.js";
+import { Compiler, type Program, type Target } from "./compile.js";
 import { CL, type Driver, type Handle } from "./driver.js";
-import { HostPool, type HostBlock } from "./host-memory.js";
-import { Launcher, type OpenclBuffer } from "./launcher.js";
+import { StagingPool, type HostBlock } from "./staging.js";
+import { Launcher, type OpenclBuffer } from "./commands.js";
 import { pinnedBlocks } from "./pinned-memory.js";
-import { create, statusError, statusName } from "./status.js";
+import { create, statusError, statusName } from "./errors.js";
 import { Timeline } from "./timeline.js";
-
-export interface Target {
-  readonly cl: Driver;
-  readonly platform: Handle;
-  readonly device: Handle;
-  readonly compiler: CompilerFeatures;
-  /** What a program binary depends on, beside its source and options. */
-  readonly identity: Readonly<Record<string, string>>;
-  /** Whether reads go through pinned memory. */
-  readonly pinsReads: boolean;
-}
 
 interface OpenclPipeline extends Pipeline {
   readonly launcher: Launcher;
@@ -32,20 +26,19 @@ type OpenclLaunch = Launch<OpenclBuffer, OpenclPipeline>;
 export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
   readonly #cl: Driver;
   readonly #context: Handle;
-  readonly #queue: Handle;
+  readonly #commandQueue: Handle;
+  readonly #queue: DeviceQueue;
   readonly #timestamps: boolean;
   readonly #compiler: Compiler;
   readonly #timeline: Timeline;
   /** All of them, to be released. */
-  readonly #queues: Handle[] = [];
-  readonly #uploads = new HostPool();
-  readonly #downloads: HostPool;
+  readonly #commandQueues: Handle[] = [];
+  readonly #uploads = new StagingPool();
+  readonly #downloads: StagingPool;
   readonly #buffers = new Set<OpenclBuffer>();
   readonly #programs = new Set<Program>();
-  readonly #builds = new Set<Promise<Program>>();
   /** Where the driver puts the event of the command just enqueued. */
   readonly #event = new BigUint64Array(1);
-  #closing: Promise<void> | undefined;
 
   constructor(target: Target, cache: BuildCache, options: DeviceOptions) {
     const { cl, platform, device } = target;
@@ -56,20 +49,22 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
       cl.clCreateContext(properties, 1, BigUint64Array.of(device), null, null, status),
     );
     try {
-      this.#queue = this.#addQueue(device, this.#timestamps ? CL.QUEUE_PROFILING_ENABLE : 0);
+      this.#commandQueue = this.#addQueue(device, this.#timestamps ? CL.QUEUE_PROFILING_ENABLE : 0);
       this.#downloads = target.pinsReads
-        ? new HostPool(pinnedBlocks(cl, this.#context, this.#addQueue(device, 0)))
+        ? new StagingPool(pinnedBlocks(cl, this.#context, this.#addQueue(device, 0)))
         : this.#uploads;
     } catch (error) {
       this.#releaseContext();
       throw error;
     }
     this.#compiler = new Compiler(target, this.#context, cache, options.debug ?? false);
-    this.#timeline = new Timeline(cl, options);
+    const onFailure = (): void => this.#timeline.abandon();
+    this.#queue = new DeviceQueue({ name: "OpenCL", timeoutMs: options.timeoutMs, onFailure });
+    this.#timeline = new Timeline(cl, this.#queue, options);
   }
 
   allocate(sizeBytes: number): OpenclBuffer {
-    this.#assertUsable();
+    this.#reclaim();
     const handle = create("clCreateBuffer", (status) =>
       this.#cl.clCreateBuffer(this.#context, CL.MEM_READ_WRITE, sizeBytes, null, status),
     );
@@ -79,33 +74,30 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
   }
 
   free(buffer: OpenclBuffer): void {
-    if (this.#buffers.delete(buffer)) this.#releaseLater(() => this.#cl.clReleaseMemObject(buffer.handle));
+    if (this.#buffers.delete(buffer))
+      this.#timeline.releaseWhenIdle(() => this.#cl.clReleaseMemObject(buffer.handle));
   }
 
   write(buffer: OpenclBuffer, offsetBytes: number, bytes: Uint8Array): void {
-    this.#assertUsable();
+    this.#reclaim();
     if (bytes.length === 0) return;
     const block = this.#uploads.take(bytes.length);
     block.bytes.set(bytes);
-    this.#transfer("clEnqueueWriteBuffer", buffer, offsetBytes, bytes.length, block);
+    this.#queue.post(this.#transfer("clEnqueueWriteBuffer", buffer, offsetBytes, bytes.length, block));
   }
 
-  read(buffer: OpenclBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.#assertUsable();
-      if (buffer.failure) throw buffer.failure;
-      if (into.length === 0) {
-        resolve();
-        return;
-      }
-      const block = this.#downloads.take(into.length);
-      this.#transfer("clEnqueueReadBuffer", buffer, offsetBytes, into.length, block, (failure) => {
-        // The caller may have transferred `into` away meanwhile, which leaves it empty.
-        if (!failure && into.length > 0) into.set(block.bytes.subarray(0, into.length));
-        if (failure) reject(failure);
-        else resolve();
-      });
-    });
+  async read(buffer: OpenclBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
+    this.#reclaim();
+    if (buffer.failure) throw buffer.failure;
+    if (into.length === 0) return;
+    const block = this.#downloads.take(into.length);
+    const fill = (): void => {
+      // The caller may have transferred `into` away meanwhile, which leaves it empty.
+      if (into.length > 0) into.set(block.bytes.subarray(0, into.length));
+    };
+    await this.#queue.add(
+      this.#transfer("clEnqueueReadBuffer", buffer, offsetBytes, into.length, block, fill),
+    );
   }
 
   get compilerKey(): string {
@@ -117,79 +109,68 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
   }
 
   async compile(kernel: Kernel, options: CompileOptions): Promise<OpenclPipeline> {
-    this.#assertUsable();
-    const build = this.#compiler.compile(kernel, options);
-    this.#builds.add(build);
-    try {
-      const program = await build;
-      this.#programs.add(program);
-      return {
-        launcher: new Launcher(this.#cl, program.kernel, kernel),
-        statistics: program.statistics,
-        release: () => {
-          if (this.#programs.delete(program)) this.#releaseLater(() => this.#compiler.release(program));
-        },
-      };
-    } finally {
-      this.#builds.delete(build);
-    }
+    this.#queue.assertUsable();
+    return this.#queue.track(this.#build(kernel, options));
   }
 
-  submit(launches: readonly OpenclLaunch[]): Promise<readonly number[] | undefined> {
-    return new Promise((resolve, reject) => {
-      this.#assertUsable();
-      const { events, refusal, unwritten } = this.#enqueue(launches);
-      for (const buffer of unwritten) buffer.failure = refusal;
-      this.#watch(events.at(-1), (failure) => {
-        for (const buffer of unwritten) if (buffer.failure === refusal) buffer.failure = undefined;
-        const error = failure ?? refusal;
-        if (error) reject(error);
-        else resolve(this.#timestamps ? this.#durations(events) : undefined);
-        if (!failure) for (const event of events.slice(0, -1)) this.#cl.clReleaseEvent(event);
+  async submit(launches: readonly OpenclLaunch[]): Promise<readonly number[] | undefined> {
+    this.#queue.assertUsable();
+    const { events, refusal, unwritten } = this.#enqueue(launches);
+    for (const buffer of unwritten) buffer.failure = refusal;
+    let durations: number[] | undefined;
+    const wait = this.#watch(events.at(-1), () => {
+      if (this.#timestamps) durations = this.#durations(events);
+      for (const event of events.slice(0, -1)) this.#cl.clReleaseEvent(event);
+    });
+    await this.#queue.add(wait);
+    for (const buffer of unwritten) if (buffer.failure === refusal) buffer.failure = undefined;
+    if (refusal) throw refusal;
+    return durations;
+  }
+
+  close(): Promise<void> {
+    return this.#queue.close(() => {
+      for (const buffer of this.#buffers) this.free(buffer);
+      this.#uploads.clear();
+      this.#timeline.releaseWhenIdle(() => {
+        this.#downloads.clear();
+        for (const program of this.#programs) this.#compiler.release(program);
+        this.#programs.clear();
+        this.#releaseContext();
       });
     });
   }
 
-  close(): Promise<void> {
-    return (this.#closing ??= this.#close());
-  }
-
-  async #close(): Promise<void> {
-    await Promise.allSettled(this.#builds);
-    for (const buffer of this.#buffers) this.free(buffer);
-    await new Promise<void>((resolve) => this.#timeline.after(resolve));
-    this.#uploads.clear();
-    this.#releaseLater(() => {
-      this.#downloads.clear();
-      for (const program of this.#programs) this.#compiler.release(program);
-      this.#programs.clear();
-      this.#releaseContext();
-    });
+  async #build(kernel: Kernel, options: CompileOptions): Promise<OpenclPipeline> {
+    const program = await this.#compiler.compile(kernel, options);
+    this.#programs.add(program);
+    return {
+      launcher: new Launcher(this.#cl, program.kernel, kernel),
+      statistics: program.statistics,
+      release: () => {
+        if (this.#programs.delete(program))
+          this.#timeline.releaseWhenIdle(() => this.#compiler.release(program));
+      },
+    };
   }
 
   #addQueue(device: Handle, properties: number): Handle {
     const queue = create("clCreateCommandQueue", (status) =>
       this.#cl.clCreateCommandQueue(this.#context, device, properties, status),
     );
-    this.#queues.push(queue);
+    this.#commandQueues.push(queue);
     return queue;
   }
 
   #releaseContext(): void {
-    for (const queue of this.#queues) this.#cl.clReleaseCommandQueue(queue);
+    for (const queue of this.#commandQueues) this.#cl.clReleaseCommandQueue(queue);
     this.#cl.clReleaseContext(this.#context);
   }
 
-  #assertUsable(): void {
-    if (this.#closing) throw new DeviceError("closed", "The OpenCL device is closed");
-    if (this.#timeline.failure) throw this.#timeline.failure;
-  }
-
-  /** Drivers block in a release until the object is idle, which on a hung device is never. */
-  #releaseLater(release: () => void): void {
-    this.#timeline.after(() => {
-      if (this.#timeline.failure?.code !== "timeout") release();
-    });
+  /** Starts a call that takes memory, by freeing that of finished commands. */
+  #reclaim(): void {
+    this.#timeline.poll();
+    this.#queue.assertUsable();
   }
 
   /** Stops at the first launch that the driver refuses. Only the last launch needs an event, unless timed. */
@@ -201,7 +182,7 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
     const events: Handle[] = [];
     for (const [index, launch] of launches.entries()) {
       const event = this.#timestamps || index === launches.length - 1 ? this.#event : null;
-      const refusal = launch.pipeline.launcher.enqueue(this.#queue, launch, index, event);
+      const refusal = launch.pipeline.launcher.enqueue(this.#commandQueue, launch, index, event);
       if (refusal) {
         const unwritten = launches
           .slice(index)
@@ -219,12 +200,12 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
     offsetBytes: number,
     sizeBytes: number,
     block: HostBlock,
-    settle?: (failure?: DeviceError) => void,
-  ): void {
+    onComplete?: () => void,
+  ): () => unknown {
     const event = this.#event;
     const pool = call === "clEnqueueReadBuffer" ? this.#downloads : this.#uploads;
     const status = this.#cl[call](
-      this.#queue,
+      this.#commandQueue,
       handle,
       0,
       offsetBytes,
@@ -238,21 +219,21 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
       pool.giveBack(block);
       throw statusError(call, status);
     }
-    this.#watch(event[0], (failure) => {
-      settle?.(failure);
-      // After a failure nothing says when the driver is done with the block.
-      if (!failure) pool.giveBack(block);
+    return this.#watch(event[0], () => {
+      onComplete?.();
+      pool.giveBack(block);
     });
   }
 
-  /** With no event, it waits for all that is queued. */
-  #watch(event: Handle | undefined, settle: (failure?: DeviceError) => void): void {
-    const marked = event ? 0 : this.#cl.clEnqueueMarkerWithWaitList(this.#queue, 0, null, this.#event);
-    this.#timeline.watch(event ?? this.#event[0] ?? 0n, settle);
-    const status = marked || this.#cl.clFlush(this.#queue);
-    if (status === 0) return;
-    const call = marked ? "clEnqueueMarkerWithWaitList" : "clFlush";
-    this.#timeline.fail(new DeviceError("device-lost", `${call} failed with ${statusName(status)}`));
+  /** Gives the command that waits for the event. With no event, it waits for all that is queued. */
+  #watch(event: Handle | undefined, onComplete: () => void): () => unknown {
+    const marked = event ? 0 : this.#cl.clEnqueueMarkerWithWaitList(this.#commandQueue, 0, null, this.#event);
+    const status = marked || this.#cl.clFlush(this.#commandQueue);
+    if (status !== 0) {
+      const call = marked ? "clEnqueueMarkerWithWaitList" : "clFlush";
+      this.#queue.fail(new DeviceError("device-lost", `${call} failed with ${statusName(status)}`));
+    }
+    return this.#timeline.watch(event ?? this.#event[0] ?? 0n, onComplete);
   }
 
   #durations(events: readonly Handle[]): number[] | undefined {

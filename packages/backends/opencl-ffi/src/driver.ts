@@ -1,7 +1,7 @@
 // The OpenCL 1.2 functions that this backend calls. Handles and `size_t` are 64 bits wide.
 
 import koffi from "koffi";
-import { check } from "./status.js";
+import { check } from "./errors.js";
 
 export type Handle = bigint;
 export type Pointer = ArrayBufferView | bigint | null;

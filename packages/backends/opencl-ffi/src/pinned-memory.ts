@@ -2,8 +2,8 @@
 // other memory block until the queue has reached it, which would hold the event loop past every timeout.
 
 import { CL, type Driver, type Handle } from "./driver.js";
-import { blockAt, LARGEST_POOLED_BYTES, type BlockSource, type HostBlock } from "./host-memory.js";
-import { create } from "./status.js";
+import { blockAt, LARGEST_POOLED_BYTES, type BlockSource, type HostBlock } from "./staging.js";
+import { create } from "./errors.js";
 
 /** `queue` must be used for nothing else, since mapping waits for all that it holds. */
 export function pinnedBlocks(cl: Driver, context: Handle, queue: Handle): BlockSource {
@@ -27,5 +27,5 @@ export function pinnedBlocks(cl: Driver, context: Handle, queue: Handle): BlockS
     }
   }
   // Locking pages is slow, so there is room for an idle block of every size.
-  return { allocate, mostIdleBytes: 2 * LARGEST_POOLED_BYTES };
+  return { allocate, maxIdleBytes: 2 * LARGEST_POOLED_BYTES };
 }

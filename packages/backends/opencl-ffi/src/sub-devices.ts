@@ -1,7 +1,7 @@
 // Cuts a run of compute units out of a device.
 
 import { CL, type Driver, type Handle } from "./driver.js";
-import { check } from "./status.js";
+import { check } from "./errors.js";
 
 /** Adapters have no end of life, so each part is made once and kept. */
 const parts = new Map<string, Handle>();

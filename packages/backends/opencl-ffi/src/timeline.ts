@@ -1,15 +1,15 @@
-// Waits for an in-order queue's events by polling. A blocking wait would hold a thread of libuv's small
-// pool, could not time out, and would stop a worker from being terminated.
+// Learns when the driver has finished each command, by polling its event. A blocking wait would hold a thread
+// of libuv's small pool, could not time out, and would stop a worker from being terminated.
 
-import { DeviceError, type DeviceOptions } from "@samebit/plugin-api";
+import { DeviceError, type DeviceOptions, type DeviceQueue } from "@samebit/plugin-api";
 import { CL, type Driver, type Handle } from "./driver.js";
-import { statusName } from "./status.js";
+import { statusName } from "./errors.js";
 
-interface Wait {
+interface Command {
   readonly event: Handle;
-  /** Runs when the event is complete, or with the error that ended the queue. */
-  readonly settle: (failure?: DeviceError) => void;
-  readonly afterwards: (() => void)[];
+  readonly onComplete: () => void;
+  readonly releases: (() => void)[];
+  complete: boolean;
 }
 
 /** Polls come at every turn of the event loop until then, which suits small launches. */
@@ -21,43 +21,59 @@ const NAP_MS = 0.05;
 const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 
 export class Timeline {
-  /** Set once the queue has failed or timed out. The driver may then still be using what it was given. */
-  failure: DeviceError | undefined;
-
   readonly #cl: Driver;
+  readonly #queue: DeviceQueue;
   readonly #options: DeviceOptions;
-  readonly #waits: Wait[] = [];
+  /** Oldest first. */
+  readonly #inFlight: Command[] = [];
   readonly #status = new Int32Array(1);
-  #lastProgressMs = 0;
 
-  constructor(cl: Driver, options: DeviceOptions) {
+  constructor(cl: Driver, queue: DeviceQueue, options: DeviceOptions) {
     this.#cl = cl;
+    this.#queue = queue;
     this.#options = options;
   }
 
-  /** Takes over the event, whose command must have been flushed. */
-  watch(event: Handle, settle: Wait["settle"]): void {
-    if (this.#waits.push({ event, settle, afterwards: [] }) > 1) return;
-    this.#lastProgressMs = performance.now();
-    setImmediate(this.#poll);
+  /**
+   * Takes over the event, whose command must have been flushed, and gives the queue's command that waits for
+   * it. After a failure `onComplete` is never called, since the driver may still be using what it was given.
+   */
+  watch(event: Handle, onComplete: () => void): () => Promise<void> | undefined {
+    const command: Command = { event, onComplete, releases: [], complete: false };
+    this.#inFlight.push(command);
+    return () => (command.complete ? undefined : this.#wait(command));
   }
 
-  /** Runs `action` once all that is now watched has completed or failed. */
-  after(action: () => void): void {
-    const last = this.#waits.at(-1);
-    if (last) last.afterwards.push(action);
-    else action();
+  /** Drivers block in a release until the object is idle, which on a hung device is never. */
+  releaseWhenIdle(release: () => void): void {
+    if (this.#queue.failure?.code === "timeout") return;
+    const last = this.#inFlight.at(-1);
+    if (last && !this.#queue.failure) last.releases.push(release);
+    else release();
   }
 
-  fail(failure: DeviceError): void {
-    this.failure ??= failure;
-    for (const wait of this.#waits.splice(0)) this.#finish(wait);
+  /** To be called when the queue fails. */
+  abandon(): void {
+    for (const { releases } of this.#inFlight.splice(0))
+      for (const release of releases) this.releaseWhenIdle(release);
   }
 
-  #finish({ event, settle, afterwards }: Wait): void {
-    settle(this.failure);
-    if (!this.failure) this.#cl.clReleaseEvent(event);
-    for (const action of afterwards) action();
+  /** Retires the commands that are done, without waiting. So a program that never yields gets their memory back. */
+  poll(): void {
+    for (let command = this.#inFlight[0]; command && !this.#queue.failure; command = this.#inFlight[0]) {
+      const status = this.#statusOf(command.event);
+      if (status > CL.COMPLETE) return;
+      if (status < CL.COMPLETE) {
+        const message = `A queued OpenCL command failed with ${statusName(status)}`;
+        this.#queue.fail(new DeviceError("device-lost", message));
+        return;
+      }
+      this.#inFlight.shift();
+      command.onComplete();
+      command.complete = true;
+      this.#cl.clReleaseEvent(command.event);
+      for (const release of command.releases) release();
+    }
   }
 
   /** Negative where the command or the query failed. */
@@ -66,38 +82,28 @@ export class Timeline {
     return status || (this.#status[0] ?? 0);
   }
 
-  readonly #poll = (): void => {
-    for (let wait = this.#waits[0]; wait; wait = this.#waits[0]) {
-      const status = this.#statusOf(wait.event);
-      if (status > CL.COMPLETE) {
-        this.#pollLater(performance.now() - this.#lastProgressMs);
-        return;
-      }
-      if (status < CL.COMPLETE) {
-        this.fail(
-          new DeviceError("device-lost", `A queued OpenCL command failed with ${statusName(status)}`),
-        );
-        return;
-      }
-      this.#waits.shift();
-      this.#finish(wait);
-      this.#lastProgressMs = performance.now();
-    }
-  };
+  #wait(command: Command): Promise<void> {
+    const startMs = performance.now();
+    return new Promise((resolve) => {
+      const check = (): void => {
+        this.poll();
+        if (command.complete || this.#queue.failure) resolve();
+        else this.#sleep(performance.now() - startMs, check);
+      };
+      setImmediate(check);
+    });
+  }
 
-  #pollLater(waitedMs: number): void {
+  #sleep(waitedMs: number, wake: () => void): void {
     const { timeoutMs = Infinity, pollSleepMicroseconds } = this.#options;
-    if (waitedMs > timeoutMs) {
-      this.fail(new DeviceError("timeout", `The OpenCL device finished nothing in ${timeoutMs} ms`));
-      return;
-    }
     const usualMs = waitedMs < EAGER_MS ? 0 : waitedMs < NAPPING_MS ? NAP_MS : 1;
     const sleepMs = pollSleepMicroseconds === undefined ? usualMs : pollSleepMicroseconds / 1000;
     if (sleepMs >= 1) {
-      setTimeout(this.#poll, Math.min(sleepMs, timeoutMs));
+      // The last poll before a timeout must come at the bound, and not long before it.
+      setTimeout(wake, Math.max(1, Math.min(sleepMs, timeoutMs - waitedMs)));
       return;
     }
     if (sleepMs > 0) Atomics.wait(neverSignalled, 0, 0, sleepMs);
-    setImmediate(this.#poll);
+    setImmediate(wake);
   }
 }

@@ -5,7 +5,7 @@ import { openDevice, runKernel, testContext } from "@samebit/harness";
 import { buildKernel } from "@samebit/kernel/internal";
 import { opencl } from "@samebit/opencl-ffi";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { statusName } from "../src/status.js";
+import { statusName } from "../src/errors.js";
 import { bytesOf, hasDevice, isPocl, stepper, whole } from "./setting.js";
 
 const strict = { math: "strict" };

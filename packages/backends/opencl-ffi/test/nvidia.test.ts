@@ -39,7 +39,11 @@ describe.runIf(hasDevice)("with NVIDIA's vendor number", () => {
       return words[3];
     }
     device.write(buffer, 0, new Uint8Array(16));
-    expect([...(await Promise.all([step(), step()])), await step()]).toEqual([1, 4, 13]);
+    // The first read seems to run until the second is queued, so each needs a block of its own.
+    const running = vi.spyOn(cl, "clGetEventInfo").mockImplementation((...args) => (args[3].fill(1), 0));
+    const both = Promise.all([step(), step()]);
+    running.mockRestore();
+    expect([...(await both), await step()]).toEqual([1, 4, 13]);
     await device.close();
 
     const mapped = map.mock.results.map(({ value }) => value);

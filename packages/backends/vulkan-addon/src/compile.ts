@@ -11,6 +11,7 @@ import {
   DeviceError,
   type DeviceOptions,
   type PluginContext,
+  withPoolThread,
 } from "@samebit/plugin-api";
 import { floatSupport } from "./adapters.js";
 import type { AdapterFacts, Addon, NativeDevice, NativePipeline } from "./addon.js";
@@ -97,13 +98,15 @@ function build(
   const statistics = switches.pipelineStats && facts.pipelineExecutableInfo === true;
   const fullSubgroups = kernel.subgroupSize !== undefined;
   const create = (cacheData: Uint8Array): Promise<NativePipeline> =>
-    native.createPipeline(
-      spirv,
-      cacheData,
-      kernel.buffers.length,
-      kernel.scalars.length,
-      fullSubgroups,
-      statistics,
+    withPoolThread(() =>
+      native.createPipeline(
+        spirv,
+        cacheData,
+        kernel.buffers.length,
+        kernel.scalars.length,
+        fullSubgroups,
+        statistics,
+      ),
     );
   const fields = {
     compiler: compilerKey(target),

@@ -6,7 +6,6 @@ import { capabilitiesOf, floatSupport } from "../dist/adapters.js";
 import { Arena } from "../dist/arena.js";
 import { CommandList } from "../dist/commands.js";
 import { openDevice } from "../dist/device.js";
-import { Queue } from "../dist/queue.js";
 
 const MIB = 2 ** 20;
 const overlap = (a, b) =>
@@ -150,21 +149,57 @@ function promptDevice(capacityBytes) {
   return native;
 }
 
+const openOn = (native, options = {}) => {
+  const addon = { openDevice: () => native, takeValidationMessages: () => [] };
+  return openDevice({ addon, facts: {}, switches: {}, options }, 0);
+};
+
 test("a program that never yields holds few finished batches", async () => {
   const native = promptDevice();
-  const queue = new Queue(native, {});
-  const finished = Array.from({ length: 1000 }, () => queue.finish());
+  const device = await openOn(native);
+  const finished = Array.from({ length: 1000 }, () => device.submit([]));
   expect(native.unretired).toBeLessThanOrEqual(8);
-  await Promise.all(finished);
+  await Promise.all([...finished, device.close()]);
 });
 
 test("a program that never yields gets back the memory of finished batches", async () => {
-  const addon = { openDevice: () => promptDevice(300 * MIB), takeValidationMessages: () => [] };
-  const device = await openDevice({ addon, facts: {}, switches: {}, options: {} }, 0);
+  const device = await openOn(promptDevice(300 * MIB));
   const first = device.allocate(200 * MIB);
   device.write(first, 0, new Uint8Array(4));
   device.free(first);
   expect(device.allocate(200 * MIB).sizeBytes).toBe(200 * MIB);
+  await device.close();
+});
+
+test("uploads reuse staging memory while the device keeps up, and give back a backlog's", async () => {
+  const [prompt, memory] = [promptDevice(), heap()];
+  let busy = false;
+  const device = await openOn({
+    ...prompt,
+    createBuffer: (sizeBytes, staging) => (staging ? memory.create(sizeBytes) : 0),
+    destroyBuffer: memory.destroy,
+    retire: () => (busy ? [] : prompt.retire()),
+  });
+  const [buffer, bytes] = [device.allocate(4 * MIB), new Uint8Array(4 * MIB)];
+  const uploadMany = () => {
+    for (let count = 0; count < 100; count++) device.write(buffer, 0, bytes);
+    return memory.heldBytes() / MIB;
+  };
+  expect(uploadMany()).toBe(4);
+  busy = true;
+  expect(uploadMany()).toSatisfy((heldMiB) => heldMiB >= 400 && heldMiB <= 400 + 64);
+  busy = false;
+  await device.submit([]);
+  expect(memory.heldBytes() / MIB).toBeLessThanOrEqual(64);
+  await device.close();
+});
+
+test("a wait that finds no thread in Node's pool is no timeout", async () => {
+  let resolve;
+  const threadIsFree = new Promise((free) => (resolve = free));
+  const device = await openOn({ ...promptDevice(), waitForOldest: () => threadIsFree }, { timeoutMs: 20 });
+  await expect(device.submit([])).resolves.toBeUndefined();
+  resolve(true);
   await device.close();
 });
 
@@ -174,13 +209,10 @@ test.for(["submit", "waitForOldest", "retire"])(
     const lose = () => {
       throw Object.assign(new Error("a call failed: VK_ERROR_DEVICE_LOST"), { code: "VK_ERROR_DEVICE_LOST" });
     };
-    const queue = new Queue(
-      { submit() {}, waitForOldest: async () => false, retire: () => [], [call]: lose },
-      {},
-    );
-    const outcomes = await Promise.allSettled([queue.finish(), queue.finish()]);
+    const device = await openOn({ ...promptDevice(), retire: () => [], [call]: lose });
+    const outcomes = await Promise.allSettled([device.submit([]), device.submit([])]);
     expect(outcomes.map(({ reason }) => reason.code)).toEqual(["device-lost", "device-lost"]);
-    await expect(queue.finish()).rejects.toThrow("VK_ERROR_DEVICE_LOST");
-    await queue.idle();
+    await expect(device.submit([])).rejects.toThrow("VK_ERROR_DEVICE_LOST");
+    await device.close();
   },
 );

@@ -36,7 +36,7 @@ const programs = {
   },
   async timeout() {
     const device = await open({ timeoutMs: 1 });
-    const launch = await spinLaunch(device, 400);
+    const launch = await spinLaunch(device, 800);
     const waits = [device.submit([launch]), device.read(launch.buffers[0].buffer, 0, new Uint8Array(16))];
     const outcomes = [
       ...(await Promise.allSettled(waits)),

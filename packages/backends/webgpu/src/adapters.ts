@@ -4,8 +4,8 @@ import type { Limits, MatrixShape } from "@samebit/kernel/ir";
 import type { Adapter, Capabilities, Probe } from "@samebit/plugin-api";
 import { DeviceError } from "@samebit/plugin-api";
 import { WebgpuDevice } from "./device.js";
-import { MAX_SCALAR_BYTES } from "./encoder.js";
-import { messageOf } from "./outcomes.js";
+import { MAX_SCALAR_BYTES } from "./commands.js";
+import { messageOf } from "./errors.js";
 
 const MATRIX_FEATURES = ["subgroups", "shader-f16", "chromium-experimental-subgroup-matrix"];
 const WANTED_FEATURES = [...MATRIX_FEATURES, "subgroup-size-control", "timestamp-query"];

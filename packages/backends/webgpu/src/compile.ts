@@ -3,7 +3,7 @@
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceError, type CompileOptions, type Pipeline } from "@samebit/plugin-api";
 import { printWgsl } from "./dialect.js";
-import { capture, messageOf } from "./outcomes.js";
+import { capture, messageOf } from "./errors.js";
 
 /** Shared by all kernels that read and write the same bindings, so that they share bind groups too. */
 export interface Layout {

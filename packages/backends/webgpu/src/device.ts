@@ -2,9 +2,10 @@
 // the order; only the errors come later.
 
 import type { Kernel } from "@samebit/kernel/ir";
-import { DeviceError, type CompileOptions, type Device, type DeviceOptions } from "@samebit/plugin-api";
+import { DeviceError, DeviceQueue } from "@samebit/plugin-api";
+import type { CompileOptions, Device, DeviceOptions } from "@samebit/plugin-api";
 import { Compiler, type WebgpuPipeline } from "./compile.js";
-import { Encoder, TIMING_BYTES, type WebgpuLaunch } from "./encoder.js";
+import { Encoder, TIMING_BYTES, type WebgpuLaunch } from "./commands.js";
 import {
   capture,
   captureAllocation,
@@ -12,9 +13,8 @@ import {
   lossDuring,
   type Outcome,
   type WebgpuBuffer,
-} from "./outcomes.js";
-import { Reader } from "./reader.js";
-import { Timeline } from "./timeline.js";
+} from "./errors.js";
+import { Reader } from "./staging.js";
 import { USAGE } from "./usage.js";
 
 export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
@@ -24,12 +24,9 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
   readonly #compiler: Compiler;
   readonly #encoder: Encoder;
   readonly #reader: Reader;
-  readonly #timeline: Timeline;
-  /** Builds have no bound on their time, and are no sign of the device's progress. */
-  readonly #builds = new Timeline(undefined);
+  readonly #queue: DeviceQueue;
   readonly #buffers = new Set<WebgpuBuffer>();
   #nextId = 0;
-  #closing: Promise<void> | undefined;
 
   constructor(device: GPUDevice, ownership: "owned" | "borrowed", options: DeviceOptions) {
     this.#device = device;
@@ -38,12 +35,12 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
     this.#compiler = new Compiler(device);
     this.#encoder = new Encoder(device);
     this.#reader = new Reader(device);
-    this.#timeline = new Timeline(options.timeoutMs);
-    reportLoss(device, [this.#timeline, this.#builds]);
+    this.#queue = new DeviceQueue({ name: "WebGPU", timeoutMs: options.timeoutMs });
+    reportLoss(device, this.#queue);
   }
 
   allocate(sizeBytes: number): WebgpuBuffer {
-    this.#assertUsable();
+    this.#queue.assertUsable();
     const usage = USAGE.storage | USAGE.copyFrom | USAGE.copyTo;
     const [handle, outcome] = captureAllocation(this.#device, "createBuffer", () =>
       this.#device.createBuffer({ size: sizeBytes, usage }),
@@ -64,7 +61,7 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
   }
 
   write(buffer: WebgpuBuffer, offsetBytes: number, bytes: Uint8Array): void {
-    this.#assertUsable();
+    this.#queue.assertUsable();
     // Dawn's binding crashes on a view of shared memory.
     const plain = bytes.buffer instanceof ArrayBuffer ? bytes : new Uint8Array(bytes);
     const [, written] = capture(this.#device, "writeBuffer", () =>
@@ -74,17 +71,16 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
     const outcome = written.then(async (failure) => {
       // Nobody waits for a write. A buffer that was never allocated fails whatever uses it; for any other
       // cause, only giving up the device keeps the old bytes from passing for the new.
-      if (failure && !(await allocation))
-        this.#timeline.fail(new DeviceError("device-lost", failure.message));
-      return (await contents) ?? this.#timeline.failure;
+      if (failure && !(await allocation)) this.#queue.fail(new DeviceError("device-lost", failure.message));
+      return (await contents) ?? this.#queue.failure;
     });
     carry([buffer], outcome);
   }
 
   async read(buffer: WebgpuBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
-    this.#assertUsable();
+    this.#queue.assertUsable();
     const earlier = [buffer.allocation, buffer.contents];
-    await this.#timeline.watch(this.#reader.read(buffer.handle, offsetBytes, into, earlier));
+    await this.#queue.watch(this.#reader.read(buffer.handle, offsetBytes, into, earlier));
   }
 
   source(kernel: Kernel): string {
@@ -92,12 +88,15 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
   }
 
   async compile(kernel: Kernel, options: CompileOptions): Promise<WebgpuPipeline> {
-    this.#assertUsable();
-    return this.#builds.watch(this.#compiler.compile(kernel, options));
+    this.#queue.assertUsable();
+    return this.#queue.track(this.#compiler.compile(kernel, options)).finally(() => {
+      // On a lost device, WebGPU's builds succeed with pipelines that do nothing.
+      if (this.#queue.failure?.code === "device-lost") throw this.#queue.failure;
+    });
   }
 
   async submit(launches: readonly WebgpuLaunch[]): Promise<readonly number[] | undefined> {
-    this.#assertUsable();
+    this.#queue.assertUsable();
     const earlier = new Set<Outcome | undefined>();
     const written = new Set<WebgpuBuffer>();
     for (const { pipeline, buffers } of launches) {
@@ -117,25 +116,17 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
     });
     const outcome = firstFailure([...earlier, submitted]);
     carry(written, outcome);
-    return this.#timeline.watch(timings ? this.#durations(timings, outcome) : this.#completion(outcome));
+    return this.#queue.watch(timings ? this.#durations(timings, outcome) : this.#completion(outcome));
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#close());
-  }
-
-  async #close(): Promise<void> {
-    await Promise.all([this.#builds.idle(), this.#timeline.idle()]);
-    for (const buffer of this.#buffers) this.free(buffer);
-    this.#encoder.reset();
-    this.#reader.clear();
-    // Dawn blocks in `destroy` until the queue is idle, which on a hung device is never.
-    if (this.#ownership === "owned" && this.#timeline.failure?.code !== "timeout") this.#device.destroy();
-  }
-
-  #assertUsable(): void {
-    if (this.#closing) throw new DeviceError("closed", "The WebGPU device is closed");
-    if (this.#timeline.failure) throw this.#timeline.failure;
+    return this.#queue.close(() => {
+      for (const buffer of this.#buffers) this.free(buffer);
+      this.#encoder.reset();
+      this.#reader.clear();
+      // Dawn blocks in `destroy` until the queue is idle, which on a hung device is never.
+      if (this.#ownership === "owned" && this.#queue.failure?.code !== "timeout") this.#device.destroy();
+    });
   }
 
   async #completion(outcome: Outcome): Promise<undefined> {
@@ -158,12 +149,11 @@ export class WebgpuDevice implements Device<WebgpuBuffer, WebgpuPipeline> {
   }
 }
 
-/** It holds the timelines alone, so that a borrowed device does not keep a closed backend's memory. */
-function reportLoss(device: GPUDevice, timelines: readonly Timeline[]): void {
-  void device.lost.then(({ reason, message }) => {
-    const failure = new DeviceError("device-lost", `The WebGPU device was lost (${reason}): ${message}`);
-    for (const timeline of timelines) timeline.fail(failure);
-  });
+/** It holds the queue alone, so that a borrowed device does not keep a closed backend's memory. */
+function reportLoss(device: GPUDevice, queue: DeviceQueue): void {
+  void device.lost.then(({ reason, message }) =>
+    queue.fail(new DeviceError("device-lost", `The WebGPU device was lost (${reason}): ${message}`)),
+  );
 }
 
 /** Makes the work that next uses these buffers share the outcome, for as long as it is unknown. */

@@ -1,7 +1,7 @@
 // The child process: one device on Dawn, driven by messages in the order that they come.
 
 import { DeviceError, type Device, type DeviceBuffer, type Pipeline } from "@samebit/plugin-api";
-import { messageOf } from "../outcomes.js";
+import { messageOf } from "../errors.js";
 import { openDawn, probeDawn } from "./dawn.js";
 import type { Calls, Reply, Request } from "./messages.js";
 

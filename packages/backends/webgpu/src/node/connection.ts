@@ -3,7 +3,8 @@
 
 import { fork, type ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
-import { DeviceError, type PluginContext } from "@samebit/plugin-api";
+import { DeviceError, DeviceQueue, type PluginContext } from "@samebit/plugin-api";
+import { messageOf } from "../errors.js";
 import type { Calls, Reply, Request } from "./messages.js";
 
 interface Waiter {
@@ -12,12 +13,11 @@ interface Waiter {
 }
 
 export class Connection {
-  /** Set once no more calls can be answered. */
-  failure: DeviceError | undefined;
+  /** It has no timeout, since the child's own queue has. */
+  readonly queue = new DeviceQueue({ name: "WebGPU", onFailure: () => this.#child.kill("SIGKILL") });
 
   readonly #child: ChildProcess;
   readonly #waiters = new Map<number, Waiter>();
-  readonly #calls = new Set<Promise<unknown>>();
   readonly #exited: Promise<void>;
   #nextId = 0;
 
@@ -33,7 +33,7 @@ export class Connection {
     child.on("message", (reply: Reply) => this.#receive(reply));
     this.#exited = new Promise((resolve) => {
       const end = (why: string): void => {
-        this.fail(new DeviceError("device-lost", `Dawn's process ended: ${why}`));
+        this.queue.fail(new DeviceError("device-lost", `Dawn's process ended: ${why}`));
         resolve();
       };
       child.on("error", (error) => end(error.message));
@@ -41,37 +41,34 @@ export class Connection {
     });
   }
 
-  call<C extends keyof Calls>(
+  async call<C extends keyof Calls>(
     call: C,
     ...args: Parameters<Calls[C]>
   ): Promise<Awaited<ReturnType<Calls[C]>>> {
-    const promise = new Promise((resolve, reject) => {
-      if (this.failure) throw this.failure;
-      const request: Request = { id: this.#nextId++, call, args };
-      this.#child.send(request);
-      this.#waiters.set(request.id, { resolve, reject });
-      this.#child.ref();
-      this.#child.channel?.ref();
-    });
-    const forget = (): void => void this.#calls.delete(promise);
-    this.#calls.add(promise);
-    promise.then(forget, forget);
-    return promise as Promise<Awaited<ReturnType<Calls[C]>>>;
+    this.queue.assertUsable();
+    const request: Request = { id: this.#nextId++, call, args };
+    this.#child.send(request);
+    this.#child.ref();
+    this.#child.channel?.ref();
+    const reply = new Promise((resolve, reject) => this.#waiters.set(request.id, { resolve, reject }));
+    return this.queue.watch(reply) as Promise<Awaited<ReturnType<Calls[C]>>>;
   }
 
-  fail(failure: DeviceError): void {
-    this.failure ??= failure;
-    for (const waiter of this.#waiters.values()) waiter.reject(this.failure);
-    this.#waiters.clear();
-    this.#child.kill("SIGKILL");
+  /** Nobody hears how such a call went, so its failure must stop the work that would build on it. */
+  post<C extends keyof Calls>(call: C, ...args: Parameters<Calls[C]>): void {
+    if (this.queue.closed) return;
+    this.call(call, ...args).catch((error: unknown) =>
+      this.queue.fail(new DeviceError("device-lost", messageOf(error))),
+    );
   }
 
   /** Waits for every answer. The end of the process then frees all that it held. */
-  async close(): Promise<void> {
-    await Promise.allSettled(this.#calls);
-    this.#child.ref();
-    this.fail(new DeviceError("closed", "The WebGPU device is closed"));
-    await this.#exited;
+  close(): Promise<void> {
+    return this.queue.close(() => {
+      this.#child.ref();
+      this.#child.kill("SIGKILL");
+      return this.#exited;
+    });
   }
 
   #receive({ id, value, failure }: Reply): void {
@@ -79,10 +76,7 @@ export class Connection {
     this.#waiters.delete(id);
     if (failure) waiter?.reject(new DeviceError(failure.code, failure.message));
     else waiter?.resolve(value);
-    if (failure?.code === "timeout" || failure?.code === "device-lost") {
-      this.fail(new DeviceError(failure.code, failure.message));
-    }
-    if (this.#waiters.size > 0 || this.failure) return;
+    if (this.#waiters.size > 0 || this.queue.failure) return;
     this.#child.unref();
     this.#child.channel?.unref();
   }

@@ -2,7 +2,7 @@
 
 import { DeviceError, type Adapter, type Device, type DeviceOptions, type Probe } from "@samebit/plugin-api";
 import { probeGpu } from "../adapters.js";
-import { messageOf } from "../outcomes.js";
+import { messageOf } from "../errors.js";
 import { paced } from "./pacing.js";
 
 const ENABLED = [

@@ -1,7 +1,7 @@
 // A device in a child process of its own. Messages arrive in order, which keeps the order of the queue.
 
 import type { Kernel } from "@samebit/kernel/ir";
-import { DeviceError, type Capabilities, type CompileOptions, type Device } from "@samebit/plugin-api";
+import type { Capabilities, CompileOptions, Device } from "@samebit/plugin-api";
 import type {
   DeviceBuffer,
   DeviceOptions,
@@ -11,7 +11,6 @@ import type {
   Probe,
 } from "@samebit/plugin-api";
 import { printWgsl } from "../dialect.js";
-import { messageOf } from "../outcomes.js";
 import { Connection } from "./connection.js";
 
 interface RemoteBuffer extends DeviceBuffer {
@@ -34,7 +33,6 @@ class RemoteDevice implements Device<RemoteBuffer, RemotePipeline> {
   readonly #connection: Connection;
   readonly #capabilities: Capabilities;
   #nextId = 0;
-  #closing: Promise<void> | undefined;
 
   constructor(connection: Connection, capabilities: Capabilities) {
     this.#connection = connection;
@@ -43,18 +41,18 @@ class RemoteDevice implements Device<RemoteBuffer, RemotePipeline> {
 
   allocate(sizeBytes: number): RemoteBuffer {
     const id = this.#nextId++;
-    this.#unawaited(this.#usable.call("allocate", id, sizeBytes));
+    this.#usable.post("allocate", id, sizeBytes);
     return { id, sizeBytes };
   }
 
   free({ id }: RemoteBuffer): void {
-    if (!this.#closing) this.#unawaited(this.#connection.call("free", id));
+    this.#connection.post("free", id);
   }
 
   write({ id }: RemoteBuffer, offsetBytes: number, bytes: Uint8Array): void {
     const connection = this.#usable;
     for (const [start, piece] of pieces(bytes)) {
-      this.#unawaited(connection.call("write", id, offsetBytes + start, piece));
+      connection.post("write", id, offsetBytes + start, piece);
     }
   }
 
@@ -75,10 +73,7 @@ class RemoteDevice implements Device<RemoteBuffer, RemotePipeline> {
     const id = this.#nextId++;
     keep?.("wgsl", this.source(kernel));
     await this.#usable.call("compile", id, kernel, math);
-    const release = (): void => {
-      if (!this.#closing) this.#unawaited(this.#connection.call("release", id));
-    };
-    return { id, release };
+    return { id, release: () => this.#connection.post("release", id) };
   }
 
   async submit(
@@ -98,18 +93,12 @@ class RemoteDevice implements Device<RemoteBuffer, RemotePipeline> {
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#connection.close());
+    return this.#connection.close();
   }
 
   get #usable(): Connection {
-    if (this.#closing) throw new DeviceError("closed", "The WebGPU device is closed");
-    if (this.#connection.failure) throw this.#connection.failure;
+    this.#connection.queue.assertUsable();
     return this.#connection;
-  }
-
-  /** Nobody hears how such a call went, so its failure must stop the work that would build on it. */
-  #unawaited(call: Promise<void>): void {
-    call.catch((error: unknown) => this.#connection.fail(new DeviceError("device-lost", messageOf(error))));
   }
 }
 

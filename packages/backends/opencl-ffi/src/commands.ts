@@ -5,7 +5,7 @@ import type { Kernel, Size3 } from "@samebit/kernel/ir";
 import type { DeviceBuffer, DeviceError, Launch } from "@samebit/plugin-api";
 import { BINDING_ALIGNMENT_BYTES, launchWords } from "./dialect.js";
 import type { Driver, Handle, Pointer } from "./driver.js";
-import { statusError } from "./status.js";
+import { statusError } from "./errors.js";
 
 export interface OpenclBuffer extends DeviceBuffer {
   readonly handle: Handle;

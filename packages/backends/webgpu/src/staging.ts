@@ -1,11 +1,11 @@
 // Brings bytes back from the device, through mappable buffers that are reused.
 
 import { DeviceError } from "@samebit/plugin-api";
-import { capture, captureAllocation, firstFailure, lossDuring, type Outcome } from "./outcomes.js";
+import { capture, captureAllocation, firstFailure, lossDuring, type Outcome } from "./errors.js";
 import { USAGE } from "./usage.js";
 
 const SMALLEST_BYTES = 4096;
-const MOST_IDLE_BYTES = 64 * 2 ** 20;
+const MAX_IDLE_BYTES = 64 * 2 ** 20;
 /** `GPUMapMode.READ`. */
 const READ = 1;
 
@@ -27,7 +27,7 @@ export class Reader {
     const device = this.#device;
     const { length } = into;
     const size =
-      length > MOST_IDLE_BYTES ? length : Math.max(SMALLEST_BYTES, 2 ** Math.ceil(Math.log2(length)));
+      length > MAX_IDLE_BYTES ? length : Math.max(SMALLEST_BYTES, 2 ** Math.ceil(Math.log2(length)));
     const at = this.#idle.findLastIndex((idle) => idle.size === size);
     const reused = at < 0 ? undefined : this.#idle.splice(at, 1)[0]?.buffer;
     const [started, copied] = (reused ? capture : captureAllocation)(device, "copyBufferToBuffer", () => {
@@ -55,7 +55,7 @@ export class Reader {
     }
     buffer.unmap();
     const idleBytes = this.#idle.reduce((sum, idle) => sum + idle.size, size);
-    if (idleBytes <= MOST_IDLE_BYTES) this.#idle.push({ size, buffer });
+    if (idleBytes <= MAX_IDLE_BYTES) this.#idle.push({ size, buffer });
     else buffer.destroy();
   }
 

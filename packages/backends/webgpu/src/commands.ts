@@ -3,7 +3,7 @@
 
 import type { Launch } from "@samebit/plugin-api";
 import type { WebgpuPipeline } from "./compile.js";
-import type { WebgpuBuffer } from "./outcomes.js";
+import type { WebgpuBuffer } from "./errors.js";
 import { USAGE } from "./usage.js";
 
 export type WebgpuLaunch = Launch<WebgpuBuffer, WebgpuPipeline>;
@@ -13,7 +13,7 @@ const SLOT_BYTES = 256;
 export const MAX_SCALAR_BYTES = SLOT_BYTES - 4;
 
 const LAUNCHES_PER_PASS = 1024;
-const MOST_BIND_GROUPS = 4096;
+const MAX_BIND_GROUPS = 4096;
 
 /** Two 64-bit timestamps. */
 export const TIMING_BYTES = 16;
@@ -110,7 +110,7 @@ export class Encoder {
     ];
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     const group = this.#device.createBindGroup({ layout: layout.group, entries });
-    if (this.#groups.size === MOST_BIND_GROUPS) this.#groups.clear();
+    if (this.#groups.size === MAX_BIND_GROUPS) this.#groups.clear();
     this.#groups.set(key, group);
     return group;
   }

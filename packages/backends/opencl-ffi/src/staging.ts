@@ -12,7 +12,7 @@ export interface HostBlock {
 
 /** Where a pool's blocks come from, and how much of them it keeps idle. */
 export interface BlockSource {
-  readonly mostIdleBytes: number;
+  readonly maxIdleBytes: number;
   allocate(sizeBytes: number): HostBlock;
 }
 
@@ -33,12 +33,12 @@ export function allocateBlock(sizeBytes: number): HostBlock {
 }
 
 /** Fresh pages cost more than the copy into them, so blocks are reused. */
-export class HostPool {
+export class StagingPool {
   readonly #source: BlockSource;
   readonly #idle = new Map<number, HostBlock[]>();
   #idleBytes = 0;
 
-  constructor(source: BlockSource = { allocate: allocateBlock, mostIdleBytes: LARGEST_POOLED_BYTES }) {
+  constructor(source: BlockSource = { allocate: allocateBlock, maxIdleBytes: LARGEST_POOLED_BYTES }) {
     this.#source = source;
   }
 
@@ -52,7 +52,7 @@ export class HostPool {
 
   giveBack(block: HostBlock): void {
     const { length } = block.bytes;
-    if (length > LARGEST_POOLED_BYTES || this.#idleBytes + length > this.#source.mostIdleBytes) {
+    if (length > LARGEST_POOLED_BYTES || this.#idleBytes + length > this.#source.maxIdleBytes) {
       block.free();
       return;
     }
