@@ -3,8 +3,7 @@
 import { type Lanes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities } from "@samebit/plugin-api";
 import type { Target } from "../plan.js";
-import { byEstimate, computeUnitsOf, isGpu, splitOnGpu, splitUntil } from "./cost.js";
-import { lineOfInvocations } from "./launches.js";
+import { byEstimate, computeUnitsOf, isGpu, lineOfInvocations, splitOnGpu, splitUntil } from "./cost.js";
 import { SWEEP_SUMS } from "./kernels/sweep.js";
 import { emulatesFma } from "./legality.js";
 import { productType, type MatmulShapeClass } from "./problem.js";

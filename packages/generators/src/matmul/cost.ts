@@ -17,6 +17,11 @@ export function computeUnitsOf({ computeUnits, kind }: Capabilities): number {
   return computeUnits ?? { "discrete-gpu": 128, "integrated-gpu": 16, cpu: 4, software: 4 }[kind];
 }
 
+/** The size of a workgroup that needs no particular one. */
+export function lineOfInvocations({ limits }: Capabilities): number {
+  return 2 ** Math.floor(Math.log2(Math.min(64, limits.maxWorkgroupInvocations, limits.maxWorkgroupSize[0])));
+}
+
 export function tilesOf({ tile }: GeneratedVariant, { batches, m, n }: Sizes): number {
   return batches * Math.ceil(m / tile[0]) * Math.ceil(n / tile[1]);
 }

@@ -1,35 +1,24 @@
 // Turns boxes that fit their bindings into launches. A kernel is keyed by how its arrays can be read, never
 // by their sizes.
 
-import { isNarrow, type Kernel, type Lanes, type Size3 } from "@samebit/kernel/ir";
+import type { Kernel, Lanes, Size3 } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities, type MatrixLayout } from "@samebit/plugin-api";
 import type { Pipeline, RegisteredKernel } from "@samebit/plugin-api";
 import type { ElementProgram } from "../elementwise/program.js";
+import { pick } from "../lists.js";
 import { bindView, type Binding, type KernelProgram, type Step } from "../plan.js";
+import { gemmAccess, tilesBy, wideAccess } from "./access.js";
+import { lineOfInvocations } from "./cost.js";
 import { buildCombine, buildCopy, buildFinish, buildPack, FINISH_COLUMNS } from "./kernels/auxiliary.js";
 import type { EpilogueSpec } from "./kernels/epilogue.js";
-import { scheduleScalars, type Access, type GemmSpec } from "./kernels/frame.js";
+import { scheduleScalars, type GemmSpec } from "./kernels/frame.js";
 import { buildGemm } from "./kernels/gemm.js";
-import { PASSED_STRIDES, type ArrayKind } from "./kernels/parameters.js";
-import { groupWidth } from "./kernels/register-block.js";
+import { knownStride, PASSED_STRIDES, type ArrayKind } from "./kernels/parameters.js";
 import { knownAnswer } from "./known-answer.js";
-import { along, COLUMNS, extents, INNER, productType, ROWS, runsAlongK } from "./problem.js";
-import type { Box, Strided } from "./problem.js";
+import type { Move, Pass } from "./pass.js";
+import { along, COLUMNS, extents, INNER, mapOperand, productType, ROWS } from "./problem.js";
+import type { Box, Operand, Strided } from "./problem.js";
 import type { GeneratedVariant, SerialVariant, Size2 } from "./variant.js";
-
-/** One pass along K over a piece of the product. */
-export interface Pass {
-  readonly box: Box;
-  readonly sums: Strided;
-  /** Earlier passes have left totals in `sums`. */
-  readonly carries: boolean;
-  /** Set on the last pass. */
-  readonly finish: Pick<EpilogueSpec, "program" | "inPlace"> | undefined;
-  /** Its sums keep subnormals where the device would flush them. */
-  readonly guarded: boolean;
-  /** Set for a repair: the keys that the scans of A and B found, each with its lines as rows. */
-  readonly scans?: readonly Strided[] | undefined;
-}
 
 /** An array whose offset counts from the start of its binding. */
 interface Bound extends Strided {
@@ -56,7 +45,7 @@ export function programOf<S extends object>(
   build: (spec: S) => Kernel,
 ): KernelProgram {
   const text = JSON.stringify(spec, (field, value: unknown) =>
-    field === "program" ? (value as ElementProgram).key : value,
+    field === "program" ? (value as ElementProgram | undefined)?.key : value,
   );
   return { key: `matmul ${name} ${text}`, build: () => build(spec) };
 }
@@ -64,63 +53,47 @@ export function programOf<S extends object>(
 interface Parameters {
   readonly buffers: Binding[];
   readonly scalars: number[];
+  readonly takesArguments: readonly number[];
 }
+
+function operandArrays({ arrays }: Operand, kind: ArrayKind): (readonly [Strided, ArrayKind])[] {
+  return arrays.map((array) => [array, kind]);
+}
+
+function arrayParameters(
+  sizes: readonly number[],
+  arrays: readonly (readonly [Strided, ArrayKind])[],
+  capabilities: Capabilities,
+): Pick<Parameters, "buffers" | "scalars"> {
+  const bound = arrays.map(([array, kind]) => [bind(array, sizes, capabilities), kind] as const);
+  return {
+    buffers: bound.map(([{ binding }]) => binding),
+    scalars: [...sizes, ...bound.flatMap(([array, kind]) => scalarsOf(array, kind))],
+  };
+}
+
+const wordsOf = ({ prologue }: Operand): readonly number[] => prologue?.words ?? [];
 
 /** The box's sizes and the arrays' parameters, then those of `declareEpilogue`. */
 function parametersOf(
   { box, finish }: Pick<Pass, "box" | "finish">,
-  arrays: readonly (readonly [Bound, ArrayKind])[],
+  arrays: readonly (readonly [Strided, ArrayKind])[],
   capabilities: Capabilities,
 ): Parameters & { readonly epilogue: EpilogueSpec | undefined } {
-  const bound = (array: Strided): Bound => bind(array, box.sizes, capabilities);
-  const all = [...arrays, ...(finish ? box.inputs.map((input) => [bound(input), "elements"] as const) : [])];
-  const buffers = all.map(([{ binding }]) => binding);
-  const scalars = [...box.sizes, ...all.flatMap(([array, kind]) => scalarsOf(array, kind))];
-  if (!finish) return { buffers, scalars, epilogue: undefined };
+  const inputs = finish ? box.inputs.map((input) => [input, "elements"] as const) : [];
+  const { buffers, scalars } = arrayParameters(box.sizes, [...arrays, ...inputs], capabilities);
+  if (!finish) return { buffers, scalars, takesArguments: [], epilogue: undefined };
 
+  const { program, inPlace, words } = finish;
   scalars.push(...scalarsOf(box.result, "rows"));
-  for (const [at, output] of outputsOf(box, finish.program).map(bound).entries()) {
-    if (at === finish.inPlace) continue;
+  for (const [at, array] of outputsOf(box, program).entries()) {
+    if (at === inPlace) continue;
+    const output = bind(array, box.sizes, capabilities);
     buffers.push(output.binding);
     scalars.push(box.result.offset - output.offset);
   }
-  const columnStrides = box.inputs
-    .map(({ strides }) => along(strides, COLUMNS))
-    .map((stride) => (stride === 0 || stride === 1 ? stride : "any"));
-  return { buffers, scalars, epilogue: { ...finish, columnStrides } };
-}
-
-/** Whether aligned vectors tile the array along an axis. */
-function tilesBy(
-  lanes: number,
-  { offset, strides }: Strided,
-  sizes: readonly number[],
-  axis: number,
-): boolean {
-  const others = strides.filter((_, at) => at !== strides.length + axis);
-  return (
-    along(strides, axis) === 1 && [offset, along(sizes, axis), ...others].every((size) => size % lanes === 0)
-  );
-}
-
-function wideAccess(array: Strided, sizes: readonly number[], outer: number, lanes: Lanes): Access {
-  const { type, panel } = array;
-  if (panel) return { type, alongK: false, lanes: 1, panel };
-  const alongK = runsAlongK(array, outer);
-  const contiguous =
-    along(array.strides, alongK ? INNER : outer) === 1 && (alongK || along(sizes, outer) >= lanes);
-  return { type, alongK: alongK && contiguous, lanes: contiguous ? lanes : 1 };
-}
-
-function accessOf(array: Strided, sizes: readonly number[], side: 0 | 1, variant: GeneratedVariant): Access {
-  const outer = side === 0 ? ROWS : COLUMNS;
-  if (variant.step === "serial")
-    return wideAccess(array, sizes, outer, variant.vectorLoads ? variant.lanes : 1);
-  const alongK = runsAlongK(array, outer);
-  const run = alongK ? variant.depth : variant.step === "direct" ? variant.block[side] : variant.tile[side];
-  const widest = groupWidth(run);
-  const lanes = variant.vectorLoads && tilesBy(widest, array, sizes, alongK ? INNER : outer) ? widest : 1;
-  return { type: array.type, alongK: alongK && (lanes > 1 || variant.step !== "direct"), lanes };
+  const columnStrides = box.inputs.map(({ strides }) => knownStride(along(strides, COLUMNS)));
+  return { buffers, scalars, takesArguments: words, epilogue: { program, inPlace, columnStrides } };
 }
 
 /** Shrinks the tile, by whole blocks, until every core has several. */
@@ -145,16 +118,14 @@ export function gemmStep(
   const { box } = pass;
   const { sizes } = box;
   const { batches, m, n, k } = extents(box);
-  const [a, b] = [bind(box.a, sizes, capabilities), bind(box.b, sizes, capabilities)];
-  const sums = bind(planes ?? pass.sums, sizes, capabilities);
-  const finish = planes ? undefined : pass.finish;
-  const { buffers, scalars, epilogue } = parametersOf(
-    { box, finish },
+  const bound = (array: Strided): Strided => bind(array, sizes, capabilities);
+  const sums = planes ?? pass.sums;
+  const { buffers, scalars, takesArguments, epilogue } = parametersOf(
+    { box, finish: planes ? undefined : pass.finish },
     [
-      [a, "left"],
-      [b, "right"],
-      [sums, "rows"],
-      ...(pass.scans ?? []).map((keys) => [bind(keys, sizes, capabilities), "rows"] as const),
+      ...operandArrays(box.a, "left"),
+      ...operandArrays(box.b, "right"),
+      ...[sums, ...(pass.scans ?? [])].map((array) => [array, "rows"] as const),
     ],
     capabilities,
   );
@@ -176,10 +147,10 @@ export function gemmStep(
   const spec: GemmSpec = {
     variant: { ...variant, splits: 1, tile: variant.step === "serial" ? variant.block : variant.tile },
     batchRank: sizes.length - 3,
-    a: accessOf(a, sizes, 0, variant),
-    b: accessOf(b, sizes, 1, variant),
+    a: gemmAccess(mapOperand(box.a, bound), sizes, 0, variant),
+    b: gemmAccess(mapOperand(box.b, bound), sizes, 1, variant),
     sumLanes:
-      storesVectors && variant.vectorLoads && variant.block[1] > 1 && tilesBy(4, sums, sizes, COLUMNS)
+      storesVectors && variant.vectorLoads && variant.block[1] > 1 && tilesBy(4, bound(sums), sizes, COLUMNS)
         ? 4
         : 1,
     epilogue,
@@ -194,20 +165,16 @@ export function gemmStep(
     },
     buffers,
     scalars: [...schedule, ...scalars],
-    takesArguments: epilogue !== undefined,
+    takesArguments: [...takesArguments, ...wordsOf(box.a), ...wordsOf(box.b)],
     grid: [Math.ceil(n / tileColumns), Math.ceil(m / tileRows), batches * partitions],
   };
-}
-
-export function lineOfInvocations({ limits }: Capabilities): number {
-  return 2 ** Math.floor(Math.log2(Math.min(64, limits.maxWorkgroupInvocations, limits.maxWorkgroupSize[0])));
 }
 
 export function combineStep(pass: Pass, planes: Strided, capabilities: Capabilities): Step {
   const { sizes } = pass.box;
   const { batches, m, n, k } = extents(pass.box);
-  const arrays = [planes, pass.sums].map((array) => [bind(array, sizes, capabilities), "rows"] as const);
-  const { buffers, scalars, epilogue } = parametersOf(pass, arrays, capabilities);
+  const arrays = [planes, pass.sums].map((array) => [array, "rows"] as const);
+  const { buffers, scalars, takesArguments, epilogue } = parametersOf(pass, arrays, capabilities);
   const invocations = lineOfInvocations(capabilities);
   const spec = {
     batchRank: sizes.length - 3,
@@ -220,26 +187,17 @@ export function combineStep(pass: Pass, planes: Strided, capabilities: Capabilit
     program: programOf("combine", spec, buildCombine),
     buffers,
     scalars: [Math.ceil(k / MATMUL_CHUNK_LENGTH), batches * m * n, Number(pass.carries), ...scalars],
-    takesArguments: epilogue !== undefined,
+    takesArguments,
     grid: [Math.ceil((m * n) / invocations), 1, batches],
   };
 }
 
-/** An operand on its way to a workspace. The box has one row, and the operand's outer axis as its columns. */
-export interface Move {
-  readonly sizes: readonly number[];
-  readonly from: Strided;
-  readonly to: Strided;
-}
-
 export function moveParameters({ sizes, from, to }: Move, capabilities: Capabilities): Parameters {
-  const arrays = [from, to].map((array) => bind(array, sizes, capabilities));
-  return {
-    buffers: arrays.map(({ binding }) => binding),
-    scalars: [...sizes, ...arrays.flatMap((array) => scalarsOf(array, "right"))],
-  };
+  const arrays = [...operandArrays(from, "right"), [to, "right"] as const];
+  return { ...arrayParameters(sizes, arrays, capabilities), takesArguments: wordsOf(from) };
 }
 
+/** The operand must be a stored one. */
 export function copyStep(move: Move, capabilities: Capabilities): Step {
   const { batches, n, k } = extents(move);
   const spec = {
@@ -257,19 +215,16 @@ export function packStep(move: Move, panel: number, most: Lanes, capabilities: C
   const source = wideAccess(move.from, move.sizes, COLUMNS, lanes);
   // Either way, a workgroup reads a few long runs of memory.
   const [outer, inner] = source.alongK ? [panel, 4096] : [panel * Math.ceil(1024 / panel), 16];
-  const { buffers, scalars } = moveParameters(move, capabilities);
+  const { scalars, ...parameters } = moveParameters(move, capabilities);
   return {
     program: programOf("pack", { batchRank: move.sizes.length - 3, source, panel, lanes }, buildPack),
-    buffers,
+    ...parameters,
     scalars: [outer, inner, ...scalars],
     grid: [Math.ceil(n / outer), Math.ceil(k / inner), batches],
   };
 }
 
-/** A is worth packing only where its rows cannot be streamed as they are. */
-export const needsPanels = (a: Strided): boolean => isNarrow(a.type) || !runsAlongK(a, ROWS);
-
-/** `undefined` where the pass is not a problem that the kernel can take. */
+/** `undefined` where the pass is not a problem that the kernel can take. Its operands must be stored ones. */
 export function registeredSteps(
   pass: Pass,
   registered: RegisteredKernel,
@@ -278,7 +233,7 @@ export function registeredSteps(
   const { box } = pass;
   const { batches, m, n, k } = extents(box);
   const bound = (array: Strided): Bound => bind(array, box.sizes, capabilities);
-  const [a, b, sums] = [bound(box.a), bound(box.b), bound(pass.sums)];
+  const [a, b, sums] = [bound(pick(box.a.arrays, 0)), bound(pick(box.b.arrays, 0)), bound(pass.sums)];
   const layout = ({ offset, strides }: Strided, rows: number, columns: number): MatrixLayout => ({
     offset,
     batchStride: along(strides, 0),
@@ -299,7 +254,11 @@ export function registeredSteps(
     scalars: [],
     grid: [1, 1, 1],
   };
-  const { buffers, scalars, epilogue } = parametersOf(pass, [[sums, "rows"]], capabilities);
+  const { buffers, scalars, takesArguments, epilogue } = parametersOf(
+    pass,
+    [[pass.sums, "rows"]],
+    capabilities,
+  );
   if (!epilogue) return [alone];
 
   const type = productType(a.type);
@@ -307,7 +266,7 @@ export function registeredSteps(
   const program = programOf("finish", { type, lanes, epilogue }, buildFinish);
   if (!registered.takesEpilogue) {
     const grid: Size3 = [Math.ceil(n / FINISH_COLUMNS), batches * m, 1];
-    return [alone, { program, buffers, scalars, takesArguments: true, grid }];
+    return [alone, { program, buffers, scalars, takesArguments, grid }];
   }
   const compile = (pipeline: Pipeline | undefined): Promise<Pipeline> =>
     registered.compile(problem, pipeline && { pipeline, columnsPerWorkgroup: FINISH_COLUMNS });
@@ -317,7 +276,7 @@ export function registeredSteps(
       program: { key: `${key} ${program.key}`, inner: program, compile },
       buffers: [...operands, ...buffers],
       scalars,
-      takesArguments: true,
+      takesArguments,
     },
   ];
 }

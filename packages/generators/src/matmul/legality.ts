@@ -35,7 +35,7 @@ export function isShortWhenEmulated(variant: GeneratedVariant): boolean {
   return fmasOf(variant) <= EMULATED_FMAS;
 }
 
-function sharedBytes(variant: GeneratedVariant, type: ElementType): number {
+export function sharedBytes(variant: GeneratedVariant, type: ElementType): number {
   switch (variant.step) {
     case "direct":
       return 0;

@@ -2,15 +2,42 @@
 // pieces, which are independent, and K into passes of whole chunks that carry the totals. Neither changes a bit.
 
 import { elementBytes, type ElementType } from "@samebit/kernel/ir";
-import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
+import { MATMUL_CHUNK_LENGTH, type Capabilities } from "@samebit/plugin-api";
 import { elementCount } from "../plan.js";
-import { along, cutBox, INNER, powerOfTwoAbove, sliceBox, type Box, type Strided } from "./problem.js";
+import { bind } from "./launches.js";
+import {
+  along,
+  cutBox,
+  INNER,
+  powerOfTwoAbove,
+  sliceBox,
+  type Box,
+  type Operand,
+  type Strided,
+} from "./problem.js";
 
 /** The first array that the box makes too large, if there is one. */
 export type Overflow = (box: Box) => Strided | undefined;
 
 /** Cuts fall on multiples of this where they can, which keeps tiles whole and vectors aligned. */
 const CUT_UNIT = 256;
+
+/** The bound keeps every index within an i32. */
+export const bindingBytesOf = ({ limits }: Capabilities): number => Math.min(limits.maxBindingBytes, 2 ** 31);
+
+export function fitsBinding(array: Strided, sizes: readonly number[], capabilities: Capabilities): boolean {
+  return bind(array, sizes, capabilities).binding.sizeBytes <= bindingBytesOf(capabilities);
+}
+
+/** Where one chunk of an operand spans most of a binding, no cut helps, and it is copied closer together. */
+export function needsCopy({ arrays }: Operand, { sizes }: Box, capabilities: Capabilities): boolean {
+  const steps = Math.min(along(sizes, INNER), MATMUL_CHUNK_LENGTH) - 1;
+  return arrays.some(
+    (array) =>
+      steps * along(array.strides, INNER) * elementBytes[array.type] > bindingBytesOf(capabilities) / 2 &&
+      !fitsBinding(array, sizes, capabilities),
+  );
+}
 
 export function cutIntoPieces(box: Box, overflow: Overflow): Box[] {
   const array = overflow(sliceBox(box, INNER, 0, Math.min(along(box.sizes, INNER), MATMUL_CHUNK_LENGTH)));

@@ -3,12 +3,31 @@
 import { elementBytes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
+import { needsPanels } from "./access.js";
 import { defaultCandidate } from "./candidates.js";
-import { bind, combineStep, copyStep, gemmStep, needsPanels, outputsOf, packStep } from "./launches.js";
-import { registeredSteps, type Move, type Pass } from "./launches.js";
-import { cutIntoPasses, cutIntoPieces, workspaceArray } from "./pieces.js";
-import { along, boxOf, classOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
-import { mapArrays, sliceArray, type Box, type MatmulRequest, type Strided } from "./problem.js";
+import { combineStep, copyStep, gemmStep, outputsOf, packStep, registeredSteps } from "./launches.js";
+import type { Move, Pass } from "./pass.js";
+import {
+  bindingBytesOf,
+  cutIntoPasses,
+  cutIntoPieces,
+  fitsBinding,
+  needsCopy,
+  workspaceArray,
+} from "./pieces.js";
+import { along, boxOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
+import {
+  argumentPlaces,
+  mapArrays,
+  mapOperand,
+  matmulShapeClass,
+  sliceArray,
+  storedOperand,
+  variesAlong,
+} from "./problem.js";
+import type { Box, MatmulRequest, Operand, Strided } from "./problem.js";
+import { summaryOf } from "./program-summary.js";
+import { variantWithPrologues } from "./prologues.js";
 import { scanSteps } from "./scan-steps.js";
 import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
 import { variantName, type MatmulCandidate, type Variant } from "./variant.js";
@@ -18,8 +37,6 @@ const MIB = 2 ** 20;
 const WORKSPACE_BYTES = 64 * MIB;
 /** A workspace that is filled again and again gains nothing from being larger. */
 const REFILLED_BYTES = 32 * MIB;
-/** Keeps every index within an i32. */
-const BINDING_BYTES = 2 ** 31;
 /** Bounds on any kernel's loop iterations for one chunk, and for its epilogue. */
 const [CHUNK_ITERATIONS, EPILOGUE_ITERATIONS] = [2 * MATMUL_CHUNK_LENGTH, 1024];
 /** Past this many launches of a registered kernel, one launch of a generated one is faster. */
@@ -35,7 +52,7 @@ type Role = "sums" | "planes" | `${Side["name"]}-${"copy" | "panels" | "keys"}`;
 /** The steps that fill a workspace from one part of an operand. */
 interface Filling {
   readonly key: string;
-  readonly source: Strided;
+  readonly source: Operand;
   readonly steps: Step[];
 }
 
@@ -48,7 +65,7 @@ function distinctBytes({ strides, type }: Strided, sizes: readonly number[]): nu
 }
 
 /** An operand and its workspace, seen with its outer axis as columns. Batches that repeat it are left out. */
-function moveOf(box: Box, { name, outer }: Side, from: Strided, to: Strided): Move {
+function moveOf(box: Box, { name, outer }: Side, from: Operand, to: Strided): Move {
   const asColumns = (list: readonly number[], row: number): number[] => [
     ...list.slice(0, ROWS),
     row,
@@ -57,9 +74,14 @@ function moveOf(box: Box, { name, outer }: Side, from: Strided, to: Strided): Mo
   ];
   const turn = (array: Strided): Strided => ({ ...array, strides: asColumns(array.strides, 0) });
   const distinct = box.sizes.map((size, axis) =>
-    axis < box.sizes.length + ROWS && along(box[name].strides, axis) === 0 ? 1 : size,
+    axis < box.sizes.length + ROWS && !variesAlong(box[name], axis) ? 1 : size,
   );
-  return { sizes: asColumns(distinct, 1), from: turn(from), to: turn(to) };
+  return { sizes: asColumns(distinct, 1), from: mapOperand(from, turn), to: turn(to) };
+}
+
+/** Arguments change from call to call, and so may the grants that float arithmetic is compiled under. */
+function dependsOnInputsAlone({ prologue }: Operand): boolean {
+  return !prologue || (prologue.words.length === 0 && summaryOf(prologue.program).floatOperations === 0);
 }
 
 class Planner {
@@ -67,7 +89,6 @@ class Planner {
   readonly #epilogue: Pass["finish"];
   readonly #target: Target;
   readonly #variant: Variant;
-  readonly #bindingBytes: number;
   /** The workspaces in use, in the order of their slots. */
   readonly #roles: readonly Role[];
   readonly #shareBytes: number;
@@ -81,23 +102,19 @@ class Planner {
     const program = request.epilogue?.program;
     const { k } = extents(whole);
     this.#whole = whole;
-    this.#epilogue = program && { program, inPlace: program.outputs.indexOf(whole.result.type) };
+    const words = argumentPlaces(request).epilogue;
+    this.#epilogue = program && { program, inPlace: program.outputs.indexOf(whole.result.type), words };
     this.#target = target;
     this.#variant = variant;
-    this.#bindingBytes = Math.min(target.capabilities.limits.maxBindingBytes, BINDING_BYTES);
     this.#subnormals = k > 0 ? subnormalHandling(variant, whole.a.type, target) : "plain";
 
-    // Where one chunk of an operand spans most of a binding, no cut helps, and it is copied closer together.
-    const isSpread = ({ strides, type }: Strided): boolean =>
-      (Math.min(k, MATMUL_CHUNK_LENGTH) - 1) * along(strides, INNER) * elementBytes[type] >
-      this.#bindingBytes / 2;
-    const needsCopy = (array: Strided): boolean => isSpread(array) && !this.#fits(array, whole);
+    const { capabilities } = target;
     const packs = variant.step === "serial" && variant.reads === "packed" && k > 0;
     const uses: Record<Role, boolean> = {
       sums: this.#epilogue?.inPlace === -1,
       planes: variant.step !== "registered" && variant.splits > 1 && k > MATMUL_CHUNK_LENGTH,
-      "a-copy": needsCopy(whole.a),
-      "b-copy": needsCopy(whole.b),
+      "a-copy": needsCopy(whole.a, whole, capabilities),
+      "b-copy": needsCopy(whole.b, whole, capabilities),
       "a-panels": packs && needsPanels(whole.a),
       "b-panels": packs,
       "a-keys": this.#subnormals === "repaired",
@@ -105,9 +122,12 @@ class Planner {
     };
     this.#roles = (Object.keys(uses) as Role[]).filter((role) => uses[role]);
     this.#workspaces = this.#roles.map(() => ({ sizeBytes: 16 }));
-    const arrays = [whole.a, whole.b, ...this.#outputs(whole)];
+    const arrays = [...whole.a.arrays, ...whole.b.arrays, ...this.#outputs(whole)];
     const bytes = arrays.reduce((sum, array) => sum + distinctBytes(array, whole.sizes), 0);
-    this.#shareBytes = Math.min((WORKSPACE_BYTES + bytes / 2) / this.#roles.length, this.#bindingBytes);
+    this.#shareBytes = Math.min(
+      (WORKSPACE_BYTES + bytes / 2) / this.#roles.length,
+      bindingBytesOf(capabilities),
+    );
   }
 
   /** `undefined` where a registered kernel cannot take the product. */
@@ -193,34 +213,35 @@ class Planner {
   #operandWorkspace(kind: "copy" | "panels" | "keys", box: Box, { name, outer }: Side): Strided | undefined {
     const slot = this.#slot(`${name}-${kind}`);
     if (slot === undefined) return undefined;
-    const { strides, type } = box[name];
-    const batches = batchAxes(box).filter((axis) => along(strides, axis) > 0);
+    const operand = box[name];
+    const { type } = operand;
+    const batches = batchAxes(box).filter((axis) => variesAlong(operand, axis));
     if (kind === "copy") return workspaceArray(slot, type, box.sizes, [...batches, INNER, outer]);
     if (kind === "keys")
       return workspaceArray(
         slot,
         "u32",
         box.sizes,
-        along(strides, outer) > 0 ? [...batches, outer] : batches,
+        variesAlong(operand, outer) ? [...batches, outer] : batches,
       );
     const panel = this.#variant.step === "serial" ? this.#variant.block[name === "a" ? 0 : 1] : 1;
     return workspaceArray(slot, productType(type), box.sizes, [...batches, outer, INNER], { panel });
   }
 
   #fits(array: Strided, { sizes }: Pick<Box, "sizes">): boolean {
-    return bind(array, sizes, this.#target.capabilities).binding.sizeBytes <= this.#bindingBytes;
+    return fitsBinding(array, sizes, this.#target.capabilities);
   }
 
   #overflow(box: Box): Strided | undefined {
-    const inPlace = SIDES.filter(({ name }) => this.#slot(`${name}-copy`) === undefined).map(
-      ({ name }) => box[name],
+    const inPlace = SIDES.filter(({ name }) => this.#slot(`${name}-copy`) === undefined).flatMap(
+      ({ name }) => box[name].arrays,
     );
     const unbound = [...inPlace, ...box.inputs, ...this.#outputs(box)].find(
       (array) => !this.#fits(array, box),
     );
     // A copy is made a few steps along K at a time, so one step of its source must fit.
     const step = { sizes: box.sizes.with(INNER, 1) };
-    const unreadable = [box.a, box.b].find((array) => !this.#fits(array, step));
+    const unreadable = [...box.a.arrays, ...box.b.arrays].find((array) => !this.#fits(array, step));
 
     const refilled = Math.min(this.#shareBytes, REFILLED_BYTES);
     const allPanels = this.#operandWorkspace("panels", this.#whole, SIDES[1]);
@@ -243,7 +264,8 @@ class Planner {
   /** Calls `fill` unless the workspace holds this part of the operand already. `fill` adds steps by its argument. */
   #fill(role: Role, move: Move, fill: (add: (steps: readonly Step[]) => void) => void): void {
     const fillings = this.#fillings.get(role) ?? [];
-    const key = JSON.stringify([move.from, move.sizes, move.to.panel]);
+    const layouts = move.from.arrays.map(({ type, offset, strides }) => [type, offset, strides]);
+    const key = JSON.stringify([layouts, move.from.prologue?.program.key, move.sizes, move.to.panel]);
     if (fillings.at(-1)?.key === key) return;
     const filling: Filling = { key, source: move.from, steps: [] };
     fillings.push(filling);
@@ -254,20 +276,23 @@ class Planner {
   }
 
   /** The operand, copied closer together where it must be. */
-  #copied(box: Box, side: Side): Strided {
+  #copied(box: Box, side: Side): Operand {
     const copy = this.#claim(this.#operandWorkspace("copy", box, side));
     if (!copy) return box[side.name];
     const move = moveOf(box, side, box[side.name], copy);
     this.#fill(`${side.name}-copy`, move, (add) => add(this.#copySteps(move)));
-    return copy;
+    return storedOperand(copy);
   }
 
   #copySteps({ sizes, from, to }: Move): Step[] {
     const steps = along(sizes, INNER);
-    if (steps === 1 || this.#fits(from, { sizes }))
+    if (steps === 1 || from.arrays.every((array) => this.#fits(array, { sizes })))
       return [copyStep({ sizes, from, to }, this.#target.capabilities)];
     const half = Math.ceil(steps / 2);
-    const rest = { from: sliceArray(from, INNER, half), to: sliceArray(to, INNER, half) };
+    const rest = {
+      from: mapOperand(from, (array) => sliceArray(array, INNER, half)),
+      to: sliceArray(to, INNER, half),
+    };
     return [
       ...this.#copySteps({ sizes: sizes.with(INNER, half), from, to }),
       ...this.#copySteps({ sizes: sizes.with(INNER, steps - half), ...rest }),
@@ -275,7 +300,7 @@ class Planner {
   }
 
   /** The operand as the variant reads it. */
-  #packed(box: Box, side: Side): Strided {
+  #packed(box: Box, side: Side): Operand {
     const variant = this.#variant;
     const panels = this.#claim(this.#operandWorkspace("panels", box, side));
     if (!panels?.panel || variant.step !== "serial") return this.#copied(box, side);
@@ -284,7 +309,7 @@ class Planner {
       const move = moveOf(box, side, this.#copied(box, side), panels);
       add([packStep(move, panel, variant.lanes, this.#target.capabilities)]);
     });
-    return panels;
+    return storedOperand(panels);
   }
 
   /** Where the product is to be repaired, gives the keys of the operand's lines, as rows. */
@@ -307,8 +332,10 @@ class Planner {
     const [only, second] = this.#fillings.get(role) ?? [];
     const slot = this.#slot(role);
     if (!only || second || slot === undefined) return;
+    const [source, other] = only.source.arrays;
+    if (!source || other || !dependsOnInputsAlone(only.source)) return;
     const at = slot - this.#firstWorkspace;
-    const keep = { slot: only.source.slot, key: `matmul ${role} ${only.key}` };
+    const keep = { slot: source.slot, key: `matmul ${role} ${only.key}` };
     this.#workspaces[at] = { sizeBytes: this.#workspaces[at]?.sizeBytes ?? 0, keep };
     for (const step of only.steps) this.#steps[this.#steps.indexOf(step)] = { ...step, fills: slot };
   }
@@ -328,14 +355,13 @@ function withOneBatchAxis(whole: Box): Box[] | undefined {
 
 /**
  * The candidate must come from `matmulCandidates` for this request's shape class and this target. Without one,
- * the first that needs neither a grant nor matrix units runs.
+ * the first that needs neither a grant nor matrix units runs. Prologues need the consent of `prologueObstacle`.
  */
 export function planMatmul(request: MatmulRequest, target: Target, candidate?: MatmulCandidate): Plan {
   const whole = boxOf(request);
   const { batches, m, n } = extents(whole);
   if (batches * m * n === 0) return { steps: [] };
-  const plan = ({ variant }: MatmulCandidate): Plan | undefined =>
-    new Planner(whole, request, target, variant).plan();
-  const chosen = plan(candidate ?? defaultCandidate(classOf(whole), target));
+  const { variant } = candidate ?? defaultCandidate(matmulShapeClass(request), target);
+  const chosen = new Planner(whole, request, target, variantWithPrologues(variant, whole, target)).plan();
   return chosen ?? planMatmul(request, { ...target, registered: [] });
 }

@@ -4,6 +4,7 @@
 import { computeType, type ElementType, type ScalarType } from "@samebit/kernel/ir";
 import type { Consumer } from "../elementwise/job.js";
 import type { ElementProgram } from "../elementwise/program.js";
+import { pick, range } from "../lists.js";
 import { denseView, type View } from "../plan.js";
 
 /** Computes an operand of a product where it is loaded. */
@@ -52,11 +53,26 @@ export interface Strided {
   readonly panel?: number | undefined;
 }
 
+/** A or B, as the arrays that its elements come from. */
+export interface Operand {
+  readonly type: ElementType;
+  /** The operand itself, or its prologue's inputs. */
+  readonly arrays: readonly Strided[];
+  /** `words` are the places of its arguments among the call's words. */
+  readonly prologue?: { readonly program: ElementProgram; readonly words: readonly number[] } | undefined;
+}
+
+export const storedOperand = (array: Strided): Operand => ({ type: array.type, arrays: [array] });
+
+export function mapOperand(operand: Operand, change: (array: Strided) => Strided): Operand {
+  return { ...operand, arrays: operand.arrays.map(change) };
+}
+
 export interface Box {
   /** `[...batch, m, n, k]`, with at least one batch axis. */
   readonly sizes: readonly number[];
-  readonly a: Strided;
-  readonly b: Strided;
+  readonly a: Operand;
+  readonly b: Operand;
   /** The epilogue's inputs after the first. */
   readonly inputs: readonly Strided[];
   /** The layout of every output, and its slot is the first one's. */
@@ -68,6 +84,16 @@ export const [ROWS, COLUMNS, INNER] = [-3, -2, -1] as const;
 
 export const along = (list: readonly number[], axis: number): number => list.at(axis) ?? 0;
 
+export function variesAlong({ arrays }: Operand, axis: number): boolean {
+  return arrays.some(({ strides }) => along(strides, axis) > 0);
+}
+
+/** The array that loads are arranged for: the first of those that vary along most of the matrix axes. */
+export function mainArray({ arrays }: Operand): Strided {
+  const axes = arrays.map(({ strides }) => strides.slice(ROWS).filter((stride) => stride > 0).length);
+  return pick(arrays, axes.indexOf(Math.max(...axes)));
+}
+
 export function extents({ sizes }: Pick<Box, "sizes">): { batches: number; m: number; n: number; k: number } {
   const batches = sizes.slice(0, ROWS).reduce((count, size) => count * size, 1);
   return { batches, m: along(sizes, ROWS), n: along(sizes, COLUMNS), k: along(sizes, INNER) };
@@ -76,8 +102,8 @@ export function extents({ sizes }: Pick<Box, "sizes">): { batches: number; m: nu
 export function mapArrays(box: Box, sizes: readonly number[], change: (array: Strided) => Strided): Box {
   return {
     sizes,
-    a: change(box.a),
-    b: change(box.b),
+    a: mapOperand(box.a, change),
+    b: mapOperand(box.b, change),
     inputs: box.inputs.map(change),
     result: change(box.result),
   };
@@ -107,7 +133,7 @@ function withAxes(box: Box, sizes: readonly number[], order: readonly number[]):
 
 /** Joins neighbouring batch axes, and the last one with the rows, wherever every array runs on across them. */
 function mergeAxes(box: Box): Box {
-  const arrays = [box.a, box.b, box.result, ...box.inputs];
+  const arrays = [...box.a.arrays, ...box.b.arrays, box.result, ...box.inputs];
   const rows = box.sizes.length + ROWS;
   const kept = [{ axis: rows, size: along(box.sizes, rows) }];
   for (let axis = rows - 1; axis >= 0; axis--) {
@@ -115,7 +141,7 @@ function mergeAxes(box: Box): Box {
     const [next] = kept;
     if (size === 1 || !next) continue;
     const isRows = kept.length === 1;
-    if (isRows && along(box.b.strides, axis) !== 0) kept.unshift({ axis, size });
+    if (isRows && variesAlong(box.b, axis)) kept.unshift({ axis, size });
     else if (next.size === 1) kept[0] = { axis, size };
     else if (arrays.every(({ strides }) => along(strides, axis) === along(strides, next.axis) * next.size))
       next.size *= size;
@@ -135,27 +161,56 @@ function columnAsRow(box: Box): Box {
   return { ...turned, a: turned.b, b: turned.a };
 }
 
-export function boxOf({ a, b, epilogue }: MatmulRequest): Box {
+/** The places among the call's words of each program's arguments. */
+export function argumentPlaces({
+  prologues,
+  epilogue,
+}: MatmulRequest): Record<"a" | "b" | "epilogue", number[]> {
+  let taken = 0;
+  const take = (program: ElementProgram | undefined): number[] =>
+    (program?.arguments ?? []).flatMap((type) => range(type === "f64" ? 2 : 1).map(() => taken++));
+  return {
+    a: take(prologues?.a?.program),
+    b: take(prologues?.b?.program),
+    epilogue: take(epilogue?.program),
+  };
+}
+
+export function boxOf(request: MatmulRequest): Box {
+  const { a, b, prologues, epilogue } = request;
   const shape = [...a.shape.slice(0, -1), along(b.shape, -1)];
   const sizes = [...shape, along(a.shape, -1)];
-  const place = (slot: number, { type, offset }: View, strides: readonly number[]): Strided => ({
-    slot,
+  let slots = 0;
+  const place = ({ type, offset }: View, strides: readonly number[]): Strided => ({
+    slot: slots++,
     type,
     offset,
     strides: strides.map((stride, axis) => (along(sizes, axis) > 1 ? stride : 0)),
   });
-  const operand = (slot: number, view: View, strides: readonly number[]): Strided =>
-    along(sizes, INNER) > 0
-      ? place(slot, view, strides)
-      : { slot, type: view.type, offset: 0, strides: sizes.map(() => 0) };
-  const inputs = (epilogue?.inputs ?? []).map((view, at) => place(2 + at, view, [...view.strides, 0]));
+  function operand(name: "a" | "b"): Operand {
+    const prologue = prologues?.[name];
+    const arrays = (prologue?.inputs ?? [request[name]]).map((view) => {
+      if (along(sizes, INNER) === 0)
+        return place(
+          { ...view, offset: 0 },
+          sizes.map(() => 0),
+        );
+      const [first, second] = [along(view.strides, -2), along(view.strides, -1)];
+      return place(view, [
+        ...view.strides.slice(0, -2),
+        ...(name === "a" ? [first, 0, second] : [0, second, first]),
+      ]);
+    });
+    const words = argumentPlaces(request)[name];
+    return { type: a.type, arrays, prologue: prologue && { program: prologue.program, words } };
+  }
   const result = denseView(productType(a.type), shape);
   const box = mergeAxes({
     sizes,
-    a: operand(0, a, [...a.strides.slice(0, -1), 0, along(a.strides, -1)]),
-    b: operand(1, b, [...b.strides.slice(0, -2), 0, along(b.strides, -1), along(b.strides, -2)]),
-    inputs,
-    result: place(2 + inputs.length, result, [...result.strides, 0]),
+    a: operand("a"),
+    b: operand("b"),
+    inputs: (epilogue?.inputs ?? []).map((view) => place(view, [...view.strides, 0])),
+    result: place(result, [...result.strides, 0]),
   });
   const { m, n } = extents(box);
   return n === 1 && m > 1 ? mergeAxes(columnAsRow(box)) : box;
@@ -184,14 +239,14 @@ export const powerOfTwoAbove = (size: number): number => 2 ** Math.ceil(Math.log
 export function classOf(box: Box): MatmulShapeClass {
   const exact = extents(box);
   const [batches = 1, m = 1, n = 1, k = 1] = [exact.batches, exact.m, exact.n, exact.k].map(powerOfTwoAbove);
-  const transposeA = !runsAlongK(box.a, ROWS);
-  const transposeB = n > 1 && runsAlongK(box.b, COLUMNS);
+  const transposeA = !runsAlongK(mainArray(box.a), ROWS);
+  const transposeB = n > 1 && runsAlongK(mainArray(box.b), COLUMNS);
   const { type } = box.a;
   const key = `${type}-${batches}x${m}x${n}x${k}-${transposeA ? "t" : "n"}${transposeB ? "t" : "n"}`;
   return { key, type, batches, m, n, k, transposeA, transposeB };
 }
 
-/** Batches that share B count as more rows, and a product with one column as its transpose. */
+/** Batches that share B count as more rows, and a product with one column as its transpose. Prologues do not count. */
 export function matmulShapeClass(request: MatmulRequest): MatmulShapeClass {
-  return classOf(boxOf(request));
+  return classOf(boxOf({ ...request, prologues: undefined }));
 }

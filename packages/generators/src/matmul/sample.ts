@@ -23,10 +23,10 @@ export interface SampleProduct {
   readonly sums: readonly (readonly SampleSum[])[];
 }
 
-const [ROW_PERIOD, COLUMN_PERIOD] = [11, 7];
+export const [ROW_PERIOD, COLUMN_PERIOD] = [11, 7];
 const FRACTION_BITS: Partial<Record<ElementType, number>> = { f64: 31, f32: 23, f16: 10, bf16: 7 };
 
-function sampleValues(type: ElementType, count: number, seed: number): Float64Array {
+export function sampleValues(type: ElementType, count: number, seed: number): Float64Array {
   let state = Math.imul(seed, 0x9e3779b1);
   const word = (): number => {
     state ^= state << 13;
@@ -35,6 +35,7 @@ function sampleValues(type: ElementType, count: number, seed: number): Float64Ar
   };
   const bits = FRACTION_BITS[type];
   return new Float64Array(count).map(() => {
+    if (type === "bool") return word() >>> 31;
     if (bits === undefined) return type === "u32" ? word() : word() >> (type === "i8" ? 24 : 0);
     // From 2⁴ to 2¹²: within f16, and large enough that an error in a sum's last place is about 1.
     const [fraction, rest] = [(word() >>> (32 - bits)) / 2 ** bits, word()];
@@ -42,7 +43,7 @@ function sampleValues(type: ElementType, count: number, seed: number): Float64Ar
   });
 }
 
-function sumOf(type: ElementType, row: Float64Array, column: Float64Array): SampleSum {
+export function sampleSum(type: ElementType, row: Float64Array, column: Float64Array): SampleSum {
   const wrap = (sum: number): number => (type === "u32" ? sum >>> 0 : sum | 0);
   const [fma, round] =
     type === "f64"
@@ -64,7 +65,7 @@ function sumOf(type: ElementType, row: Float64Array, column: Float64Array): Samp
 export function sampleProduct(type: ElementType, m: number, n: number, k: number): SampleProduct {
   const rows = range(Math.min(m, ROW_PERIOD)).map((at) => sampleValues(type, k, 1 + at));
   const columns = range(Math.min(n, COLUMN_PERIOD)).map((at) => sampleValues(type, k, 101 + at));
-  return { rows, columns, sums: rows.map((row) => columns.map((column) => sumOf(type, row, column))) };
+  return { rows, columns, sums: rows.map((row) => columns.map((column) => sampleSum(type, row, column))) };
 }
 
 /** The item that stands at `index` of a sample's rows, columns or sums. */

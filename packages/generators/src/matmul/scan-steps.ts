@@ -2,10 +2,12 @@
 
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Step } from "../plan.js";
-import { computeUnitsOf, isGpu } from "./cost.js";
+import { scalarAccess } from "./access.js";
+import { computeUnitsOf, isGpu, lineOfInvocations } from "./cost.js";
 import { buildScan } from "./kernels/scan.js";
-import { lineOfInvocations, moveParameters, programOf, type Move } from "./launches.js";
-import { COLUMNS, extents, INNER, runsAlongK } from "./problem.js";
+import { moveParameters, programOf } from "./launches.js";
+import type { Move } from "./pass.js";
+import { COLUMNS, extents, INNER, mainArray, runsAlongK } from "./problem.js";
 
 /** The invocations that keep one compute unit busy. */
 const UNIT_INVOCATIONS = { gpu: 2048, other: 16 };
@@ -18,7 +20,7 @@ function sharersOf(move: Move, capabilities: Capabilities): number {
   const { batches, n, k } = extents(move);
   const gpu = isGpu(capabilities);
   const filling = (computeUnitsOf(capabilities) * UNIT_INVOCATIONS[gpu ? "gpu" : "other"]) / (batches * n);
-  const wanted = Math.max(filling, gpu && runsAlongK(move.from, COLUMNS) ? COALESCED : 1);
+  const wanted = Math.max(filling, gpu && runsAlongK(mainArray(move.from), COLUMNS) ? COALESCED : 1);
   return Math.max(1, Math.floor(Math.min(wanted, k / LEAST_SHARE)));
 }
 
@@ -26,14 +28,14 @@ function sharersOf(move: Move, capabilities: Capabilities): number {
 export function scanSteps(move: Move, carries: boolean, capabilities: Capabilities): Step[] {
   const { batches, n } = extents(move);
   const invocations = lineOfInvocations(capabilities);
-  const spec = { batchRank: move.sizes.length - 3, type: move.from.type, invocations };
+  const spec = { batchRank: move.sizes.length - 3, source: scalarAccess(move.from, COLUMNS), invocations };
 
   function step(sizes: readonly number[], sharers: number, merges: boolean): Step {
-    const { buffers, scalars } = moveParameters({ ...move, sizes }, capabilities);
+    const { scalars, ...parameters } = moveParameters({ ...move, sizes }, capabilities);
     return {
       program: programOf("scan", spec, buildScan),
-      buffers,
-      scalars: [sharers, Number(runsAlongK(move.from, COLUMNS)), Number(merges), ...scalars],
+      ...parameters,
+      scalars: [sharers, Number(runsAlongK(mainArray(move.from), COLUMNS)), Number(merges), ...scalars],
       grid: [Math.ceil((n * sharers) / invocations), 1, batches],
     };
   }

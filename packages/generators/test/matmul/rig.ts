@@ -22,7 +22,9 @@ afterAll(() => Promise.all(opened.map((device) => device.close())));
 /** `undefined` where the backend has no device. */
 export async function openRig(name) {
   // The validation layer is installed together with lavapipe.
-  const context = testContext({ variables: lavapipe() ? { SAMEBIT_VULKAN_VALIDATION: "1" } : {} });
+  const context = testContext({
+    variables: lavapipe() ? { SAMEBIT_VULKAN_VALIDATION: "1" } : {},
+  });
   const found = await openDevice(PLUGINS[name](), { context });
   if (!available(`matmul on ${name}`, found, "run `pnpm test`, which installs the software drivers"))
     return undefined;
@@ -49,12 +51,12 @@ export function posing(rig, { limits, arithmetic, registered = [], ...capabiliti
   return { ...rig, target, actual: rig.actual ?? rig.target };
 }
 
-/** The device with subnormals flushed in every kernel that it compiles, and known to the planner as such. */
-export function flushingRig(rig) {
-  const flushed = () => (step, rewriter) => {
+/** The device with each float operation of its kernels replaced by what `change` gives, if anything. */
+function alteredRig(rig, change) {
+  const altered = () => (step, rewriter) => {
     if (step.kind !== "operation" || !isFloat(step.result.type.scalar)) return undefined;
     return (
-      flushing(
+      change(
         step.operation,
         step.operands.map((operand) => rewriter.expr(operand)),
       ) || undefined
@@ -62,10 +64,19 @@ export function flushingRig(rig) {
   };
   const calls = ["allocate", "free", "write", "read", "submit"];
   const device = Object.fromEntries(calls.map((call) => [call, (...given) => rig.device[call](...given)]));
-  device.compile = (kernel, options) => rig.device.compile(rewrite(kernel, flushed), options);
-  const arithmetic = { ...rig.target.arithmetic, subnormals: false, flushesF64: true };
-  return { ...rig, device, pipelines: new Map(), target: { ...rig.target, arithmetic } };
+  device.compile = (kernel, options) => rig.device.compile(rewrite(kernel, altered), options);
+  return { ...rig, device, pipelines: new Map() };
 }
+
+/** The device with subnormals flushed in every kernel that it compiles, and known to the planner as such. */
+export function flushingRig(rig) {
+  const arithmetic = { ...rig.target.arithmetic, subnormals: false, flushesF64: true };
+  return { ...alteredRig(rig, flushing), target: { ...rig.target, arithmetic } };
+}
+
+/** The device with every fma rounded twice, unknown to the planner. */
+export const splittingRig = (rig) =>
+  alteredRig(rig, (operation, [a, b, c]) => operation === "fma" && a.mul(b).add(c));
 
 export const DISCRETE = { kind: "discrete-gpu", computeUnits: 132, serialLanes: undefined };
 
@@ -92,28 +103,36 @@ async function compile(rig, program) {
   return { pipeline: await device.compile(kernel, { math: "strict" }), words: kernel.scalars.length };
 }
 
-function pipelineOf(rig, program) {
+export function pipelineOf(rig, program) {
   if (!rig.pipelines.has(program.key)) rig.pipelines.set(program.key, compile(rig, program));
   return rig.pipelines.get(program.key);
 }
 
 /** Outputs start as garbage, except on the interpreter, which reports reads of what was never written. */
-export async function runPlan(rig, plan, inputs, outputs, callWords = []) {
+export async function runPlan(
+  rig,
+  plan,
+  inputs,
+  outputs,
+  callWords = [],
+  { startsFromOutputs = false } = {},
+) {
   const { device, target } = rig;
   const sizes = [...inputs, ...outputs].map(({ byteLength }) => byteLength);
   sizes.push(...(plan.workspaces ?? []).map(({ sizeBytes }) => sizeBytes));
+  const given = startsFromOutputs ? [...inputs, ...outputs] : inputs;
   const buffers = sizes.map((size, slot) => {
     const bytes = new Uint8Array(Math.max(1, Math.ceil(size / 16)) * 16).fill(0x7f);
-    if (inputs[slot]) bytes.set(new Uint8Array(inputs[slot].buffer));
+    if (given[slot]) bytes.set(new Uint8Array(given[slot].buffer));
     const buffer = device.allocate(bytes.length);
-    if (inputs[slot] || !target.capabilities.checksAccesses) device.write(buffer, 0, bytes);
+    if (given[slot] || !target.capabilities.checksAccesses) device.write(buffer, 0, bytes);
     return buffer;
   });
   const launches = [];
   for (const step of plan.steps) {
     const { pipeline, words } = await pipelineOf(rig, step.program);
     const scalars = new Uint32Array(words);
-    scalars.set([...step.scalars, ...(step.takesArguments ? callWords : [])]);
+    scalars.set([...step.scalars, ...(step.takesArguments ?? []).map((at) => callWords[at])]);
     const ranges = step.buffers.map(({ slot, offsetBytes, sizeBytes }) => {
       expect(sizeBytes).toBeLessThanOrEqual(target.capabilities.limits.maxBindingBytes);
       expect(offsetBytes + sizeBytes).toBeLessThanOrEqual(buffers[slot].sizeBytes);
@@ -179,7 +198,9 @@ export const exactOnes = (candidates) => candidates.filter(({ matrixUnits }) => 
 export async function multiply(rig, { a, b, request }, candidate) {
   const plan = planMatmul(request, rig.target, candidate);
   const count = elementCount([...request.a.shape.slice(0, -1), request.b.shape.at(-1)]);
-  const [product] = await runPlan(rig, plan, [a.data, b.data], [new TYPES[a.view.type].Sums(count)]);
+  const inputs = [a, b].flatMap((operand) => operand.inputs ?? [operand.data]);
+  const words = [a, b].flatMap((operand) => operand.words ?? []);
+  const [product] = await runPlan(rig, plan, inputs, [new TYPES[a.view.type].Sums(count)], words);
   return { plan, product };
 }
 

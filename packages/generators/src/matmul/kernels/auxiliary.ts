@@ -6,7 +6,7 @@ import { markSubnormals } from "@samebit/lowering";
 import { range } from "../../lists.js";
 import { productType, type ProductType } from "../problem.js";
 import { declareEpilogue, type EpilogueSpec } from "./epilogue.js";
-import { operandOf, type Access } from "./frame.js";
+import { declareOperand, type Access } from "./operand.js";
 import { addressOf, declareBox, eachVector, type U32 } from "./parameters.js";
 import { wideReader } from "./wide-reads.js";
 
@@ -26,9 +26,10 @@ export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel
     const [tileOuter, tileInner] = [k.scalar("tileOuter", "u32"), k.scalar("tileInner", "u32")];
     const { x, y, z } = k.workgroupId;
     const box = declareBox(k, batchRank, () => z);
-    const from = operandOf(k, "source", source, box, "right");
+    const declareArguments = declareOperand(k, "source", source, box, "right");
     const to = box.array("panels", "right");
     const panels = k.output<ElementType>("panels", productType(source.type));
+    const from = declareArguments();
     const [first, start] = [x.mul(tileOuter), y.mul(tileInner)];
     const end = start.add(tileInner).min(box.k);
 
@@ -47,10 +48,7 @@ export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel
       k.if(corner.add(panel).le(box.n), copyWhole, () => {
         k.for({ start, end }, (inner) => {
           k.for(panel, (at) => {
-            panels.store(
-              place(inner).add(at),
-              from.array.load(from.index(corner.add(at).min(box.n.sub(1)), inner)),
-            );
+            panels.store(place(inner).add(at), from.line(corner.add(at).min(box.n.sub(1))).load(inner));
           });
         });
       });

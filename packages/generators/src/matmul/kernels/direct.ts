@@ -1,38 +1,37 @@
 // The step with no shared memory. With one output for each invocation it is the naive kernel. With one row,
 // and a depth of loads in flight, it is the matrix–vector kernel for a matrix whose rows run along N.
 
-import { widen, type Expr } from "@samebit/kernel/internal";
+import type { Expr } from "@samebit/kernel/internal";
 import { pick, range } from "../../lists.js";
 import type { DirectVariant } from "../variant.js";
-import type { Frame, GemmSpec, Operand } from "./frame.js";
+import type { Frame, GemmSpec } from "./frame.js";
+import type { OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
 import { lanesOf, registerBlock, type Side } from "./register-block.js";
 
 /** Gives the side's elements for each of `depth` steps. Rows past the edge repeat the last, and are never stored. */
-function reader(operand: Operand, corner: U32, side: Side): (inner: U32, depth: number) => Expr[][] {
-  const { alongK, lanes, type, array } = operand;
+function reader(operand: OperandReader, corner: U32, side: Side): (inner: U32, depth: number) => Expr[][] {
+  const { alongK, lanes } = operand;
   const width = alongK ? 1 : lanes;
-  const outers = range(side.count / width).map((at) =>
-    corner.add(side.at(at * width)).min(operand.outerSize.sub(width)),
-  );
-  const vector = (outer: U32, inner: U32): Expr[] =>
-    lanesOf(widen(operand.fetch(operand.index(outer, inner)), type));
+  const lines = range(side.count / width).map((at) => {
+    const outer = corner.add(side.at(at * width)).min(operand.outerSize.sub(width));
+    return { vectors: operand.line(outer, { lanes, aligned: true }), elements: operand.line(outer) };
+  });
   return (inner, depth) => {
-    if (!alongK) return range(depth).map((at) => outers.flatMap((outer) => vector(outer, inner.add(at))));
-    const lines = outers.map((outer) =>
+    if (!alongK)
+      return range(depth).map((at) => lines.flatMap(({ vectors }) => lanesOf(vectors.load(inner.add(at)))));
+    const runs = lines.map(({ vectors, elements }) =>
       depth < lanes
-        ? [array.load(operand.index(outer, inner))]
-        : range(depth / lanes).flatMap((at) => vector(outer, inner.add(at * lanes))),
+        ? [elements.load(inner)]
+        : range(depth / lanes).flatMap((at) => lanesOf(vectors.load(inner.add(at * lanes)))),
     );
-    return range(depth).map((at) => lines.map((line) => pick(line, at)));
+    return range(depth).map((at) => runs.map((run) => pick(run, at)));
   };
 }
 
 export function directStep(frame: Frame, { variant, sumLanes }: GemmSpec<DirectVariant>): void {
   const { k } = frame;
   const block = registerBlock(frame, variant.tile, variant.block, sumLanes);
-  const readA = reader(frame.a, frame.row, block.rows);
-  const readB = reader(frame.b, frame.column, block.columns);
   const inside = frame.row
     .add(block.rows.at(0))
     .lt(frame.m)
@@ -42,6 +41,8 @@ export function directStep(frame: Frame, { variant, sumLanes }: GemmSpec<DirectV
   const atRisk = frame.isAtRisk?.(lines(frame.row, block.rows), lines(frame.column, block.columns));
 
   k.if(atRisk ? inside.and(atRisk) : inside, () => {
+    const readA = reader(frame.a, frame.row, block.rows);
+    const readB = reader(frame.b, frame.column, block.columns);
     frame.eachChunk((chunk) => {
       const sums = block.start();
       const advance = (start: U32, end: U32, depth: number): void => {

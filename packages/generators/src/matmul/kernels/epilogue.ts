@@ -5,14 +5,14 @@ import type { Lanes } from "@samebit/kernel/ir";
 import { markSubnormals } from "@samebit/lowering";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
-import { addressOf, type Addressing, type BoxParameters, type U32 } from "./parameters.js";
+import { addressOf, type Addressing, type BoxParameters, type KnownStride, type U32 } from "./parameters.js";
 
 export interface EpilogueSpec {
   readonly program: ElementProgram;
   /** The output whose buffer holds the sums until the program overwrites them, or −1. */
   readonly inPlace: number;
   /** Each input's stride along a row, where it is 0 or 1. Vectors can then be loaded whole. */
-  readonly columnStrides: readonly (0 | 1 | "any")[];
+  readonly columnStrides: readonly KnownStride[];
 }
 
 /** Finishes `lanes` elements of one row, all of them inside the matrix. `total` stands in for their stored sums. */
@@ -20,7 +20,7 @@ export type Finish = (row: U32, column: U32, lanes?: Lanes, total?: Expr) => voi
 
 /**
  * Declares the program's inputs, the outputs that are not in place, its rows' positions in the whole result,
- * and the call's arguments. Those must be the kernel's last scalars.
+ * and the call's arguments. Those must follow all the scalars that a plan knows.
  */
 export function declareEpilogue(
   k: KernelBuilder,

@@ -8,8 +8,8 @@
 
 import {
   buildKernel,
-  Expr,
   type ArrayRef,
+  type Expr,
   type KernelBuilder,
   type VariableRef,
 } from "@samebit/kernel/internal";
@@ -18,19 +18,9 @@ import { markSubnormals } from "@samebit/lowering";
 import { productType, type ProductType } from "../problem.js";
 import { invocationsOf, type GeneratedVariant } from "../variant.js";
 import { declareEpilogue, type EpilogueSpec, type Finish } from "./epilogue.js";
-import { ceilDiv, declareBox, type BoxParameters, type U32 } from "./parameters.js";
+import { declareOperand, type Access, type OperandReader } from "./operand.js";
+import { ceilDiv, declareBox, type U32 } from "./parameters.js";
 import { declareRiskTest, type RiskTest } from "./scan.js";
-
-/** How an operand is read. */
-export interface Access {
-  readonly type: ElementType;
-  /** Neighbours in memory run along K. */
-  readonly alongK: boolean;
-  /** Above 1, that axis has stride 1; and, unless the step is serial, vectors are aligned and never cross its end. */
-  readonly lanes: Lanes;
-  /** Set where it is packed in panels this wide. `index` then holds only for a panel's first outer index. */
-  readonly panel?: number | undefined;
-}
 
 export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
   readonly variant: V;
@@ -44,16 +34,6 @@ export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
   readonly guarded: boolean;
   /** It computes only the elements that the operands' scans put at risk. The step must be `direct`. */
   readonly repairs: boolean;
-}
-
-/** A or B. Its outer axis is the one that is not K. */
-export interface Operand extends Access {
-  readonly outerSize: U32;
-  readonly innerStride: U32;
-  readonly array: ArrayRef;
-  index(outer: U32, inner: U32): U32;
-  /** The stored bits, not yet widened, so that nothing waits for the load. */
-  fetch(index: U32): Expr;
 }
 
 /** A chunk's sums from (row, column) on, one for each lane. */
@@ -79,8 +59,8 @@ export interface Frame {
   readonly type: ProductType;
   readonly m: U32;
   readonly n: U32;
-  readonly a: Operand;
-  readonly b: Operand;
+  readonly a: OperandReader;
+  readonly b: OperandReader;
   /** The tile's first row and column. */
   readonly row: U32;
   readonly column: U32;
@@ -112,31 +92,6 @@ export type Schedule = Readonly<Record<(typeof SCHEDULE)[number], number>>;
 
 export const scheduleScalars = (schedule: Schedule): number[] => SCHEDULE.map((name) => schedule[name]);
 
-/** Declares an operand's buffer and scalars. */
-export function operandOf(
-  k: KernelBuilder,
-  name: string,
-  access: Access,
-  box: BoxParameters,
-  kind: "left" | "right",
-): Operand {
-  const { emitter } = k;
-  const { lanes, alongK, panel } = access;
-  const at = box.array(name, kind);
-  const array = k.input(name, access.type);
-  const givenStride = kind === "left" ? at.rowStride : at.columnStride;
-  const outerStride = lanes > 1 && !alongK ? k.u32(1) : givenStride;
-  const innerStride = panel ? k.u32(panel) : lanes > 1 && alongK ? k.u32(1) : at.innerStride;
-  return {
-    ...access,
-    array,
-    outerSize: kind === "left" ? box.m : box.n,
-    innerStride,
-    index: (outerIndex, inner) => at.base.add(outerIndex.mul(outerStride)).add(inner.mul(innerStride)),
-    fetch: (index) => new Expr(emitter, emitter.load(array.array, index.value, lanes, true)),
-  };
-}
-
 /** A compiler drops memory that nothing uses, so a branch that is never taken uses it. */
 function holdIdleMemory(k: KernelBuilder, sizeBytes: number, never: Expr<"bool">, sink: ArrayRef): void {
   const idle = k.shared("idle", "u32", sizeBytes / 4);
@@ -157,12 +112,13 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
     const { chunkLength, partitions, planeStride, firstCarried } = schedule;
     const { x, y, z } = k.workgroupId;
     const box = declareBox(k, spec.batchRank, () => z.apply("quotient", [partitions]));
-    const a = operandOf(k, "a", spec.a, box, "left");
-    const b = operandOf(k, "b", spec.b, box, "right");
+    const declareArgumentsOfA = declareOperand(k, "a", spec.a, box, "left");
+    const declareArgumentsOfB = declareOperand(k, "b", spec.b, box, "right");
     const sumsAt = box.array("sums", "rows");
     const sums = k.output<ElementType>("sums", type);
     const isAtRisk = spec.repairs ? declareRiskTest(k, spec.a.type, box) : undefined;
     const finish = spec.epilogue && declareEpilogue(k, spec.epilogue, box, { array: sums, at: sumsAt });
+    const [a, b] = [declareArgumentsOfA(), declareArgumentsOfB()];
     if (variant.padBytes) holdIdleMemory(k, variant.padBytes, box.m.eq(0), sums);
 
     const aligned = spec.sumLanes > 1;

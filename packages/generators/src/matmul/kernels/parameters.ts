@@ -26,6 +26,11 @@ export const PASSED_STRIDES = {
 
 export type ArrayKind = keyof typeof PASSED_STRIDES;
 
+/** What a kernel's code assumes of a stride. */
+export type KnownStride = 0 | 1 | "any";
+
+export const knownStride = (stride: number): KnownStride => (stride === 0 || stride === 1 ? stride : "any");
+
 /** Where a batch's matrix lies in a buffer, at run time. */
 export interface Addressing {
   readonly base: U32;

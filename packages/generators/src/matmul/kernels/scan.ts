@@ -6,11 +6,12 @@ import type { ElementType, FloatType, Kernel } from "@samebit/kernel/ir";
 import { formats, magnitudeKey, ZERO_KEY, type Float } from "@samebit/lowering";
 import { range } from "../../lists.js";
 import { productType } from "../problem.js";
+import { declareOperand, type Access } from "./operand.js";
 import { addressOf, declareBox, type BoxParameters, type U32 } from "./parameters.js";
 
 export interface ScanSpec {
   readonly batchRank: number;
-  readonly type: ElementType;
+  readonly source: Access;
   readonly invocations: number;
 }
 
@@ -21,23 +22,23 @@ const BF16_FRACTION_BITS = 7;
  * Its box has one row, and the operand's outer axis as columns. `sharers` invocations take turns along each line.
  * More than one must merge their keys into words that an earlier launch has set.
  */
-export function buildScan({ batchRank, type, invocations }: ScanSpec): Kernel {
+export function buildScan({ batchRank, source, invocations }: ScanSpec): Kernel {
   return buildKernel({ name: "matmul scan", workgroupSize: invocations }, (k) => {
     const sharers = k.scalar("sharers", "u32");
     const [alongK, merges] = [k.scalar("alongK", "u32").ne(0), k.scalar("merges", "u32").ne(0)];
     const { x: id, z } = k.globalId;
     const box = declareBox(k, batchRank, () => z);
-    const [from, to] = [box.array("source", "right"), box.array("keys", "right")];
-    const [source, keys] = [k.input("source", type), k.output("keys", "u32")];
+    const declareArguments = declareOperand(k, "source", source, box, "right");
+    const [to, keys] = [box.array("keys", "right"), k.output("keys", "u32")];
+    const from = declareArguments();
     // Neighbouring invocations read neighbours in memory.
     const period = alongK.select(sharers, box.n);
     const [slow, fast] = [id.apply("quotient", [period]), id.apply("remainder", [period])];
     const [line, turn] = [alongK.select(slow, fast), alongK.select(fast, slow)];
 
     k.if(line.lt(box.n).and(turn.lt(sharers)), () => {
-      const first = addressOf(from, k.u32(0), line);
-      const keyAt = (inner: U32): U32 =>
-        magnitudeKey(source.load(first.add(inner.min(box.k.sub(1)).mul(from.innerStride))) as Float);
+      const elements = from.line(line);
+      const keyAt = (inner: U32): U32 => magnitudeKey(elements.load(inner.min(box.k.sub(1))) as Float);
       const least = k.variable(k.u32(ZERO_KEY));
       k.for({ start: turn, end: box.k, step: sharers.mul(LOADS_IN_FLIGHT) }, (inner) => {
         const loaded = range(LOADS_IN_FLIGHT).map((at) => keyAt(inner.add(sharers.mul(at))));

@@ -4,6 +4,7 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import type { ElementType } from "@samebit/kernel/ir";
+import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { pick, range } from "../../lists.js";
 import type { SerialVariant } from "../variant.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
@@ -16,8 +17,37 @@ const scratchLine = ({ block, lanes }: SerialVariant): number => block[1] + lane
 export const serialScratchLength = (variant: SerialVariant): number =>
   variant.block[0] * scratchLine(variant);
 
+/** The elements of workgroup memory that hold a chunk of a block's rows, where A has a prologue. */
+export const computedRowsLength = ({ block }: SerialVariant): number => block[0] * MATMUL_CHUNK_LENGTH;
+
+/** Gives A's element for a row of the block, and a step along K. */
+type Factors = (i: number, inner: U32) => Expr;
+
+/** A prologue runs once for all the blocks along the tile, and by vectors. */
+function factorsOf({ k, m, a, type }: Frame, variant: SerialVariant): (chunk: Chunk, row: U32) => Factors {
+  const [rows] = variant.block;
+  const rowAt = (row: U32, i: U32 | number): U32 => row.add(i).min(m.sub(1));
+  if (a.panel) return (_, row) => (i, inner) => a.line(row).load(inner, i);
+  if (!a.program) {
+    return (_, row) => {
+      const lines = range(rows).map((i) => a.line(rowAt(row, i)));
+      return (i, inner) => pick(lines, i).load(inner);
+    };
+  }
+  const computed = k.shared<ElementType>("rows", type, computedRowsLength(variant));
+  return ({ start, end }, row) => {
+    const place = (i: U32, inner: U32): U32 => inner.sub(start).add(i.mul(MATMUL_CHUNK_LENGTH));
+    k.for(rows, (i) => {
+      eachVector(k, a.alongK ? a.lanes : 1, start, end, (inner, lanes) =>
+        computed.store(place(i, inner), a.line(rowAt(row, i), { lanes }).load(inner)),
+      );
+    });
+    return (i, inner) => computed.load(place(k.u32(i), inner));
+  };
+}
+
 export function serialStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): void {
-  const { k, m, n, a, finish } = frame;
+  const { k, m, n, finish } = frame;
   const { lanes, depth } = variant;
   const [rows, columns] = variant.block;
   const count = columns / lanes;
@@ -25,17 +55,15 @@ export function serialStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): 
   const columnEnd = frame.column.add(frame.tileColumns).min(n);
   const line = scratchLine(variant);
   const scratch = k.shared<ElementType>("edge", frame.type, serialScratchLength(variant));
+  const readRows = factorsOf(frame, variant);
 
-  function multiplyBlock(chunk: Chunk, row: U32, column: U32): void {
+  function multiplyBlock(chunk: Chunk, row: U32, column: U32, factors: Factors): void {
     const reader = wideReader(k, frame.b, column, { lanes, count, depth });
     const zero: Expr = k.constant(frame.type, 0).splat(lanes);
     const sums = range(rows).map(() => range(count).map(() => k.variable(zero)));
-    const firsts = range(rows).map((i) =>
-      a.panel ? a.index(row, k.u32(0)).add(i) : a.index(row.add(i).min(m.sub(1)), k.u32(0)),
-    );
     reader.each(chunk.start, chunk.end, (vectors, inner) => {
       for (const [i, sumsOfRow] of sums.entries()) {
-        const factor = a.array.load(pick(firsts, i).add(inner.mul(a.innerStride)));
+        const factor = factors(i, inner);
         for (const [j, sum] of sumsOfRow.entries()) sum.set(factor.fma(pick(vectors, j), sum.get()));
       }
     });
@@ -57,8 +85,9 @@ export function serialStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): 
 
   frame.eachChunk((chunk) => {
     k.for({ start: frame.row, end: rowEnd, step: rows }, (row) => {
+      const factors = readRows(chunk, row);
       k.for({ start: frame.column, end: columnEnd, step: columns }, (column) =>
-        multiplyBlock(chunk, row, column),
+        multiplyBlock(chunk, row, column, factors),
       );
     });
   });

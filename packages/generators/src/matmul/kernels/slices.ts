@@ -4,8 +4,9 @@
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import { carrierType } from "@samebit/kernel/ir";
-import { range } from "../../lists.js";
-import type { Chunk, Operand } from "./frame.js";
+import { pick, range } from "../../lists.js";
+import type { Chunk } from "./frame.js";
+import type { OperandReader } from "./operand.js";
 import { ceilDiv, unhoisted, type U32 } from "./parameters.js";
 
 export interface SliceShape {
@@ -18,20 +19,20 @@ export interface SliceShape {
 
 export interface SliceMover {
   fetch(start: U32): void;
-  /** Steps from `end` on give zero. */
   fetchLast(start: U32, end: U32): void;
-  stash(half: U32): void;
+  /** Steps from `end` on give zero. */
+  stash(half: U32, start: U32, end: U32): void;
 }
 
-/** `put` stores fetched bits whose first lane is at (outer, inner) of the slice. All sizes are powers of two. */
+/** `put` stores the operand's bits, whose first lane is at (outer, inner) of the slice. All sizes are powers of two. */
 export function sliceMover(
   k: KernelBuilder,
-  operand: Operand,
+  operand: OperandReader,
   corner: U32,
   { outer, depth, run, invocations }: SliceShape,
   put: (half: U32, outer: U32, inner: U32, bits: Expr) => void,
 ): SliceMover {
-  const { alongK, lanes } = operand;
+  const { alongK, lanes, program } = operand;
   const count = (outer * depth) / lanes;
   const place = (item: U32): [outer: U32, inner: U32] => {
     const element = item.mul(lanes);
@@ -50,7 +51,9 @@ export function sliceMover(
   const own = ownOf(k.localId.x);
   const items = range(Math.ceil(count / invocations)).map((round) => ({
     shift: place(k.u32(round * invocations)),
-    held: k.variable(k.constant(carrierType(operand.type), 0).splat(lanes)),
+    held: operand.arrays.map(({ type, outer, inner }) =>
+      k.variable(k.constant(carrierType(type), 0).splat((alongK ? inner : outer) === 0 ? 1 : lanes)),
+    ),
   }));
 
   return {
@@ -58,22 +61,27 @@ export function sliceMover(
       // Single elements come from several rows, whose places are cheaper to compute than to hold.
       const outer = alongK && lanes === 1 ? unhoisted(own[0], start) : own[0];
       for (const { shift, held } of items) {
-        const first = operand.index(rowAt(outer.add(shift[0])), own[1]);
-        held.set(operand.fetch(first.add(start.add(shift[1]).mul(operand.innerStride))));
+        const line = operand.line(rowAt(outer.add(shift[0])), { lanes, aligned: true, start: own[1] });
+        for (const [at, bits] of line.fetch(start.add(shift[1])).entries()) pick(held, at).set(bits);
       }
     },
     fetchLast(start, end) {
       const [outer, first] = ownOf(unhoisted(k.localId.x, start));
       for (const { shift, held } of items) {
         const inner = start.add(first).add(shift[1]);
-        const index = operand.index(rowAt(outer.add(shift[0])), inner.min(end.sub(alongK ? lanes : 1)));
-        held.set(inner.lt(end).select(operand.fetch(index), 0));
+        const line = operand.line(rowAt(outer.add(shift[0])), { lanes, aligned: true });
+        for (const [at, bits] of line.fetch(inner.min(end.sub(alongK ? lanes : 1))).entries())
+          pick(held, at).set(program ? bits : inner.lt(end).select(bits, 0));
       }
     },
-    stash(half) {
+    stash(half, start, end) {
       const putAll = (): void => {
-        for (const { shift, held } of items)
-          put(half, own[0].add(shift[0]), own[1].add(shift[1]), held.get());
+        for (const { shift, held } of items) {
+          const inner = own[1].add(shift[1]);
+          const bits = operand.bitsOf(held.map((variable) => variable.get()));
+          // A prologue need not turn zeros into zero, so its padding comes after it.
+          put(half, own[0].add(shift[0]), inner, program ? start.add(inner).lt(end).select(bits, 0) : bits);
+        }
       };
       if (count < invocations) k.if(k.localId.x.lt(count), putAll);
       else putAll();
@@ -103,7 +111,7 @@ export function eachSlice(
     k.if(slice.gt(0), () => multiply(halfOf(slice.add(1))));
     if (!doubleBuffer) k.barrier();
     k.if(more, () => {
-      for (const mover of movers) mover.stash(halfOf(slice));
+      for (const mover of movers) mover.stash(halfOf(slice), from, end);
     });
     k.barrier();
   });

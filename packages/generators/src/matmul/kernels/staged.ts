@@ -7,7 +7,8 @@ import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { range } from "../../lists.js";
 import { productType } from "../problem.js";
 import { invocationsOf, type StagedVariant } from "../variant.js";
-import type { Frame, GemmSpec, Operand } from "./frame.js";
+import type { Frame, GemmSpec } from "./frame.js";
+import type { OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
 import { groupWidth, lanesOf, registerBlock, type Side } from "./register-block.js";
 import { eachSlice, sliceMover, type SliceMover } from "./slices.js";
@@ -36,7 +37,7 @@ interface Stage extends SliceMover {
 
 function stage(frame: Frame, variant: StagedVariant, axis: 0 | 1, side: Side): Stage {
   const { k } = frame;
-  const [operand, corner]: [Operand, U32] = axis === 0 ? [frame.a, frame.row] : [frame.b, frame.column];
+  const [operand, corner]: [OperandReader, U32] = axis === 0 ? [frame.a, frame.row] : [frame.b, frame.column];
   const { run, line, length } = layoutOf(variant, axis);
   const shared = k.shared<ElementType>(
     axis === 0 ? "aSlice" : "bSlice",

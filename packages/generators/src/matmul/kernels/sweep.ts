@@ -6,6 +6,7 @@ import type { ElementType, Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
 import type { SerialVariant } from "../variant.js";
 import type { Frame, GemmSpec } from "./frame.js";
+import type { Line } from "./operand.js";
 import { eachVector, type U32 } from "./parameters.js";
 
 /** The sums that a workgroup holds, over all the block's rows. */
@@ -24,11 +25,10 @@ export function sweepStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): v
 
   function advance(row: U32, start: U32, end: U32, depth: number): void {
     k.for({ start, end, step: depth }, (inner) => {
-      const factors = range(rows).map((i) =>
-        range(depth).map((at) => a.array.load(a.index(row.add(i).min(m.sub(1)), inner.add(at)))),
-      );
+      const steps = (line: Line): Expr[] => range(depth).map((at) => line.load(inner.add(at)));
+      const factors = range(rows).map((i) => steps(a.line(row.add(i).min(m.sub(1)))));
       eachColumn((column, lanes) => {
-        const vectors = range(depth).map((at) => b.array.load(b.index(column, inner.add(at)), { lanes }));
+        const vectors = steps(b.line(column, { lanes }));
         for (const [i, ofRow] of factors.entries()) {
           const before: Expr = held.load(place(i, column), { lanes });
           held.store(

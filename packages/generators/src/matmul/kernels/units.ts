@@ -5,7 +5,8 @@ import { narrow, widen, type Expr, type FragmentRef } from "@samebit/kernel/inte
 import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
 import { invocationsOf, type Conversion, type UnitsVariant } from "../variant.js";
-import type { Frame, GemmSpec, Operand } from "./frame.js";
+import type { Frame, GemmSpec } from "./frame.js";
+import type { OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
 import { eachSlice, sliceMover, type SliceMover } from "./slices.js";
 
@@ -96,7 +97,7 @@ interface Stage extends SliceMover {
 function stage(frame: Frame, variant: UnitsVariant, axis: 0 | 1, own: U32): Stage {
   const { k } = frame;
   const { shape, depth } = variant;
-  const [operand, corner]: [Operand, U32] = axis === 0 ? [frame.a, frame.row] : [frame.b, frame.column];
+  const [operand, corner]: [OperandReader, U32] = axis === 0 ? [frame.a, frame.row] : [frame.b, frame.column];
   const { alongK } = operand;
   const planes = PLANES[variant.conversion];
   const { part, pitch, line, length } = layoutOf(variant, axis, alongK);

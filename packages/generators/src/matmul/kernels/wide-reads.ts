@@ -3,7 +3,7 @@
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
-import type { Operand } from "./frame.js";
+import type { Line, OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
 
 export interface WideReader {
@@ -34,23 +34,25 @@ function transpose(k: KernelBuilder, rows: readonly Expr[]): readonly Expr[] {
 
 export function wideReader(
   k: KernelBuilder,
-  operand: Operand,
+  operand: OperandReader,
   corner: U32,
   { lanes, count, depth }: { readonly lanes: Lanes; readonly count: number; readonly depth: number },
 ): WideReader {
-  const { array, alongK, panel, outerSize } = operand;
+  const { alongK, panel, outerSize } = operand;
   const contiguous = operand.lanes > 1;
   const nominal = range(count).map((at) => corner.add(at * lanes));
   const movesBack = contiguous && !alongK && !panel;
   const starts = movesBack ? nominal.map((start) => start.min(outerSize.sub(lanes))) : nominal;
-  const outers = (start: U32): U32[] => range(lanes).map((lane) => start.add(lane).min(outerSize.sub(1)));
+  const linesFrom = (start: U32, width: Lanes): Line[] =>
+    range(lanes).map((lane) => operand.line(start.add(lane).min(outerSize.sub(1)), { lanes: width }));
 
-  const step = (inner: U32): Expr[] =>
-    starts.map((start, at) => {
-      if (panel) return array.load(operand.index(corner, inner).add(at * lanes), { lanes, aligned: true });
-      if (movesBack) return array.load(operand.index(start, inner), { lanes });
-      return k.vector(outers(start).map((outer) => array.load(operand.index(outer, inner))));
-    });
+  const readers = starts.map((start, at): ((inner: U32) => Expr) => {
+    if (panel) return (inner) => operand.line(corner, { lanes, aligned: true }).load(inner, at * lanes);
+    const lines = movesBack ? [operand.line(start, { lanes })] : linesFrom(start, 1);
+    return (inner) =>
+      movesBack ? pick(lines, 0).load(inner) : k.vector(lines.map((line) => line.load(inner)));
+  });
+  const step = (inner: U32): Expr[] => readers.map((read) => read(inner));
   const transposes = contiguous && alongK;
   const stride = transposes ? lanes : panel || movesBack ? depth : 1;
 
@@ -58,11 +60,12 @@ export function wideReader(
     starts,
     each(start, end, use) {
       const whole = end.sub(end.sub(start).rem(stride));
+      const sides = (transposes ? starts : []).map((first) => linesFrom(first, lanes));
       k.for({ start, end: whole, step: stride }, (inner) => {
-        const squares = (transposes ? starts : []).map((first) =>
+        const squares = sides.map((lines) =>
           transpose(
             k,
-            outers(first).map((outer) => array.load(operand.index(outer, inner), { lanes })),
+            lines.map((line) => line.load(inner)),
           ),
         );
         for (const at of range(stride))

@@ -1,0 +1,94 @@
+// Decides how a kernel reads an operand whose arrays have been bound.
+
+import { isNarrow, type Lanes } from "@samebit/kernel/ir";
+import type { Access } from "./kernels/operand.js";
+import { knownStride } from "./kernels/parameters.js";
+import { groupWidth } from "./kernels/register-block.js";
+import { along, COLUMNS, INNER, mainArray, ROWS, runsAlongK, type Operand, type Strided } from "./problem.js";
+import type { GeneratedVariant } from "./variant.js";
+
+/** Whether aligned vectors tile the array along an axis. */
+export function tilesBy(
+  lanes: number,
+  { offset, strides }: Strided,
+  sizes: readonly number[],
+  axis: number,
+): boolean {
+  const others = strides.filter((_, at) => at !== strides.length + axis);
+  return (
+    along(strides, axis) === 1 && [offset, along(sizes, axis), ...others].every((size) => size % lanes === 0)
+  );
+}
+
+/** A is worth packing only where the serial step can neither stream its rows nor compute them by vectors. */
+export function needsPanels(a: Operand): boolean {
+  return (isNarrow(a.type) && !a.prologue) || !runsAlongK(mainArray(a), ROWS);
+}
+
+/** `isVector` tells whether an array can be loaded by vectors along their axis. */
+function accessOf(
+  operand: Operand,
+  outer: number,
+  { alongK, lanes }: Pick<Access, "alongK" | "lanes">,
+  isVector: (array: Strided) => boolean = () => true,
+): Access {
+  const { type, prologue } = operand;
+  const main = mainArray(operand);
+  const arrays = operand.arrays.map((array) => {
+    const stride = (axis: number): ReturnType<typeof knownStride> => {
+      const known = knownStride(along(array.strides, axis));
+      if (known === 0 && array !== main) return 0;
+      return known === 1 && lanes > 1 && axis === (alongK ? INNER : outer) && isVector(array) ? 1 : "any";
+    };
+    return { type: array.type, outer: stride(outer), inner: stride(INNER) };
+  });
+  const { panel } = main;
+  return {
+    type,
+    alongK,
+    lanes,
+    panel,
+    arrays,
+    main: operand.arrays.indexOf(main),
+    program: prologue?.program,
+  };
+}
+
+/** One element at a time, so that a kernel serves every layout. */
+export function scalarAccess(operand: Operand, outer: number): Access {
+  return accessOf(operand, outer, { alongK: false, lanes: 1 });
+}
+
+/** For a processor core, which loads vectors from any place. */
+export function wideAccess(operand: Operand, sizes: readonly number[], outer: number, lanes: Lanes): Access {
+  const main = mainArray(operand);
+  const alongK = runsAlongK(main, outer);
+  const contiguous =
+    along(main.strides, alongK ? INNER : outer) === 1 && (alongK || along(sizes, outer) >= lanes);
+  return contiguous && !main.panel
+    ? accessOf(operand, outer, { alongK, lanes })
+    : scalarAccess(operand, outer);
+}
+
+export function gemmAccess(
+  operand: Operand,
+  sizes: readonly number[],
+  side: 0 | 1,
+  variant: GeneratedVariant,
+): Access {
+  const outer = side === 0 ? ROWS : COLUMNS;
+  if (variant.step === "serial")
+    return wideAccess(operand, sizes, outer, variant.vectorLoads ? variant.lanes : 1);
+  const main = mainArray(operand);
+  const alongK = runsAlongK(main, outer);
+  const run = alongK ? variant.depth : variant.step === "direct" ? variant.block[side] : variant.tile[side];
+  const widest = groupWidth(run);
+  const isVector = (array: Strided): boolean => tilesBy(widest, array, sizes, alongK ? INNER : outer);
+  const lanes = variant.vectorLoads && isVector(main) ? widest : 1;
+  return accessOf(
+    operand,
+    outer,
+    { alongK: alongK && (lanes > 1 || variant.step !== "direct"), lanes },
+    isVector,
+  );
+}

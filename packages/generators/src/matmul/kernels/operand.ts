@@ -1,0 +1,127 @@
+// How a kernel reads A or B: from the operand's own buffer, or by running its prologue over the inputs' buffers.
+// An operand's outer axis is the one that is not K.
+
+import { Expr, narrow, widen, type KernelBuilder } from "@samebit/kernel/internal";
+import type { ElementType, Lanes } from "@samebit/kernel/ir";
+import { markSubnormals } from "@samebit/lowering";
+import type { ElementProgram } from "../../elementwise/program.js";
+import { pick, range } from "../../lists.js";
+import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
+
+export interface ArrayAccess {
+  readonly type: ElementType;
+  readonly outer: KnownStride;
+  readonly inner: KnownStride;
+}
+
+export interface Access {
+  readonly type: ElementType;
+  /** Vectors run along K, as neighbours in memory do. */
+  readonly alongK: boolean;
+  /** Unless the step is serial, vectors are aligned and never cross the end of their axis. */
+  readonly lanes: Lanes;
+  /** Set where it is packed in panels this wide. A line must then start at a panel's first outer index. */
+  readonly panel?: number | undefined;
+  /** The operand itself, or its prologue's inputs. */
+  readonly arrays: readonly ArrayAccess[];
+  /** The place of the array whose layout `alongK` and `lanes` describe. */
+  readonly main: number;
+  /** The prologue. */
+  readonly program?: ElementProgram | undefined;
+}
+
+/** The elements at one outer index, or at a vector of them. */
+export interface Line {
+  /** Each array's stored bits, not yet widened, so that nothing waits for the loads. */
+  fetch(inner: U32): Expr[];
+  /** In the compute type. `skip` moves across a panel. */
+  load(inner: U32, skip?: number): Expr;
+}
+
+export interface LineOptions {
+  readonly lanes?: Lanes;
+  readonly aligned?: boolean;
+  /** The step along K that the line's own steps count from. */
+  readonly start?: U32;
+}
+
+export interface OperandReader extends Access {
+  readonly outerSize: U32;
+  /** Inputs that do not change along K are loaded here, once. */
+  line(outer: U32, options?: LineOptions): Line;
+  /** From fetched bits to those that the operand stores, or would store. */
+  bitsOf(fetched: readonly Expr[]): Expr;
+}
+
+/**
+ * Declares the arrays' buffers and scalars. The function that it gives declares the prologue's arguments, which
+ * must follow all the scalars that a plan knows.
+ */
+export function declareOperand(
+  k: KernelBuilder,
+  name: string,
+  access: Access,
+  box: BoxParameters,
+  kind: "left" | "right",
+): () => OperandReader {
+  const { emitter } = k;
+  const { alongK, panel, program } = access;
+  const arrays = access.arrays.map((known, place) => {
+    const label = program ? `${name}${place}` : name;
+    const at = box.array(label, kind);
+    const stride = (which: KnownStride, passed: U32): U32 => (which === "any" ? passed : k.u32(which));
+    return {
+      known,
+      array: k.input(label, known.type).array,
+      base: at.base,
+      outerStride: stride(known.outer, kind === "left" ? at.rowStride : at.columnStride),
+      innerStride: panel ? k.u32(panel) : stride(known.inner, at.innerStride),
+    };
+  });
+
+  function line(
+    outer: U32,
+    { lanes = 1, aligned = false, start = k.u32(0) }: LineOptions,
+  ): (inner: U32, skip?: number) => Expr[] {
+    const readers = arrays.map(({ known, array, base, outerStride, innerStride }) => {
+      const first = base.add(outer.mul(outerStride)).add(start.mul(innerStride));
+      const load = (index: U32, width: Lanes): Expr =>
+        new Expr(emitter, emitter.load(array, index.value, width, aligned));
+      const [step, stride] = alongK ? [known.inner, innerStride] : [known.outer, outerStride];
+      const vector = (index: U32): Expr => {
+        if (panel || step === 1) return load(index, lanes);
+        return step === 0
+          ? load(index, 1)
+          : k.vector(range(lanes).map((at) => load(index.add(stride.mul(at)), 1)));
+      };
+      const fixed = known.inner === 0 ? vector(first) : undefined;
+      return (inner: U32, skip: number) => fixed ?? vector(first.add(inner.mul(innerStride)).add(skip));
+    });
+    return (inner, skip = 0) => readers.map((read) => read(inner, skip));
+  }
+
+  return () => {
+    const numbers = (program?.arguments ?? []).map((type, at) => k.scalar(`${name}Argument${at}`, type));
+
+    function bitsOf(fetched: readonly Expr[]): Expr {
+      if (!program) return pick(fetched, 0);
+      const { lanes } = pick(fetched, access.main);
+      const inputs = fetched.map((bits, at) => widen(bits, pick(arrays, at).known.type).splat(lanes));
+      // What holds of the sums around it says nothing of the program's values.
+      return markSubnormals(k, undefined, () => {
+        const results = program.emit(k, { inputs, arguments: numbers, index: k.u32(0).splat(lanes) });
+        return narrow(pick(results, 0).splat(lanes), access.type);
+      });
+    }
+
+    return {
+      ...access,
+      outerSize: kind === "left" ? box.m : box.n,
+      bitsOf,
+      line(outer, options = {}) {
+        const fetch = line(outer, options);
+        return { fetch, load: (inner, skip) => widen(bitsOf(fetch(inner, skip)), access.type) };
+      },
+    };
+  };
+}
