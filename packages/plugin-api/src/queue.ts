@@ -106,6 +106,18 @@ export class DeviceQueue {
     else action();
   }
 
+  /**
+   * Ends the running command with this result, and goes on to the next. It is for a backend that learns within
+   * a call that the work is done, where the command's promise would need a turn of the event loop. That promise
+   * is then ignored. A command must not call it.
+   */
+  complete(result: unknown): void {
+    if (!this.#first) return;
+    clearTimeout(this.#timer);
+    this.#resolve(this.#first, result);
+    this.#drain();
+  }
+
   /** Makes `close` wait for work that runs beside the queue, such as a build. It has no bound on its time. */
   track<T>(work: Promise<T>): Promise<T> {
     const forget = (): void => void this.#tracked.delete(work);
@@ -168,11 +180,13 @@ export class DeviceQueue {
     }
     result.then(
       (value) => {
+        if (this.#first !== command) return;
         clearTimeout(this.#timer);
         this.#resolve(command, value);
         this.#drain();
       },
       (error: unknown) => {
+        if (this.#first !== command) return;
         clearTimeout(this.#timer);
         this.#reject(command, error);
         this.#drain();
@@ -207,6 +221,8 @@ export class DeviceQueue {
     if (this.#first !== command) return;
     this.#first = command.next;
     if (!command.next) this.#last = undefined;
+    // Its promise may still hold it, and must not hold all later commands with their data.
+    command.next = undefined;
   }
 
   #loss(cause: unknown): DeviceError {

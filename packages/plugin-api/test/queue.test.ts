@@ -175,3 +175,21 @@ describe("close", () => {
     expect(seen).toBe("timeout");
   });
 });
+
+test.each(["resolve", "reject"])(
+  "complete ends the running command, whose promise may still %s",
+  async (how) => {
+    const queue = open({ timeoutMs: 1000 });
+    const [late, events] = [{}, []];
+    const first = queue.add(() => new Promise((resolve, reject) => Object.assign(late, { resolve, reject })));
+    const second = queue.add(() => {
+      events.push("started");
+      return sleep(5).then(() => "second");
+    });
+    queue.complete("early");
+    expect(events).toEqual(["started"]);
+    late[how](new Error("late"));
+    expect(await Promise.all([first, second])).toEqual(["early", "second"]);
+    expect([events, queue.idle, queue.failure]).toEqual([["started"], true, undefined]);
+  },
+);
