@@ -2,25 +2,13 @@
 
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceError } from "@samebit/plugin-api";
-import type { BufferRange, CompileOptions, Launch, Pipeline } from "@samebit/plugin-api";
+import type { BufferRange, CompileOptions } from "@samebit/plugin-api";
 import { compileKernel, parameterWords, type CompilerTarget } from "./compiler/index.js";
-import type { Copies } from "./runtime/copies.js";
 import { costModel } from "./runtime/cost.js";
 import type { Block } from "./runtime/heap.js";
-import type { Program, Step } from "./runtime/step.js";
+import type { CpuPipeline } from "./runtime/planner.js";
+import type { Program } from "./runtime/step.js";
 import { encodeModule, printModule } from "./wasm/index.js";
-
-/** What a launch may ask of its device while its steps are made. */
-export interface Planner {
-  /** The address of memory that lasts until the launch's last step. */
-  readonly workspace: (sizeBytes: number) => number;
-  /** It must be told to forget each buffer that the launch may write. */
-  readonly copies: Copies;
-}
-
-export interface CpuPipeline extends Pipeline {
-  steps(launch: Omit<Launch<Block>, "pipeline">, planner: Planner): Step[];
-}
 
 /** Places modules in a device. */
 export interface Loader {
@@ -50,10 +38,11 @@ export async function compile(
   keep?.("wasm", bytes);
   const program = await loader.load(bytes);
   const cost = costModel(kernel);
+  const written = kernel.buffers.flatMap(({ writable }, binding) => (writable ? [binding] : []));
   return {
     statistics: { moduleBytes: bytes.length, scratchBytes },
     release: () => loader.unload(program),
-    steps({ buffers, scalars, grid }, { copies }) {
+    plan({ buffers, scalars, grid }, job) {
       const items = grid[0] * grid[1] * grid[2];
       if (items > MAX_WORKGROUPS) {
         throw new DeviceError(
@@ -61,11 +50,12 @@ export async function compile(
           `A launch on the CPU has at most ${MAX_WORKGROUPS} workgroups, not ${items}`,
         );
       }
-      buffers.forEach(({ buffer }, binding) => {
-        if (kernel.buffers[binding]?.writable) copies.forget(buffer);
-      });
+      for (const binding of written) {
+        const range = buffers[binding];
+        if (range) job.writes(range.buffer);
+      }
       const parameters = parameterWords(grid, buffers.map(addressOf), scalars);
-      return [{ program, parameters, scratchBytes, items, nanoseconds: cost(scalars, grid) }];
+      job.add({ program, parameters, scratchBytes, items, nanoseconds: cost(scalars, grid) });
     },
   };
 }

@@ -35,3 +35,17 @@ test("a triangle costs as much as its longest row, at either end", () => {
 test("a loop that memory bounds is endless", () => {
   expect(costOf(endless, 0, 1)).toBe(Infinity);
 });
+
+test("a bound that uses its terms many times is still known", () => {
+  const doubled = looping((_, n) => Array.from({ length: 12 }).reduce((value) => value.add(value), n));
+  const plain = looping((_, n) => n);
+  expect(costOf(doubled, 1000, 1) / costOf(plain, 1000 * 2 ** 12, 1)).toBeCloseTo(1);
+});
+
+test("one model gives each launch its own cost, whatever came before", () => {
+  const cost = costModel(churn);
+  // The second pair has the same hash as the first.
+  const launches = [[5, 1], [5 + 2 ** 30, 1], [5, 2], ...Array.from({ length: 300 }, (_, at) => [at, 1])];
+  for (const [rounds, workgroups] of [...launches, ...launches])
+    expect(cost(Uint32Array.of(rounds), [workgroups, 1, 1])).toBe(costOf(churn, rounds, workgroups));
+});

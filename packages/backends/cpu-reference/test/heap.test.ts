@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Heap, HEAP_LIMIT_BYTES } from "../src/runtime/heap.js";
+import { aligned, Heap, HEAP_LIMIT_BYTES } from "../src/runtime/heap.js";
 
 test("blocks never overlap, and once all are freed the whole memory is one block again", () => {
   const sizes = fc.oneof(fc.integer({ min: 1, max: 300 }), fc.integer({ min: 1, max: 2 ** 25 }));
@@ -22,6 +22,27 @@ test("blocks never overlap, and once all are freed the whole memory is one block
     }
     for (const block of live) heap.free(block);
     expect(heap.allocate(HEAP_LIMIT_BYTES).address).toBe(0);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+test("compacting keeps each block's contents, and joins all gaps", () => {
+  const blocks = fc.array(fc.record({ size: fc.integer({ min: 1, max: 300 }), freed: fc.boolean() }));
+  const property = fc.property(blocks, (wanted) => {
+    const heap = new Heap(false);
+    const all = wanted.map(({ size, freed }, at) => ({ block: heap.allocate(size), freed, mark: at + 1 }));
+    const contents = ({ address, sizeBytes }) => heap.bytes.subarray(address, address + sizeBytes);
+    for (const { block, freed, mark } of all) {
+      if (freed) heap.free(block);
+      else contents(block).fill(mark);
+    }
+    for (const { from, to, sizeBytes } of heap.compact()) heap.bytes.copyWithin(to, from, from + sizeBytes);
+    let usedBytes = 0;
+    for (const { block, mark } of all.filter(({ freed }) => !freed)) {
+      expect([...new Set(contents(block))]).toEqual([mark]);
+      usedBytes += aligned(block.sizeBytes);
+    }
+    expect(heap.allocate(HEAP_LIMIT_BYTES - usedBytes).address).toBe(usedBytes);
   });
   fc.assert(property, { seed: 1, numRuns: 30 });
 });

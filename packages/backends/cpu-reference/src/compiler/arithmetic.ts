@@ -13,17 +13,17 @@ function joinPairs(pairs: readonly Code[], words: readonly number[]): Code[] {
   });
 }
 
-function assignTwin(
+function assignWide(
   registers: Registers,
   result: Value,
   parts: Code[],
-  usualForm: (twin: Code[]) => Code[],
+  usualForm: (wide: Code[]) => Code[],
 ): Code {
-  const twin = parts.map(() => registers.borrow("v128"));
-  registers.twins.set(result.id, twin);
+  const wide = parts.map(() => registers.borrow("v128"));
+  registers.wideForms.set(result.id, wide);
   return [
-    twin.map((local, part) => local.set(item(parts, part))),
-    registers.assign(result, usualForm(twin.map(({ get }) => get))),
+    wide.map((local, part) => local.set(item(parts, part))),
+    registers.assign(result, usualForm(wide.map(({ get }) => get))),
   ];
 }
 
@@ -53,9 +53,9 @@ export function compileOperation(
   if (lanes === 1 && vector) {
     const shape = shapes[setting.result];
     const spread = (operand: Value): Code =>
-      registers.twins.get(operand.id)?.[0]?.get ?? op(`${shape}.splat`, registers.part(operand));
-    return assignTwin(registers, result, [apply(vector, spread)], (twin) => [
-      lane(`${shape}.extract_lane`, 0, twin),
+      registers.wideForms.get(operand.id)?.[0]?.get ?? op(`${shape}.splat`, registers.part(operand));
+    return assignWide(registers, result, [apply(vector, spread)], (wide) => [
+      lane(`${shape}.extract_lane`, 0, wide),
     ]);
   }
   if (!vector) {
@@ -68,5 +68,5 @@ export function compileOperation(
   if (setting.result === "f64") return registers.assign(result, pairs);
   if (setting.result !== "bool")
     return registers.assign(result, lanes === 2 ? pairs : joinPairs(pairs, [0, 2]));
-  return assignTwin(registers, result, pairs, (masks) => joinPairs(masks, [0, 2, 4, 6]));
+  return assignWide(registers, result, pairs, (masks) => joinPairs(masks, [0, 2, 4, 6]));
 }

@@ -14,7 +14,7 @@ export interface CompiledKernel {
   readonly scratchBytes: number;
 }
 
-const MOST_WORKGROUPS_A_CALL = 1024;
+const MAX_WORKGROUPS_PER_CALL = 1024;
 
 /**
  * V8 starts with its baseline compiler, and optimised code takes over only at a call. So `row` is called
@@ -53,7 +53,7 @@ function defineRun(row: WasmFunction): WasmFunction {
           call(row, parameters.get, scratch.get, place),
           next.set(op("i64.add", next.get, count.get)),
           left.set(op("i64.sub", left.get, count.get)),
-          most.set(least(op("i64.shl", most.get, i64(1)), i64(MOST_WORKGROUPS_A_CALL))),
+          most.set(least(op("i64.shl", most.get, i64(1)), i64(MAX_WORKGROUPS_PER_CALL))),
           br(again),
         ]),
       ),

@@ -14,7 +14,12 @@ export function scalarOffsetBytes(kernel: Kernel, word: number): number {
 export function parameterWords(
   grid: Size3,
   addresses: readonly number[],
-  scalars: Iterable<number>,
-): Uint32Array {
-  return Uint32Array.of(grid[0], grid[1], ...addresses, ...scalars);
+  scalars: ArrayLike<number>,
+): number[] {
+  const words = new Array<number>(2 + addresses.length + scalars.length);
+  words[0] = grid[0];
+  words[1] = grid[1];
+  for (let at = 0; at < addresses.length; at++) words[2 + at] = addresses[at] ?? 0;
+  for (let at = 0; at < scalars.length; at++) words[2 + addresses.length + at] = scalars[at] ?? 0;
+  return words;
 }

@@ -47,10 +47,10 @@ export class Registers {
   /** For a constant vector, the scalar that each lane holds. */
   readonly splats = new Map<number, Code>();
   /**
-   * A second form of a value, from which its usual form is made: the masks of a comparison of f64 vectors at
+   * A wider form of a value, from which its usual form is made: the masks of a comparison of f64 vectors at
    * that width, or a scalar fma's result in every lane. The engine drops whichever nothing reads.
    */
-  readonly twins = new Map<number, readonly Local[]>();
+  readonly wideForms = new Map<number, readonly Local[]>();
 
   readonly #newLocal: NewLocal;
   readonly #reads = new Map<number, readonly Code[]>();
@@ -88,8 +88,9 @@ export class Registers {
 
   release({ id }: Value): void {
     if (!this.#reusable.delete(id)) return;
-    for (const local of [this.#locals.get(id) ?? [], this.twins.get(id) ?? []].flat()) this.giveBack(local);
-    for (const map of [this.#locals, this.#reads, this.twins]) map.delete(id);
+    for (const local of [this.#locals.get(id) ?? [], this.wideForms.get(id) ?? []].flat())
+      this.giveBack(local);
+    for (const map of [this.#locals, this.#reads, this.wideForms]) map.delete(id);
   }
 
   borrow(type: WasmType): Local {
@@ -126,7 +127,7 @@ export class Registers {
     if (scalar === "f64") return this.part(vector, index);
     const [part, low] = [this.part(vector, index >> 1), 2 * (index & 1)];
     if (scalar !== "bool") return low === 0 ? part : shuffle(part, part, [1, 1]);
-    return this.twins.get(vector.id)?.[index]?.get ?? shuffle(part, part, [low, low, low + 1, low + 1]);
+    return this.wideForms.get(vector.id)?.[index]?.get ?? shuffle(part, part, [low, low, low + 1, low + 1]);
   }
 
   #bind(id: number, locals: readonly Local[]): readonly Local[] {

@@ -94,8 +94,8 @@ function compileSegments(
         .map(({ part, offsetBytes }) => store(`${part.type}.store`, record.get, part.get, offsetBytes)),
       recordBytes > 0 ? record.set(op("i32.add", record.get, i32(recordBytes))) : [],
     ];
-    // Twins are not carried, and now hold the last invocation's lanes.
-    for (const { id } of maySet) registers.twins.delete(id);
+    // Wide forms are not carried, and now hold the last invocation's lanes.
+    for (const { id } of maySet) registers.wideForms.delete(id);
     const loops = kernel.workgroupSize.reduce<Code>(
       (inner, size, axis) =>
         size > 1 ? forRange(item(localId, axis), i32(0), i32(size), i32(1), inner) : inner,

@@ -1,8 +1,8 @@
-// The interpreter as a device. Its queue is a chain of promises, run on the calling thread.
+// The interpreter as a device. Its commands run on the calling thread.
 
 import type { Kernel } from "@samebit/kernel/ir";
 import { printKernel } from "@samebit/kernel";
-import { DeviceError } from "@samebit/plugin-api";
+import { DeviceError, DeviceQueue } from "@samebit/plugin-api";
 import type { BufferRange, Device, DeviceBuffer, DeviceOptions, Launch, Pipeline } from "@samebit/plugin-api";
 import { checkedBytes, type CheckedBytes } from "./memory.js";
 import { startLaunch } from "./program.js";
@@ -37,45 +37,41 @@ function allocating<T>(what: string, make: () => T): T {
 }
 
 export class InterpreterDevice implements Device<CheckedBuffer, InterpretedPipeline> {
-  readonly #options: DeviceOptions;
-  #queue: Promise<unknown> = Promise.resolve();
-  #closed = false;
-  #timeout: DeviceError | undefined;
+  readonly #timestamps: boolean;
+  readonly #queue: DeviceQueue;
   #turnStart = performance.now();
 
-  constructor(options: DeviceOptions) {
-    this.#options = options;
+  constructor({ timeoutMs, timestamps = false }: DeviceOptions) {
+    this.#timestamps = timestamps;
+    this.#queue = new DeviceQueue({ name: "interpreter", timeoutMs });
   }
 
   allocate(sizeBytes: number): CheckedBuffer {
-    this.#expectOpen();
+    this.#queue.assertUsable();
     return { sizeBytes, ...allocating(`a buffer of ${sizeBytes} bytes`, () => checkedBytes(sizeBytes)) };
   }
 
   /** The collector takes a buffer once queued work has let go of it. */
   free(): void {
-    this.#expectOpen();
+    if (this.#queue.closed) this.#queue.assertUsable();
   }
 
   write(buffer: CheckedBuffer, offsetBytes: number, bytes: Uint8Array): void {
-    this.#expectOpen();
-    const copy = new Uint8Array(bytes);
-    void this.#enqueue(() => {
+    this.#queue.assertUsable();
+    const copy = this.#queue.idle ? bytes : new Uint8Array(bytes);
+    this.#queue.post(() => {
       buffer.bytes.set(copy, offsetBytes);
       buffer.written.fill(1, offsetBytes, offsetBytes + copy.length);
     });
   }
 
-  async read(buffer: CheckedBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
-    this.#expectOpen();
-    await this.#enqueue(() => {
-      into.set(buffer.bytes.subarray(offsetBytes, offsetBytes + into.length));
-    });
+  read(buffer: CheckedBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
+    return this.#queue.add(() => into.set(buffer.bytes.subarray(offsetBytes, offsetBytes + into.length)));
   }
 
   compile(kernel: Kernel): Promise<InterpretedPipeline> {
     return new Promise((resolve) => {
-      this.#expectOpen();
+      this.#queue.assertUsable();
       resolve({ kernel });
     });
   }
@@ -85,62 +81,38 @@ export class InterpreterDevice implements Device<CheckedBuffer, InterpretedPipel
   }
 
   /** A fault ends its submission, and leaves the device usable. */
-  async submit(launches: readonly CheckedLaunch[]): Promise<readonly number[] | undefined> {
-    this.#expectOpen();
+  submit(launches: readonly CheckedLaunch[]): Promise<readonly number[] | undefined> {
     const queued = [...launches];
-    return this.#enqueue(async () => {
-      const deadline = performance.now() + (this.#options.timeoutMs ?? Infinity);
+    return this.#queue.add(async () => {
       const microseconds: number[] = [];
       for (const [launchIndex, launch] of queued.entries()) {
         const start = performance.now();
         try {
-          await this.#run(launch, deadline);
+          await this.#run(launch);
         } catch (error) {
           if (!(error instanceof DeviceError)) throw error;
           throw new DeviceError(error.code, error.message, { launchIndex });
         }
         microseconds.push((performance.now() - start) * 1000);
       }
-      return this.#options.timestamps ? microseconds : undefined;
+      return this.#timestamps ? microseconds : undefined;
     });
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    await this.#queue;
+  close(): Promise<void> {
+    return this.#queue.close();
   }
 
-  async #run(
-    { pipeline: { kernel }, buffers, scalars, grid }: CheckedLaunch,
-    deadline: number,
-  ): Promise<void> {
-    const name = `kernel ${JSON.stringify(kernel.name)}`;
-    const advance = allocating(name, () =>
+  async #run({ pipeline: { kernel }, buffers, scalars, grid }: CheckedLaunch): Promise<void> {
+    const advance = allocating(`kernel ${JSON.stringify(kernel.name)}`, () =>
       startLaunch(kernel, { buffers: buffers.map(slice), scalars, grid }),
     );
     for (let done = false; !done;) {
       done = advance();
-      const now = performance.now();
-      if (!done && now > deadline) {
-        this.#timeout = new DeviceError("timeout", `The interpreter was still in ${name} at its time limit`);
-        throw this.#timeout;
-      }
-      if (now - this.#turnStart < TURN_MS) continue;
+      if (performance.now() - this.#turnStart < TURN_MS) continue;
       await new Promise((resume) => setTimeout(resume));
       this.#turnStart = performance.now();
+      if (this.#queue.failure) throw this.#queue.failure;
     }
-  }
-
-  #enqueue<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.#queue.then(() => {
-      if (this.#timeout) throw this.#timeout;
-      return work();
-    });
-    this.#queue = result.catch(() => undefined);
-    return result;
-  }
-
-  #expectOpen(): void {
-    if (this.#closed) throw new DeviceError("closed", "The device is closed");
   }
 }

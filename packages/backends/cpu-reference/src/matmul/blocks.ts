@@ -31,6 +31,19 @@ export type Fields<T> = Readonly<Record<(typeof FIELDS)[number], T>>;
 
 export const wordsOf = (fields: Fields<number>): number[] => FIELDS.map((name) => fields[name]);
 
+export type Addresses = Pick<Fields<number>, "a" | "b" | "c">;
+
+const [A_WORD, B_WORD, C_WORD] = [FIELDS.indexOf("a"), FIELDS.indexOf("b"), FIELDS.indexOf("c")];
+
+/** A copy of the words, with the operands and C at these addresses. */
+export function withAddresses(words: readonly number[], { a, b, c }: Addresses): number[] {
+  const placed = words.slice();
+  placed[A_WORD] = a;
+  placed[B_WORD] = b;
+  placed[C_WORD] = c;
+  return placed;
+}
+
 /** Which of an operand's neighbours are next to each other in memory, so that one load takes several. */
 export type Adjacency = "lines" | "depth" | "none";
 

@@ -8,7 +8,7 @@ import type { Step } from "../runtime/step.js";
 import { wordsOf, type Adjacency, type Fields } from "./blocks.js";
 import { dotsScratchBytes } from "./dots.js";
 import { sumBytesOf, type OperandType } from "./elements.js";
-import { sweepScratchBytes } from "./sweep.js";
+import { axpyScratchBytes } from "./axpy.js";
 import { tiledScratchBytes, type Arrangement } from "./tiled.js";
 import { columnsOf, roundUp, SMALL_TILE, tileFor, type Tile } from "./tiles.js";
 
@@ -18,23 +18,26 @@ export type Product = Omit<Fields<number>, "blockRows" | "blockColumns"> & { rea
 export type Variant = { readonly type: OperandType } & (
   | { readonly kernel: "tiled"; readonly tile: Tile; readonly a: Arrangement; readonly b: Arrangement }
   | { readonly kernel: "dots"; readonly rows: number; readonly b: Adjacency }
-  | { readonly kernel: "sweep"; readonly rows: number }
+  | { readonly kernel: "axpy" | "unpacked"; readonly rows: number }
 );
 
 /** Up to this many rows of A, packing B would cost about as much as the product. */
-const MOST_SKINNY_ROWS = 4;
+const MAX_SKINNY_ROWS = 4;
+
+/** A larger B leaves the caches while tiles walk down its columns. */
+const MAX_UNPACKED_BYTES = 2 ** 16;
 
 /** The bytes of one row of a block's sums. They bound what each kernel keeps in cache. */
-const BLOCK_ROW_BYTES = { tiled: 1024, dots: 4096, sweep: 16384 };
-const MOST_BLOCK_ROWS = 512;
+const BLOCK_ROW_BYTES = { tiled: 1024, dots: 4096, axpy: 16384, unpacked: MAX_UNPACKED_BYTES };
+const MAX_BLOCK_ROWS = 512;
 
 /** Blocks are not cut smaller than this for the threads' sake: packing, or short reads, would take over. */
-const FEWEST_BLOCK_COLUMNS = { tiled: 32, dots: 32, sweep: 256 };
-const FEWEST_BLOCK_ROWS = 32;
-const BLOCKS_A_THREAD = 8;
+const MIN_BLOCK_COLUMNS = { tiled: 32, dots: 32, axpy: 256, unpacked: 32 };
+const MIN_BLOCK_ROWS = 32;
+const BLOCKS_PER_THREAD = 8;
 
 /** Past this, the sums that a split stores cost more than the threads gain. */
-const MOST_SPLIT_ELEMENTS = 2 ** 14;
+const MAX_SPLIT_ELEMENTS = 2 ** 14;
 
 /** Addresses count from the start of each buffer. */
 export function productOf(type: OperandType, { batches, m, n, k, a, b }: MatmulProblem): Product {
@@ -54,7 +57,7 @@ export function productOf(type: OperandType, { batches, m, n, k, a, b }: MatmulP
 
 /** A product with few columns is computed as its transpose, which has few rows. */
 export function isBetterTransposed({ m, n }: Product): boolean {
-  return n <= MOST_SKINNY_ROWS && n < m;
+  return n <= MAX_SKINNY_ROWS && n < m;
 }
 
 export function transposed(product: Product): Product {
@@ -68,7 +71,7 @@ export function transposed(product: Product): Product {
 
 export function variantOf(
   type: OperandType,
-  { m, n, aLine, aDepth, bLine, bDepth }: Product,
+  { m, n, k, aLine, aDepth, bLine, bDepth, cColumn }: Product,
   target: CompilerTarget,
 ): Variant {
   const adjacency = (lines: number, line: number, depth: number): Adjacency => {
@@ -76,9 +79,13 @@ export function variantOf(
     return depth === elementBytes[type] ? "depth" : "none";
   };
   const b = adjacency(n, bLine, bDepth);
-  if (m > MOST_SKINNY_ROWS)
+  if (m > MAX_SKINNY_ROWS)
     return { type, kernel: "tiled", tile: tileFor(type, m, n, target), a: adjacency(m, aLine, aDepth), b };
-  return b === "lines" ? { type, kernel: "sweep", rows: m } : { type, kernel: "dots", rows: m, b };
+  if (b !== "lines") return { type, kernel: "dots", rows: m, b };
+  const sumBytes = sumBytesOf(type);
+  const isSmall = k <= MATMUL_CHUNK_LENGTH && k * Math.max(n * sumBytes, bDepth) <= MAX_UNPACKED_BYTES;
+  const isPlain = elementBytes[type] === sumBytes && cColumn === sumBytes;
+  return { type, kernel: isSmall && isPlain ? "unpacked" : "axpy", rows: m };
 }
 
 /** Arithmetic, reading the operands, writing C, and starting each batch. */
@@ -101,11 +108,11 @@ function blocksOf(
 ): [rows: number, columns: number] {
   const { kernel } = variant;
   const sumBytes = sumBytesOf(variant.type);
-  const widest = BLOCK_ROW_BYTES[kernel] / sumBytes / (kernel === "sweep" ? m : 1);
-  let [down, across] = [Math.ceil(m / MOST_BLOCK_ROWS), Math.ceil(n / widest)];
+  const widest = BLOCK_ROW_BYTES[kernel] / sumBytes / (kernel === "axpy" ? m : 1);
+  let [down, across] = [Math.ceil(m / MAX_BLOCK_ROWS), Math.ceil(n / widest)];
   while (batches * down * across < wanted) {
-    const canCutRows = m / down >= 2 * FEWEST_BLOCK_ROWS;
-    const canCutColumns = n / across >= 2 * FEWEST_BLOCK_COLUMNS[kernel];
+    const canCutRows = m / down >= 2 * MIN_BLOCK_ROWS;
+    const canCutColumns = n / across >= 2 * MIN_BLOCK_COLUMNS[kernel];
     if (canCutRows && (m / down >= n / across || !canCutColumns)) down *= 2;
     else if (canCutColumns) across *= 2;
     else break;
@@ -119,8 +126,9 @@ function blocksOf(
 
 function scratchBytesOf(variant: Variant, blockColumns: number, k: number): number {
   const sumBytes = sumBytesOf(variant.type);
+  if (variant.kernel === "unpacked") return 0;
   if (variant.kernel === "tiled") return tiledScratchBytes(variant.tile, blockColumns, k, sumBytes);
-  return (variant.kernel === "dots" ? dotsScratchBytes : sweepScratchBytes)(
+  return (variant.kernel === "dots" ? dotsScratchBytes : axpyScratchBytes)(
     variant.rows,
     blockColumns,
     sumBytes,
@@ -130,8 +138,8 @@ function scratchBytesOf(variant: Variant, blockColumns: number, k: number): numb
 export function stepOf(variant: Variant, product: Product, machine: Machine): Omit<Step, "program"> {
   const { batches, m, n, k } = product;
   const nanoseconds = nanosecondsOf(variant, product, machine.slowdown);
-  // A sweep's blocks are its runs of memory, so it is cut no more than it must be.
-  const share = variant.kernel === "sweep" ? 1 : BLOCKS_A_THREAD;
+  // The blocks of `axpy` are its runs of memory, so it is cut no more than it must be.
+  const share = variant.kernel === "axpy" ? 1 : BLOCKS_PER_THREAD;
   const wanted = Math.min(machine.threads * share, (2 * nanoseconds) / SMALL_STEP_NANOSECONDS);
   const [blockRows, blockColumns] = blocksOf(
     variant,
@@ -148,7 +156,7 @@ export function stepOf(variant: Variant, product: Product, machine: Machine): Om
 
 export function isBetterSplit(variant: Variant, product: Product, machine: Machine): boolean {
   const { batches, m, n, k } = product;
-  if (batches > 1 || m * n > MOST_SPLIT_ELEMENTS || k < 4 * MATMUL_CHUNK_LENGTH) return false;
+  if (batches > 1 || m * n > MAX_SPLIT_ELEMENTS || k < 4 * MATMUL_CHUNK_LENGTH) return false;
   const { items, nanoseconds } = stepOf(variant, product, machine);
   // Splitting the others keeps their blocks large; the columns of `dots` lose nothing by being shared out.
   return nanoseconds > SMALL_STEP_NANOSECONDS && (variant.kernel !== "dots" || items < machine.threads);

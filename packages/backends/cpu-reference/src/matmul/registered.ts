@@ -2,24 +2,27 @@
 // fused multiply-add, and adds the chunks in order, so all give the reference bits.
 
 import type { MatmulEpilogue, MatmulProblem, RegisteredKernel } from "@samebit/plugin-api";
-import { addressOf, type CpuPipeline, type Loader, type Planner } from "../compile.js";
+import { addressOf, type Loader } from "../compile.js";
 import type { CompilerTarget } from "../compiler/index.js";
 import type { Block } from "../runtime/heap.js";
+import type { CpuPipeline, JobBuilder } from "../runtime/planner.js";
 import type { Program, Step } from "../runtime/step.js";
 import { encodeModule, type WasmFunction } from "../wasm/index.js";
+import { withAddresses, type Addresses } from "./blocks.js";
 import { defineDots } from "./dots.js";
 import { elementsOf, tileElementsOf, type OperandType } from "./elements.js";
 import { isBetterSplit, isBetterTransposed, productOf, stepOf, transposed, variantOf } from "./plan.js";
 import type { Product, Variant } from "./plan.js";
 import { defineFill, residentOf, type Resident } from "./resident.js";
 import { defineJoin, splitSteps } from "./split.js";
-import { defineSweep } from "./sweep.js";
+import { defineAxpy } from "./axpy.js";
 import { defineTiled } from "./tiled.js";
+import { defineUnpacked } from "./unpacked.js";
 
 const EMULATION_SLOWDOWN = 30;
 
 /** The kernels' loops step past `k` in 32 bits. */
-const MOST_DEPTH = 2 ** 31;
+const MAX_DEPTH = 2 ** 31;
 
 function defineVariant(variant: Variant, fusedMultiplyAdd: boolean): WasmFunction {
   switch (variant.kernel) {
@@ -27,19 +30,11 @@ function defineVariant(variant: Variant, fusedMultiplyAdd: boolean): WasmFunctio
       return defineTiled(tileElementsOf(variant.type, fusedMultiplyAdd), variant.tile, variant.a, variant.b);
     case "dots":
       return defineDots(elementsOf(variant.type, fusedMultiplyAdd), variant.rows, variant.b);
-    case "sweep":
-      return defineSweep(elementsOf(variant.type, fusedMultiplyAdd), variant.rows);
+    case "unpacked":
+      return defineUnpacked(elementsOf(variant.type, fusedMultiplyAdd), variant.rows);
+    case "axpy":
+      return defineAxpy(elementsOf(variant.type, fusedMultiplyAdd), variant.rows);
   }
-}
-
-/** A pool hands the same buffers back, and planning costs a small product a fifth of its time. */
-function rememberingLast(multiply: (placed: Product) => Step): (placed: Product) => Step[] {
-  let last: { placed: Product; step: Step } | undefined;
-  return (placed) => {
-    if (last?.placed.a !== placed.a || last.placed.b !== placed.b || last.placed.c !== placed.c)
-      last = { placed, step: multiply(placed) };
-    return [last.step];
-  };
 }
 
 /** The epilogue is one more step of the same job, over C in place. */
@@ -50,13 +45,10 @@ function withEpilogue(
 ): CpuPipeline {
   const grid = [Math.ceil(problem.n / epilogue.columnsPerWorkgroup), problem.batches * problem.m, 1] as const;
   return {
-    steps: (launch, planner) => [
-      ...product.steps(launch, planner),
-      ...epilogue.pipeline.steps(
-        { buffers: launch.buffers.slice(2), scalars: launch.scalars, grid },
-        planner,
-      ),
-    ],
+    plan(launch, job) {
+      product.plan(launch, job);
+      epilogue.pipeline.plan({ buffers: launch.buffers.slice(2), scalars: launch.scalars, grid }, job);
+    },
   };
 }
 
@@ -81,32 +73,44 @@ export function registeredMatmul(
     return program;
   }
 
-  async function stepsOf(
+  /** Gives a function that adds the product's steps to a job. Only the addresses differ between launches. */
+  async function plannerOf(
     variant: Variant,
     product: Product,
-  ): Promise<(placed: Product, planner: Planner) => Step[]> {
+  ): Promise<(at: Addresses, job: JobBuilder) => void> {
     const { type } = variant;
     const program = await programOf([variant], () => defineVariant(variant, fusedMultiplyAdd));
     const multiply = (part: Product): Step => ({ program, ...stepOf(variant, part, machine) });
-    if (!isBetterSplit(variant, product, machine)) return rememberingLast(multiply);
-    const join = await programOf(["join", type], () => defineJoin(elementsOf(type, fusedMultiplyAdd)));
-    return (placed, { workspace }) => splitSteps(placed, join, multiply, workspace);
+    if (isBetterSplit(variant, product, machine)) {
+      const join = await programOf(["join", type], () => defineJoin(elementsOf(type, fusedMultiplyAdd)));
+      return (at, job) => {
+        const steps = splitSteps({ ...product, ...at }, join, multiply, (sizeBytes) =>
+          job.workspace(sizeBytes),
+        );
+        for (const step of steps) job.add(step);
+      };
+    }
+    const { parameters, scratchBytes, items, nanoseconds } = multiply(product);
+    return (at, job) =>
+      job.add({ program, parameters: withAddresses(parameters, at), scratchBytes, items, nanoseconds });
   }
 
-  /** Gives steps that read the resident operand's kept panels, once it has some. */
-  async function keptStepsOf(
+  /** Likewise, reading the resident operand's cached panels. The function gives false while there are none. */
+  async function cachedPlannerOf(
     resident: Resident,
-    product: Product,
-  ): Promise<(placed: Product, buffer: Block, planner: Planner) => Step[] | undefined> {
-    const { side, width, adjacency, layout, sourceBytes, copyBytes, variant } = resident;
+  ): Promise<(at: Addresses, buffer: Block, job: JobBuilder) => boolean> {
+    const { side, width, adjacency, layout, sourceBytes, packedBytes, variant } = resident;
     const define = (): WasmFunction => defineFill(tileElementsOf(variant.type, fusedMultiplyAdd), resident);
     const fill = await programOf(["fill", variant.type, width, adjacency], define);
-    const steps = await stepsOf(variant, product);
-    return (placed, buffer, planner) => {
-      const copy = planner.copies.find({ buffer, key: `${placed[side]} ${layout}`, sourceBytes, copyBytes });
-      if (!copy) return undefined;
-      const filling = copy.filled ? [] : [resident.fill(fill, placed, copy.address)];
-      return [...filling, ...steps(resident.over(placed, copy.address), planner)];
+    const plan = await plannerOf(variant, resident.product);
+    return (at, buffer, job) => {
+      const key = `${at[side] - buffer.address} ${layout}`;
+      const panels = job.panels({ buffer, key, sourceBytes, packedBytes });
+      if (!panels) return false;
+      const { address } = panels.block;
+      if (!panels.filled) job.add(resident.fill(fill, at[side], address));
+      plan({ ...at, [side]: address }, job);
+      return true;
     };
   }
 
@@ -116,20 +120,17 @@ export function registeredMatmul(
     const product = swapped ? transposed(upright) : upright;
     const variant = variantOf(type, product, target);
     const resident = residentOf(variant, product);
-    const plain = await stepsOf(variant, product);
-    const kept = resident && (await keptStepsOf(resident, product));
+    const plan = await plannerOf(variant, product);
+    const planCached = resident && (await cachedPlannerOf(resident));
     return {
-      steps({ buffers: [left, right, c] }, planner) {
-        if (!left || !right || !c) throw new TypeError("A matrix product is launched with A, B and C");
-        const [a, b] = swapped ? [right, left] : [left, right];
-        const placed = {
-          ...product,
-          a: product.a + addressOf(a),
-          b: product.b + addressOf(b),
-          c: addressOf(c),
-        };
-        planner.copies.forget(c.buffer);
-        return kept?.(placed, (resident?.side === "a" ? a : b).buffer, planner) ?? plain(placed, planner);
+      plan({ buffers }, job) {
+        const a = buffers[swapped ? 1 : 0];
+        const b = buffers[swapped ? 0 : 1];
+        const c = buffers[2];
+        if (!a || !b || !c) throw new TypeError("A matrix product is launched with A, B and C");
+        const at = { a: product.a + addressOf(a), b: product.b + addressOf(b), c: addressOf(c) };
+        job.writes(c.buffer);
+        if (!planCached?.(at, (resident?.side === "a" ? a : b).buffer, job)) plan(at, job);
       },
     };
   }
@@ -139,7 +140,7 @@ export function registeredMatmul(
     name: "wasm-simd",
     grants: [],
     takesEpilogue: true,
-    accepts: ({ type, k }) => type !== "bool" && k <= MOST_DEPTH,
+    accepts: ({ type, k }) => type !== "bool" && k <= MAX_DEPTH,
     async compile(problem, epilogue) {
       if (problem.type === "bool") throw new TypeError("There is no matrix product of bool");
       const product = await compileProduct(problem.type, problem);

@@ -2,7 +2,7 @@
 // and its panels are kept.
 
 import { elementBytes } from "@samebit/kernel/ir";
-import type { CopyRequest } from "../runtime/copies.js";
+import type { PanelRequest } from "../runtime/panel-cache.js";
 import type { Program, Step } from "../runtime/step.js";
 import type { WasmFunction } from "../wasm/index.js";
 import { defineRun, type Adjacency } from "./blocks.js";
@@ -14,33 +14,33 @@ import { columnsOf, roundUp, SMALL_TILE } from "./tiles.js";
 
 /** B is the one that is kept, unless it has so few columns that packing A is much of the work. */
 const FEW_COLUMNS = 64;
-const FEWEST_ELEMENTS = 2 ** 14;
+const MIN_ELEMENTS = 2 ** 14;
 /** Whole panels, of any tile. */
-const LINES_AN_ITEM = 240;
+const LINES_PER_ITEM = 240;
 const ELEMENT_NANOSECONDS = 0.5;
 
-export interface Resident extends Pick<CopyRequest, "sourceBytes" | "copyBytes"> {
+export interface Resident extends Pick<PanelRequest, "sourceBytes" | "packedBytes"> {
   readonly side: "a" | "b";
   readonly adjacency: Adjacency;
   readonly width: number;
-  /** With the operand's address, this identifies the copy. */
+  /** With the operand's place in its buffer, this identifies the panels. */
   readonly layout: string;
   /** The kernel that reads the kept panels. */
   readonly variant: Variant;
-  fill(program: Program, placed: Product, panels: number): Step;
-  /** The same product, reading from the panels. */
-  over(placed: Product, panels: number): Product;
+  /** The same product, with the panels' strides. */
+  readonly product: Product;
+  fill(program: Program, source: number, panels: number): Step;
 }
 
 /** Its parameters are the panels, the operand, its lines, `k`, and its two strides. */
 export function defineFill(elements: Elements, { width, adjacency }: Resident): WasmFunction {
   const pack = definePack("pack", elements, width, adjacency);
   return defineRun((item, word) => {
-    const [first, depth, lineStride] = [scaled(item, LINES_AN_ITEM), word(3), word(4)];
+    const [first, depth, lineStride] = [scaled(item, LINES_PER_ITEM), word(3), word(4)];
     return pack({
       panels: plus(word(0), scaled(scaled(first, depth), elements.sumBytes)),
       source: plus(word(1), scaled(first, lineStride)),
-      lines: least(minus(word(2), first), LINES_AN_ITEM),
+      lines: least(minus(word(2), first), LINES_PER_ITEM),
       depth,
       lineStride,
       depthStride: word(5),
@@ -54,7 +54,7 @@ export function residentOf(variant: Variant, product: Product): Resident | undef
   const { batches, m, n, k } = product;
   const [side, lines] = m > n && n <= FEW_COLUMNS ? (["a", m] as const) : (["b", n] as const);
   const [line, depth, adjacency] = [product[`${side}Line`], product[`${side}Depth`], variant[side]];
-  if (batches > 1 || lines * k < FEWEST_ELEMENTS) return undefined;
+  if (batches > 1 || lines * k < MIN_ELEMENTS) return undefined;
   if (adjacency === "packed") return undefined;
   const sumBytes = sumBytesOf(variant.type);
   // Kept panels must have no spare slots, so that each line has a stride, as in any other operand.
@@ -65,19 +65,14 @@ export function residentOf(variant: Variant, product: Product): Resident | undef
     layout: [variant.type, width, lines, k, line, depth].join(),
     variant: { ...variant, tile, [side]: "packed" },
     sourceBytes: lines * k * elementBytes[variant.type],
-    copyBytes: roundUp(lines, width) * k * sumBytes,
-    fill: (program, placed, panels) => ({
+    packedBytes: roundUp(lines, width) * k * sumBytes,
+    fill: (program, source, panels) => ({
       program,
-      parameters: [panels, placed[side], lines, k, line, depth],
+      parameters: [panels, source, lines, k, line, depth],
       scratchBytes: 0,
-      items: Math.ceil(lines / LINES_AN_ITEM),
+      items: Math.ceil(lines / LINES_PER_ITEM),
       nanoseconds: lines * k * ELEMENT_NANOSECONDS,
     }),
-    over: (placed, panels) => ({
-      ...placed,
-      [side]: panels,
-      [`${side}Line`]: k * sumBytes,
-      [`${side}Depth`]: width * sumBytes,
-    }),
+    product: { ...product, [`${side}Line`]: k * sumBytes, [`${side}Depth`]: width * sumBytes },
   };
 }

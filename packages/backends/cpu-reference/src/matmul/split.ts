@@ -10,7 +10,7 @@ import { least, minus, plus, scaled } from "./loops.js";
 import type { Product } from "./plan.js";
 
 const WORKSPACE_BYTES = 16 * 2 ** 20;
-const ELEMENTS_AN_ITEM = 1024;
+const ELEMENTS_PER_ITEM = 1024;
 const ELEMENT_NANOSECONDS = 0.3;
 
 /** Its parameters are the workspace, C, C's elements, the chunks, and whether C has totals already. */
@@ -19,13 +19,13 @@ export function defineJoin(elements: Elements): WasmFunction {
   const addChunk = defineAddChunk(elements);
   return defineRun((item, word, _, { repeat }) => {
     const [workspace, c, size, chunks, started] = [word(0), word(1), word(2), word(3), word(4)];
-    const first = scaled(item, ELEMENTS_AN_ITEM);
+    const first = scaled(item, ELEMENTS_PER_ITEM);
     return repeat({ to: chunks }, (chunk) =>
       addChunk({
         sums: plus(workspace, scaled(plus(scaled(chunk, size), first), sumBytes)),
         totals: plus(c, scaled(first, sumBytes)),
         stride: sumBytes,
-        count: least(minus(size, first), ELEMENTS_AN_ITEM),
+        count: least(minus(size, first), ELEMENTS_PER_ITEM),
         started: op("i32.or", started, chunk),
       }),
     );
@@ -41,8 +41,8 @@ export function splitSteps(
 ): Step[] {
   const { k, cBatch, aDepth, bDepth } = product;
   const size = product.m * product.n;
-  const chunksAPass = Math.min(Math.ceil(k / MATMUL_CHUNK_LENGTH), Math.floor(WORKSPACE_BYTES / cBatch));
-  const sums = workspace(chunksAPass * cBatch);
+  const chunksPerPass = Math.min(Math.ceil(k / MATMUL_CHUNK_LENGTH), Math.floor(WORKSPACE_BYTES / cBatch));
+  const sums = workspace(chunksPerPass * cBatch);
   const chunksFrom = (start: number, batches: number, length: number, c: number): Step =>
     multiply({
       ...{ ...product, batches, k: length, c },
@@ -51,8 +51,8 @@ export function splitSteps(
     });
 
   const steps: Step[] = [];
-  for (let start = 0; start < k; start += chunksAPass * MATMUL_CHUNK_LENGTH) {
-    const length = Math.min(k - start, chunksAPass * MATMUL_CHUNK_LENGTH);
+  for (let start = 0; start < k; start += chunksPerPass * MATMUL_CHUNK_LENGTH) {
+    const length = Math.min(k - start, chunksPerPass * MATMUL_CHUNK_LENGTH);
     const [whole, rest] = [Math.floor(length / MATMUL_CHUNK_LENGTH), length % MATMUL_CHUNK_LENGTH];
     if (whole > 0) steps.push(chunksFrom(start, whole, MATMUL_CHUNK_LENGTH, sums));
     if (rest > 0) steps.push(chunksFrom(start + length - rest, 1, rest, sums + whole * cBatch));
@@ -61,7 +61,7 @@ export function splitSteps(
       program: join,
       parameters: [sums, product.c, size, chunks, start],
       scratchBytes: 0,
-      items: Math.ceil(size / ELEMENTS_AN_ITEM),
+      items: Math.ceil(size / ELEMENTS_PER_ITEM),
       nanoseconds: chunks * Math.max(size, 16) * ELEMENT_NANOSECONDS,
     });
   }

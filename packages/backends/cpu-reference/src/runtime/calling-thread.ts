@@ -19,7 +19,9 @@ export function isSmall(steps: readonly Step[]): boolean {
 }
 
 function writeParameters({ words }: Heap, { tableAddress }: Job, { parameters }: Step): void {
-  words.set(parameters, tableAddress / 4);
+  const start = tableAddress / 4;
+  // For so few words, a loop is faster than `set`.
+  for (let at = 0; at < parameters.length; at++) words[start + at] = parameters[at] ?? 0;
 }
 
 /** With `timed`, gives each step's time in microseconds. */
@@ -34,37 +36,55 @@ export function runAtOnce(heap: Heap, job: Job, timed: boolean): number[] {
   return times;
 }
 
+/** Yields before each run of items, and returns each step's time in microseconds. */
+function* runsOf(heap: Heap, job: Job): Generator<undefined, number[]> {
+  const times = [];
+  for (const step of job.steps) {
+    const started = performance.now();
+    const length = runLength(step, 1);
+    writeParameters(heap, job, step);
+    for (let first = 0; first < step.items; first += length) {
+      yield;
+      step.program.run(job.tableAddress, job.scratchAddress, first, Math.min(step.items, first + length));
+    }
+    times.push((performance.now() - started) * 1000);
+  }
+  return times;
+}
+
 /** A slice ends only between items, so one long item holds the thread for as long as it takes. */
-export function slicingRunner(host: Host, heap: Heap): Runner {
-  let stopped = false;
-  const pause = (): Promise<void> =>
-    new Promise((resolve) => {
-      host.nextTurn(() => {
-        if (!stopped) resolve();
-      });
-    });
-  return {
-    async run(job) {
-      const times = [];
-      let sliceEnd = 0;
-      for (const step of job.steps) {
-        const started = performance.now();
-        const length = runLength(step, 1);
-        writeParameters(heap, job, step);
-        for (let first = 0; first < step.items; first += length) {
-          if (performance.now() >= sliceEnd) {
-            await pause();
-            sliceEnd = performance.now() + SLICE_MS;
-          }
-          step.program.run(job.tableAddress, job.scratchAddress, first, Math.min(step.items, first + length));
-        }
-        times.push((performance.now() - started) * 1000);
-      }
-      return times;
-    },
-    stop() {
-      stopped = true;
-      return Promise.resolve();
-    },
-  };
+export class SlicingRunner implements Runner {
+  readonly #host: Host;
+  readonly #heap: Heap;
+  #runs: Generator<undefined, number[]> | undefined;
+
+  constructor(host: Host, heap: Heap) {
+    this.#host = host;
+    this.#heap = heap;
+  }
+
+  async run(job: Job): Promise<number[]> {
+    const runs = (this.#runs = runsOf(this.#heap, job));
+    for (;;) {
+      await new Promise<void>((resolve) => this.#host.nextTurn(resolve));
+      if (this.#runs !== runs) return new Promise(() => undefined);
+      const times = this.finish(performance.now() + SLICE_MS);
+      if (times) return times;
+    }
+  }
+
+  finish(deadlineMs: number): number[] | undefined {
+    while (this.#runs && performance.now() < deadlineMs) {
+      const { done, value } = this.#runs.next();
+      if (!done) continue;
+      this.#runs = undefined;
+      return value;
+    }
+    return undefined;
+  }
+
+  stop(): Promise<void> {
+    this.#runs = undefined;
+    return Promise.resolve();
+  }
 }

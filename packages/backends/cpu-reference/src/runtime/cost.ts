@@ -14,19 +14,26 @@ interface Sample {
   readonly grid: Size3;
   /** Whether ids and loop indices take their last values, and not their first. */
   readonly last: boolean;
+  /** The values worked out so far, by id. */
+  readonly values: Map<number, number>;
 }
 
 type Formula = (sample: Sample) => number;
 
-/** Past this many terms a bound is not worth working out at each launch. */
-const MAX_TERMS = 200;
+/** A bound that ends a longer chain of operations counts as unknown, so that the stack cannot overflow. */
+const MAX_DEPTH = 200;
+
+const MAX_CACHED_COSTS = 256;
 
 const AXES = { x: 0, y: 1, z: 2 } as const;
 
 class Bounds {
+  /** The scalars that any bound depends on. */
+  readonly words = new Set<number>();
   readonly #definitions = new Map<number, Instruction>();
   readonly #kernel: Kernel;
-  #terms = 0;
+  readonly #formulas = new Map<number, Formula | undefined>();
+  #depth = 0;
 
   constructor(kernel: Kernel) {
     this.#kernel = kernel;
@@ -37,21 +44,36 @@ class Bounds {
   }
 
   trips(loop: Instruction<"for">): Formula {
-    this.#terms = 0;
     const [start, end, step] = [loop.start, loop.end, loop.step].map((value) => this.#formula(value));
     if (!end || !step) return () => Infinity;
     return (sample) => Math.ceil(Math.max(0, end(sample) - (start?.(sample) ?? 0)) / (step(sample) || 1));
   }
 
-  #formula(value: Value): Formula | undefined {
-    const definition = this.#definitions.get(value.id);
-    if (++this.#terms > MAX_TERMS) return undefined;
+  /** Bounds share most of their terms, so each is derived once, and worked out once for a sample. */
+  #formula({ id }: Value): Formula | undefined {
+    if (this.#formulas.has(id) || this.#depth === MAX_DEPTH) return this.#formulas.get(id);
+    this.#depth++;
+    const derived = this.#derive(this.#definitions.get(id));
+    this.#depth--;
+    const formula: Formula | undefined =
+      derived &&
+      ((sample) => {
+        const value = sample.values.get(id) ?? derived(sample);
+        sample.values.set(id, value);
+        return value;
+      });
+    this.#formulas.set(id, formula);
+    return formula;
+  }
+
+  #derive(definition: Instruction | undefined): Formula | undefined {
     switch (definition?.kind) {
       case "constant":
         return () => definition.value;
       case "scalar": {
         const { word, result } = definition;
         if (result.type.scalar === "f32") return undefined;
+        this.words.add(word);
         const signed = result.type.scalar === "i32";
         return ({ scalars }) => (signed ? (scalars[word] ?? 0) | 0 : (scalars[word] ?? 0));
       }
@@ -101,16 +123,46 @@ function instructionCount(block: Block, bounds: Bounds): Formula {
   };
 }
 
-/** Gives a function from a launch's scalars and grid to its time on one core, in nanoseconds. */
+/** The result has 30 bits, so that the engine need not box it. */
+const mix = (hash: number, value: number): number => (Math.imul(hash, 1_000_003) + value) & 0x3fffffff;
+
+function hasWords(scalars: Uint32Array, other: Uint32Array, words: readonly number[]): boolean {
+  for (const word of words) if (scalars[word] !== other[word]) return false;
+  return true;
+}
+
+/**
+ * Gives a function from a launch's scalars and grid to its time on one core, in nanoseconds. Working that
+ * out takes longer than a small launch runs, so it is cached by the values that it depends on.
+ */
 export function costModel(kernel: Kernel): (scalars: Uint32Array, grid: Size3) => number {
-  const count = instructionCount(kernel.body, new Bounds(kernel));
+  const bounds = new Bounds(kernel);
+  const count = instructionCount(kernel.body, bounds);
+  const words = [...bounds.words];
   const invocations = kernel.workgroupSize[0] * kernel.workgroupSize[1] * kernel.workgroupSize[2];
+  const byHash = new Map<number, { scalars: Uint32Array; grid: Size3; nanoseconds: number }>();
   return (scalars, grid) => {
+    const x = grid[0];
+    const y = grid[1];
+    const z = grid[2];
+    let hash = mix(mix(mix(0, x), y), z);
+    for (const word of words) hash = mix(hash, scalars[word] ?? 0);
+    const known = byHash.get(hash);
+    if (
+      known?.grid[0] === x &&
+      known.grid[1] === y &&
+      known.grid[2] === z &&
+      hasWords(scalars, known.scalars, words)
+    )
+      return known.nanoseconds;
     const instructions = Math.max(
-      count({ scalars, grid, last: false }),
-      count({ scalars, grid, last: true }),
+      count({ scalars, grid, last: false, values: new Map() }),
+      count({ scalars, grid, last: true, values: new Map() }),
     );
-    const workgroup = WORKGROUP_NANOSECONDS + invocations * instructions * INSTRUCTION_NANOSECONDS;
-    return grid[0] * grid[1] * grid[2] * workgroup;
+    const nanoseconds =
+      x * y * z * (WORKGROUP_NANOSECONDS + invocations * instructions * INSTRUCTION_NANOSECONDS);
+    if (byHash.size === MAX_CACHED_COSTS) byHash.clear();
+    byHash.set(hash, { scalars, grid: [x, y, z], nanoseconds });
+    return nanoseconds;
   };
 }

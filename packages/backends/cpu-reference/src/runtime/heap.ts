@@ -2,12 +2,13 @@
 //
 // It keeps its books outside the memory and never touches a block's contents. So a block may be freed
 // and given out again while queued work still uses it: the new owner's work is later in the same queue.
+// Blocks can move for the same reason: queued work holds the old addresses, and the move is queued after it.
 
 import { DeviceError } from "@samebit/plugin-api";
 import { wasm, type WasmMemory } from "./engine.js";
 
-const PAGE_BYTES = 65536;
-const MAX_PAGES = 65536;
+export const PAGE_BYTES = 65536;
+export const MAX_PAGES = 65536;
 
 /** One page short of 4 GiB, so that the address just past a block still fits in 32 bits. */
 export const HEAP_LIMIT_BYTES = (MAX_PAGES - 1) * PAGE_BYTES;
@@ -20,8 +21,14 @@ export function aligned(sizeBytes: number): number {
 }
 
 export interface Block {
-  /** Up to 2³², so signed 32-bit operators must not touch it. */
+  /** Up to 2³², so signed 32-bit operators must not touch it. `compact` changes it. */
   readonly address: number;
+  readonly sizeBytes: number;
+}
+
+export interface Move {
+  readonly from: number;
+  readonly to: number;
   readonly sizeBytes: number;
 }
 
@@ -30,37 +37,81 @@ interface Gap {
   end: number;
 }
 
+export class HeapFullError extends DeviceError {
+  /** Whether the block would fit after `compact`. */
+  readonly fragmented: boolean;
+
+  constructor(message: string, fragmented: boolean) {
+    super("out-of-memory", message);
+    this.fragmented = fragmented;
+  }
+}
+
 export class Heap {
-  readonly memory: WasmMemory;
   /** Views of the whole memory. Growth replaces them, so do not keep one. */
-  bytes: Uint8Array;
-  words: Uint32Array;
+  bytes = new Uint8Array<ArrayBufferLike>(new ArrayBuffer(0));
+  words = new Uint32Array(this.bytes.buffer);
+  #memory: WasmMemory | undefined;
+  readonly #blocks = new Set<{ address: number; readonly sizeBytes: number }>();
   /** No two touch. */
-  readonly #gaps: Gap[] = [{ start: 0, end: PAGE_BYTES }];
+  #gaps: Gap[] = [{ start: 0, end: PAGE_BYTES }];
 
   constructor(shared: boolean) {
     try {
-      this.memory = new wasm.Memory({ initial: 1, maximum: MAX_PAGES, shared });
+      this.#memory = new wasm.Memory({ initial: 1, maximum: MAX_PAGES, shared });
     } catch (cause) {
       throw new DeviceError("out-of-memory", `No address space for a CPU device: ${String(cause)}`, {
         cause,
       });
     }
-    this.bytes = new Uint8Array(this.memory.buffer);
-    this.words = new Uint32Array(this.memory.buffer);
+    this.#view(this.#memory.buffer);
+  }
+
+  get memory(): WasmMemory {
+    if (!this.#memory) throw new DeviceError("closed", "The CPU device is closed");
+    return this.#memory;
   }
 
   allocate(sizeBytes: number): Block {
     const needed = aligned(sizeBytes);
     const gap = this.#bestFit(needed) ?? this.#grow(needed);
-    const address = gap.start;
+    const block = { address: gap.start, sizeBytes };
     gap.start += needed;
     if (gap.start === gap.end) this.#gaps.splice(this.#gaps.indexOf(gap), 1);
-    return { address, sizeBytes };
+    this.#blocks.add(block);
+    return block;
   }
 
-  free({ address, sizeBytes }: Block): void {
-    this.#addGap(address, address + aligned(sizeBytes));
+  /** Freeing a block again does nothing. */
+  free(block: Block): void {
+    if (this.#blocks.delete(block)) this.#addGap(block.address, block.address + aligned(block.sizeBytes));
+  }
+
+  /** Gives the blocks new addresses that leave one gap, at the top. The caller must make the moves, in order. */
+  compact(): Move[] {
+    const moves: { from: number; to: number; sizeBytes: number }[] = [];
+    let to = 0;
+    for (const block of [...this.#blocks].sort((a, b) => a.address - b.address)) {
+      const [from, sizeBytes, last] = [block.address, aligned(block.sizeBytes), moves.at(-1)];
+      if (last && last.from + last.sizeBytes === from) last.sizeBytes += sizeBytes;
+      else if (from !== to) moves.push({ from, to, sizeBytes });
+      block.address = to;
+      to += sizeBytes;
+    }
+    this.#gaps = to < this.bytes.length ? [{ start: to, end: this.bytes.length }] : [];
+    return moves;
+  }
+
+  /** Lets go of the memory, so that whoever still holds the heap does not keep it alive. */
+  release(): void {
+    this.#memory = undefined;
+    this.#view(new ArrayBuffer(0));
+    this.#blocks.clear();
+  }
+
+  #view(buffer: ArrayBufferLike): void {
+    this.bytes = new Uint8Array(buffer);
+    this.words = new Uint32Array(buffer);
   }
 
   #bestFit(needed: number): Gap | undefined {
@@ -88,24 +139,26 @@ export class Heap {
     const top = this.bytes.length;
     const last = this.#gaps.at(-1);
     const wanted = (last?.end === top ? last.start : top) + needed;
-    if (wanted > HEAP_LIMIT_BYTES) throw this.#full(needed, "WebAssembly memory ends at 4 GiB");
+    if (wanted > HEAP_LIMIT_BYTES)
+      throw this.#full(needed, HEAP_LIMIT_BYTES, "WebAssembly memory ends at 4 GiB");
     // Each growth interrupts every thread, and pages cost nothing until they are touched.
-    const target = Math.min(HEAP_LIMIT_BYTES, Math.max(wanted, top * 1.125));
-    try {
-      this.memory.grow(Math.ceil((target - top) / PAGE_BYTES));
-    } catch (cause) {
-      throw this.#full(needed, String(cause));
+    const generous = Math.min(HEAP_LIMIT_BYTES, Math.max(wanted, top * 1.125));
+    let refusal: unknown;
+    for (const target of new Set([generous, wanted])) {
+      try {
+        this.memory.grow(Math.ceil((target - top) / PAGE_BYTES));
+        this.#view(this.memory.buffer);
+        return this.#addGap(top, this.bytes.length);
+      } catch (cause) {
+        refusal = cause;
+      }
     }
-    this.bytes = new Uint8Array(this.memory.buffer);
-    this.words = new Uint32Array(this.memory.buffer);
-    return this.#addGap(top, this.bytes.length);
+    throw this.#full(needed, wanted - 1, String(refusal));
   }
 
-  #full(needed: number, reason: string): DeviceError {
+  #full(needed: number, limitBytes: number, reason: string): HeapFullError {
     const used = this.#gaps.reduce((bytes, { start, end }) => bytes - (end - start), this.bytes.length);
-    return new DeviceError(
-      "out-of-memory",
-      `The CPU device cannot allocate ${needed} bytes beside the ${used} in use: ${reason}`,
-    );
+    const message = `The CPU device cannot allocate ${needed} bytes beside the ${used} in use: ${reason}`;
+    return new HeapFullError(message, used + needed <= limitBytes);
   }
 }

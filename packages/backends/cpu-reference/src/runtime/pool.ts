@@ -17,19 +17,28 @@ export interface PoolOptions {
   readonly log: (message: string) => void;
 }
 
-/** Threads that started together. Each crew has its own control block, so one that is retiring takes no job. */
-interface Crew {
+/** Threads that started together. Each group has its own control block, so one that is retiring takes no job. */
+interface WorkerGroup {
   readonly control: Int32Array;
   readonly threads: Thread[];
+}
+
+interface RunningJob {
+  /** The word at which each step's record starts. */
+  readonly records: readonly number[];
+  readonly resolve: (times: number[]) => void;
+  readonly reject: (error: DeviceError) => void;
 }
 
 export class Pool implements Runner {
   readonly #host: Host;
   readonly #heap: Heap;
   readonly #options: PoolOptions;
-  #crew: Crew | undefined;
-  #waiting: { resolve: () => void; reject: (error: DeviceError) => void } | undefined;
+  #group: WorkerGroup | undefined;
+  #running: RunningJob | undefined;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
+  /** Settles once all retired threads have ended. Until then they hold the memory. */
+  #retired: Promise<unknown> = Promise.resolve();
 
   constructor(host: Host, heap: Heap, options: PoolOptions) {
     this.#host = host;
@@ -37,70 +46,85 @@ export class Pool implements Runner {
     this.#options = options;
   }
 
-  async run(job: Job): Promise<number[]> {
+  run(job: Job): Promise<number[]> {
     clearTimeout(this.#idleTimer);
-    const { control, threads } = this.#crew ?? this.#start();
+    const { control, threads } = this.#group ?? this.#start();
     const records = this.#writeTable(job);
     control[Control.steps] = job.steps.length;
     control[Control.table] = job.tableAddress;
     control[Control.scratch] = job.scratchAddress;
     control[Control.scratchBytes] = job.scratchBytes;
     control[Control.heapBytes] = this.#heap.bytes.length;
-    for (const thread of threads) thread.hold(true);
+    control[Control.done] = 0;
     Atomics.store(control, Control.state, OPEN);
     Atomics.notify(control, Control.state);
-    await new Promise<void>((resolve, reject) => (this.#waiting = { resolve, reject }));
+    for (const thread of threads) thread.hold(true);
+    return new Promise((resolve, reject) => (this.#running = { records, resolve, reject }));
+  }
+
+  finish(deadlineMs: number): number[] | undefined {
+    if (!this.#group || !this.#running) return undefined;
+    const { control, threads } = this.#group;
+    while (Atomics.load(control, Control.done) === 0) {
+      const leftMs = deadlineMs - performance.now();
+      if (leftMs <= 0) return undefined;
+      this.#host.sleep(control, Control.done, leftMs);
+    }
+    const { records } = this.#running;
+    this.#running = undefined;
     for (const thread of threads) thread.hold(false);
     this.#idleTimer = setTimeout(() => void this.stop(), this.#options.idleMs);
     if (typeof this.#idleTimer === "object") this.#idleTimer.unref();
-    const floats = new Float32Array(this.#heap.memory.buffer);
+    const floats = new Float32Array(this.#heap.bytes.buffer);
     return records.map((record) => floats[record + Field.microseconds] ?? 0);
   }
 
   async stop(): Promise<void> {
     clearTimeout(this.#idleTimer);
-    const threads = this.#crew?.threads ?? [];
-    this.#crew = this.#waiting = undefined;
+    const threads = this.#group?.threads ?? [];
+    this.#group = this.#running = undefined;
     if (threads.length > 0) this.#options.log(`retired ${threads.length} worker threads`);
-    await Promise.all(threads.map((thread) => thread.terminate()));
+    const ending = [this.#retired, ...threads.map((thread) => thread.terminate())];
+    await (this.#retired = Promise.all(ending).then(() => undefined));
   }
 
-  #start(): Crew {
+  #start(): WorkerGroup {
     const controlBuffer = new SharedArrayBuffer(CONTROL_BYTES);
-    const crew: Crew = { control: new Int32Array(controlBuffer), threads: [] };
-    this.#crew = crew;
+    const group: WorkerGroup = { control: new Int32Array(controlBuffer), threads: [] };
+    this.#group = group;
     const events = {
+      // It may be of an earlier job, which `finish` ended.
       onReport: () => {
-        if (this.#crew !== crew) return;
-        this.#waiting?.resolve();
-        this.#waiting = undefined;
+        const running = this.#running;
+        const times = this.finish(0);
+        if (times) running?.resolve(times);
       },
-      // Between jobs nothing is lost, and the next job starts a new crew.
+      // Between jobs nothing is lost, and the next job starts a new group.
       onDeath: (cause: unknown) => {
-        if (this.#crew !== crew) return;
+        if (this.#group !== group) return;
         const message = `A worker thread of the CPU device died: ${String(cause)}`;
-        this.#waiting?.reject(new DeviceError("device-lost", message, { cause }));
+        this.#running?.reject(new DeviceError("device-lost", message, { cause }));
         void this.stop();
       },
     };
     for (let thread = 0; thread < this.#options.threads; thread++) {
       const setup = { memory: this.#heap.memory, controlBuffer, thread };
       try {
-        crew.threads.push(this.#host.startThread(WORKER_SOURCE, setup, events));
+        group.threads.push(this.#host.startThread(WORKER_SOURCE, setup, events));
       } catch (cause) {
         const message = `The CPU device cannot start a thread (SAMEBIT_THREADS=0 needs none): ${String(cause)}`;
         throw new DeviceError("device-lost", message, { cause });
       }
     }
-    this.#options.log(`started ${crew.threads.length} worker threads`);
-    return crew;
+    this.#options.log(`started ${group.threads.length} worker threads`);
+    return group;
   }
 
   /** Gives the word at which each step's record starts. */
-  #writeTable({ steps, tableAddress }: Job): number[] {
+  #writeTable({ steps, codeAddresses, tableAddress }: Job): number[] {
     const { words } = this.#heap;
     let address = tableAddress;
-    return steps.map((step) => {
+    return steps.map((step, at) => {
       const record = address / 4;
       words.set(step.parameters, record + RECORD_BYTES / 4);
       address += recordBytes(step);
@@ -109,7 +133,7 @@ export class Pool implements Runner {
       words[record + Field.items] = step.items;
       words[record + Field.runLength] = Math.min(step.items, runLength(step, this.#options.threads));
       words[record + Field.programId] = step.program.id;
-      words[record + Field.codeAddress] = step.program.code.address;
+      words[record + Field.codeAddress] = codeAddresses[at] ?? 0;
       words[record + Field.codeBytes] = step.program.code.sizeBytes;
       words[record + Field.nextRecord] = address;
       return record;

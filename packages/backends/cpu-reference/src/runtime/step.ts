@@ -8,13 +8,14 @@ export interface Program {
   readonly id: number;
   /** The module's bytes. A waiting worker receives no messages, so it reads them from the heap. */
   readonly code: Block;
-  readonly run: (parameters: number, scratch: number, first: number, end: number) => void;
+  /** The device replaces it on unloading, since it holds the memory. */
+  run: (parameters: number, scratch: number, first: number, end: number) => void;
 }
 
 export interface Step {
   readonly program: Program;
   /** The 32-bit words that `run` finds at its first argument. */
-  readonly parameters: ArrayLike<number>;
+  readonly parameters: readonly number[];
   /** What each thread needs for itself. */
   readonly scratchBytes: number;
   /** Below 2³¹. */
@@ -26,6 +27,8 @@ export interface Step {
 /** A submission's steps, with the memory that was set aside for running them. */
 export interface Job {
   readonly steps: readonly Step[];
+  /** Where each step's code is when the job runs. */
+  readonly codeAddresses: readonly number[];
   /** Room for each step's record and parameters. */
   readonly tableAddress: number;
   /** Thread `t` owns `scratchBytes` from `scratchAddress + t · scratchBytes`. */
@@ -37,6 +40,11 @@ export interface Job {
 export interface Runner {
   /** Gives each step's time in microseconds. */
   run(job: Job): Promise<number[]>;
+  /**
+   * Holds the calling thread until the job is done, or until `performance.now()` reaches the deadline. Where
+   * it gives the times, the job's promise never settles.
+   */
+  finish(deadlineMs: number): number[] | undefined;
   /** Abandons any job, whose promise then never settles. */
   stop(): Promise<void>;
 }

@@ -4,8 +4,18 @@
 // claims runs of each step's items, and waits for the step's last item before it starts the next. The
 // calling thread hears once, from the last worker to leave; a worker that wakes late just misses the job.
 
-/** The words of the control block. `state` counts the workers inside the job, and holds the `OPEN` bit. */
-export const Control = { state: 0, steps: 1, table: 2, scratch: 3, scratchBytes: 4, heapBytes: 5 } as const;
+/** The words of the control block. */
+export const Control = {
+  /** Counts the workers inside the job, and holds the `OPEN` bit. */
+  state: 0,
+  steps: 1,
+  table: 2,
+  scratch: 3,
+  scratchBytes: 4,
+  heapBytes: 5,
+  /** The last worker to leave sets it. */
+  done: 6,
+} as const;
 export const CONTROL_BYTES = 64;
 export const OPEN = 1 << 30;
 
@@ -95,7 +105,11 @@ function serve({ memory, controlBuffer, thread }, report) {
     } else if (Atomics.compareExchange(control, ${Control.state}, state, state + 1) === state) {
       doJob();
       Atomics.and(control, ${Control.state}, ~${OPEN});
-      if (Atomics.sub(control, ${Control.state}, 1) === 1) report();
+      if (Atomics.sub(control, ${Control.state}, 1) === 1) {
+        Atomics.store(control, ${Control.done}, 1);
+        Atomics.notify(control, ${Control.done});
+        report();
+      }
     }
   }
 }

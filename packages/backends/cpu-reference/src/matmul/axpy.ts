@@ -8,7 +8,7 @@ import type { Elements } from "./elements.js";
 import { defineRoutine, least, minus, plus, roundedDown, scaled, times, type Routine } from "./loops.js";
 import { definePack } from "./packing.js";
 
-export function sweepScratchBytes(rows: number, blockColumns: number, sumBytes: number): number {
+export function axpyScratchBytes(rows: number, blockColumns: number, sumBytes: number): number {
   return rows * (MATMUL_CHUNK_LENGTH + blockColumns) * sumBytes;
 }
 
@@ -54,7 +54,7 @@ function definePass(
   );
 }
 
-export function defineSweep(elements: Elements, rows: number): WasmFunction {
+export function defineAxpy(elements: Elements, rows: number): WasmFunction {
   const { sumBytes } = elements;
   const together = rows === 1 ? 8 : 4;
   const pack = definePack("packA", elements, rows, "none");
