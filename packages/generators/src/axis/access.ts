@@ -19,7 +19,7 @@ export interface Place {
   readonly lanes: Lanes;
   /** Every operand that `isAligned` for these lanes is aligned here. */
   readonly aligned?: boolean;
-  /** Lanes past this position on the axis load it instead. */
+  /** Lanes past this position on the axis load it instead, and store nothing. */
   readonly last?: Word;
 }
 
@@ -89,9 +89,12 @@ export function bindLines(
         return k.vector(range(lanes).map((lane) => array.load(index(place, lane))));
       },
       store(place, value) {
-        const { lanes, aligned = false } = place;
-        if (step === 1) array.store(index(place, 0), value, { aligned });
-        else for (const lane of range(lanes)) array.store(index(place, lane), value.lane(lane));
+        const { last, ...whole } = place;
+        const { at, lanes, aligned = false } = whole;
+        const storeLane = (lane: number): void => array.store(index(whole, lane), value.lane(lane));
+        if (last) for (const lane of range(lanes)) k.if(at.add(lane).le(last), () => storeLane(lane));
+        else if (step === 1) array.store(index(whole, 0), value, { aligned });
+        else range(lanes).forEach(storeLane);
       },
     };
   }

@@ -4,7 +4,7 @@
 import type { ElementProgram } from "../elementwise/program.js";
 import type { View } from "../plan.js";
 import type { Normalisation } from "./normalisers.js";
-import type { Reduction } from "./reduction.js";
+import type { Reduction } from "./statistics.js";
 
 /** A source numbers a value: the chain's inputs come first, then each member's outputs in turn. */
 export type LineMember =
@@ -36,7 +36,7 @@ export interface LineChain {
   readonly inputs: readonly View[];
   /** At least one is not an `element`. A value for each line is repeated along the axis where a member needs it so. */
   readonly members: readonly LineMember[];
-  /** Members' values to store: dense `[outer, length, inner]`, or dense `[outer, 1, inner]` for one value a line. */
+  /** Members' values to store, each once: dense `[outer, length, inner]`, or dense `[outer, 1, inner]` for one value a line. */
   readonly outputs: readonly number[];
   /** One element member's product may fuse with another's sum. It needs the `cross-kernel-contraction` grant. */
   readonly contract?: boolean | undefined;

@@ -2,7 +2,7 @@
 
 import { elementBytes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import type { ElementJob, SlotView } from "../elementwise/job.js";
+import type { SlotView } from "../elementwise/job.js";
 import { planElements } from "../elementwise/plan.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import { elementCount, type Plan, type Step, type Target, type View } from "../plan.js";
@@ -28,21 +28,23 @@ export class Draft {
     return { slot: this.#firstWorkspace + [...this.#sizesBytes.keys()].indexOf(name), view };
   }
 
-  map(job: ElementJob): void {
-    const takesArguments = job.program.arguments.length > 0;
-    for (const step of planElements(job, this.capabilities)) this.steps.push({ ...step, takesArguments });
-  }
-
-  /** Maps views of lines, in the order in which dense ones lie in memory. */
-  mapLines(program: ElementProgram, inputs: readonly SlotView[], outputs: readonly SlotView[]): void {
+  /** Maps views of lines, in the order in which dense ones lie in memory. `words` places the program's arguments. */
+  mapLines(
+    program: ElementProgram,
+    inputs: readonly SlotView[],
+    outputs: readonly SlotView[],
+    words: readonly number[] = [],
+  ): void {
     const order = (sizes: readonly number[]): number[] =>
       [OUTER, AXIS, INNER].map((from) => sizes[from] ?? 0);
+    const shape = order(outputs[0]?.view.shape ?? []);
     const laidOut = ({ slot, view }: SlotView): SlotView => ({
       slot,
-      view: { ...view, shape: order(view.shape), strides: order(view.strides) },
+      view: { ...view, shape, strides: order(view.strides) },
     });
-    const shape = order(outputs[0]?.view.shape ?? []);
-    this.map({ program, shape, inputs: inputs.map(laidOut), outputs: outputs.map(laidOut) });
+    const job = { program, shape, inputs: inputs.map(laidOut), outputs: outputs.map(laidOut) };
+    for (const step of planElements(job, this.capabilities))
+      this.steps.push({ ...step, takesArguments: words });
   }
 
   finish(): Plan {

@@ -1,64 +1,64 @@
-// Statistics together with the memory that they run over. Every view is lines, of the sources' shape, but
-// for the outputs of a reduction.
+// Nodes of a graph together with the memory that one launch runs them over. Every view is lines.
 
 import { sliceView, type SlotView } from "../elementwise/job.js";
-import type { ElementProgram } from "../elementwise/program.js";
-import { pick } from "../lists.js";
 import type { View } from "../plan.js";
+import { isFold, type LineNode, type Value } from "./graph.js";
 import { AXIS, sizesOf, type Dimension } from "./lines.js";
 import { LANES, SEGMENT, segmentCount } from "./order.js";
 import type { Statistic } from "./statistics.js";
 
-/** What a normalising job does with each element once it has the statistics. */
-export interface ElementStage {
-  /** It takes x, the statistics and the job's `others`. With `fromTerm`, it takes the last term in place of x. */
-  program(fromTerm: boolean): ElementProgram;
-  /** The last statistic's term is worth keeping for the program. */
-  readonly hasCostlyTerm: boolean;
-  /** Lays out the program's `index`. */
-  readonly positions: View;
-  /** Idle workgroup memory. */
-  readonly padBytes: number;
+export interface Operand extends SlotView {
+  readonly value: Value;
 }
 
+/** Its lines are at most a segment long, unless it `isReduction` and stores the states of its segments. */
 export interface AxisJob {
-  /** The tensor, or the words of states to merge. */
-  readonly sources: readonly SlotView[];
-  /** A reduction's earlier statistics, or the further inputs of an element stage. */
-  readonly others: readonly SlotView[];
-  /** A reduction's have one element on the axis for each segment, or for each lane of each. */
-  readonly outputs: readonly SlotView[];
-  readonly statistics: readonly Statistic[];
-  /** The index that the sources' first element has in the whole axis. */
-  readonly firstIndex: number;
+  readonly nodes: readonly LineNode[];
+  /** One that is `perLine` has stride 0 on the axis. */
+  readonly inputs: readonly Operand[];
+  /** One that is `perLine` has an element on the axis for each segment, or for each lane of each. None is an input. */
+  readonly outputs: readonly Operand[];
+  /** Has the job's shape, and lays out its programs' `index`. */
+  readonly positions: View;
+  /** The index that the first element has in the whole axis. */
+  readonly firstIndex?: number;
   /** A reduction leaves out the fold over lanes, which makes its work 32 times as wide. */
   readonly lanesApart?: boolean;
-  /** With it, the lines are at most a segment long. Without it, the job is a reduction. */
-  readonly stage?: ElementStage | undefined;
+  /** Idle workgroup memory. */
+  readonly padBytes?: number;
 }
 
-export function sourceOf(job: AxisJob): View {
-  return pick(job.sources, 0).view;
+export function statisticsOf({ nodes }: AxisJob): Statistic[] {
+  return nodes.filter(isFold).map(({ statistic }) => statistic);
 }
 
-export function operandsOf({ sources, others, outputs }: AxisJob): SlotView[] {
-  return [...sources, ...others, ...outputs];
+/** Whether it takes a single pass over its elements, and stores none. */
+export function isReduction(job: AxisJob): boolean {
+  return statisticsOf(job).length === 1 && job.outputs.every(({ value }) => value.perLine);
+}
+
+/** The layout that a walk should suit: that of the first input which is not broadcast, or else a dense one. */
+export function leadOf({ inputs, positions }: AxisJob): View {
+  const isWhole = ({ value, view }: Operand): boolean =>
+    !value.perLine && view.strides.every((stride, at) => stride > 0 || view.shape[at] === 1);
+  return inputs.find(isWhole)?.view ?? positions;
+}
+
+export function operandsOf({ inputs, outputs }: AxisJob): Operand[] {
+  return [...inputs, ...outputs];
 }
 
 /** The results that a reduction stores for each line. */
 export function partCount(job: AxisJob): number {
-  return segmentCount(sizesOf(sourceOf(job)).length) * (job.lanesApart ? LANES : 1);
+  return segmentCount(sizesOf(job.positions).length) * (job.lanesApart ? LANES : 1);
 }
 
 export function mapViews(job: AxisJob, change: (view: View) => View, changeOutput = change): AxisJob {
-  const changed = (operands: readonly SlotView[], by: typeof change): SlotView[] =>
-    operands.map(({ slot, view }) => ({ slot, view: by(view) }));
   return {
     ...job,
-    sources: changed(job.sources, change),
-    others: changed(job.others, change),
-    outputs: changed(job.outputs, changeOutput),
-    stage: job.stage && { ...job.stage, positions: change(job.stage.positions) },
+    inputs: job.inputs.map((input) => ({ ...input, view: change(input.view) })),
+    outputs: job.outputs.map((output) => ({ ...output, view: changeOutput(output.view) })),
+    positions: change(job.positions),
   };
 }
 
@@ -69,5 +69,5 @@ export function sliceJob(job: AxisJob, dimension: Dimension, start: number, end:
   const parts = job.lanesApart ? LANES : 1;
   const sliceParts = (view: View): View =>
     sliceView(view, AXIS, (start / SEGMENT) * parts, segmentCount(end) * parts);
-  return { ...mapViews(job, slice, sliceParts), firstIndex: job.firstIndex + start };
+  return { ...mapViews(job, slice, sliceParts), firstIndex: (job.firstIndex ?? 0) + start };
 }

@@ -1,20 +1,15 @@
-// Softmax and the norms. Lines that one walk can hold take a single launch. Any others take a reduction for
-// each statistic and then an elementwise pass, with the same bits. Either way a consumer runs in the last launch.
+// A reduction or a normalisation as a line chain of its own.
 
-import { computeType, type ElementType, type FloatType } from "@samebit/kernel/ir";
-import { composePrograms } from "../elementwise/compose.js";
-import type { Consumer, SlotView } from "../elementwise/job.js";
-import type { ElementProgram } from "../elementwise/program.js";
+import type { Consumer } from "../elementwise/job.js";
+import { planElements } from "../elementwise/plan.js";
 import { pick, range } from "../lists.js";
 import { denseView, elementCount, type Plan, type Target, type View } from "../plan.js";
-import { Draft } from "./draft.js";
-import { isScattered, linesOf, sizesOf } from "./lines.js";
-import { normaliserOf, type Normalisation, type Normaliser } from "./normalisers.js";
-import { LANES, SEGMENT } from "./order.js";
-import { addJob } from "./pieces.js";
-import { addReduction } from "./reduction.js";
-import { goesAlong } from "./step.js";
-import { exchangeBytes } from "./walks/along-parallel.js";
+import { elementBytes } from "@samebit/kernel/ir";
+import type { LineMember } from "./chain.js";
+import { linesOf } from "./lines.js";
+import type { Normalisation } from "./normalisers.js";
+import { planLineChain } from "./plan.js";
+import type { Reduction } from "./statistics.js";
 
 export interface NormalisationRequest {
   readonly form: Normalisation;
@@ -23,136 +18,65 @@ export interface NormalisationRequest {
   readonly axis: number;
   /** The weight and the bias that there are, each with one axis and x's type. */
   readonly parameters: readonly View[];
-  /** Idle workgroup memory for the one-launch kernel of a GPU. It is left out where it does not fit. */
   readonly padBytes?: number | undefined;
   readonly onPadLeftOut?: (() => void) | undefined;
   readonly consumer?: Consumer | undefined;
 }
 
-const floatType = (type: ElementType): FloatType => (computeType(type) === "f64" ? "f64" : "f32");
-
-/** It takes x or its costly term, the statistics, the parameters, and the consumer's further inputs. */
-function elementProgram(
-  request: NormalisationRequest,
-  normaliser: Normaliser,
-  fromTerm: boolean,
-): ElementProgram {
-  const { x, parameters, consumer } = request;
-  const { statistics, costlyTerm } = normaliser;
-  const own: ElementProgram = {
-    key: `${normaliser.key} ${x.type}${fromTerm ? " from term" : ""}`,
-    inputs: [x.type, ...statistics.map(() => floatType(x.type)), ...parameters.map(({ type }) => type)],
-    arguments: [],
-    outputs: [x.type],
-    emit(k, { inputs, index }) {
-      const [first, known] = [pick(inputs, 0), inputs.slice(1, 1 + statistics.length)];
-      const value = costlyTerm && !fromTerm ? pick(costlyTerm.emit(first, known, index), 0) : first;
-      return [normaliser.apply(k, value, known, inputs.slice(1 + statistics.length))];
-    },
-  };
-  if (!consumer) return own;
-  const inputs = [...own.inputs, ...consumer.inputs.map(({ type }) => type)];
-  const further = consumer.inputs.map((_, at) => own.inputs.length + at);
-  return composePrograms({
-    inputs,
-    members: [
-      { program: own, sources: range(own.inputs.length) },
-      { program: consumer.program, sources: [inputs.length, ...further] },
-    ],
-    outputs: consumer.program.outputs.map((_, at) => inputs.length + 1 + at),
-  });
+function axisInMiddle(lines: View): View {
+  const order = (sizes: readonly number[]): number[] => [0, 2, 1].map((from) => pick(sizes, from));
+  return { ...lines, shape: order(lines.shape), strides: order(lines.strides) };
 }
 
-/** The operands of the element program, in slot order. They all have x's shape. */
-function operandsOf({ x, axis, parameters, consumer }: NormalisationRequest): {
-  inputs: SlotView[];
-  outputs: SlotView[];
-} {
-  const { shape } = x;
-  const spread = parameters.map((view) => ({
-    ...view,
-    shape,
-    strides: shape.map((_, at) => (at === axis ? pick(view.strides, 0) : 0)),
-  }));
-  const inputs = [x, ...spread, ...(consumer?.inputs ?? [])].map((view, slot) => ({ slot, view }));
-  const types = consumer?.program.outputs ?? [x.type];
-  return {
-    inputs,
-    outputs: types.map((type, at) => ({ slot: inputs.length + at, view: denseView(type, shape) })),
-  };
-}
-
-function asLines(operands: readonly SlotView[], axis: number): SlotView[] {
-  return operands.flatMap(({ slot, view }) => {
-    const lines = linesOf(view, axis);
-    return lines ? [{ slot, view: lines }] : [];
-  });
-}
-
-/** Adds the one-launch form where it can run, and says whether it did. */
-function addFused(draft: Draft, request: NormalisationRequest, normaliser: Normaliser): boolean {
-  const { capabilities, target } = draft;
-  const { x, axis, padBytes = 0 } = request;
-  const { inputs, outputs } = operandsOf(request);
-  const all = [...inputs, ...outputs, { slot: -1, view: denseView("u32", x.shape) }];
-  const lines = asLines(all, axis);
-  if (lines.length < all.length) return false;
-  const operands = lines.slice(0, -1);
-  const source = pick(operands, 0).view;
-  const { length } = sizesOf(source);
-  const held = length <= LANES || (length <= SEGMENT && goesAlong(source, target));
-  if (!held || operands.some(({ view }) => isScattered(view, length, capabilities))) return false;
-
-  const spareBytes = capabilities.limits.maxWorkgroupBytes - exchangeBytes(normaliser, target);
-  if (padBytes > spareBytes) request.onPadLeftOut?.();
-  addJob(draft, {
-    sources: operands.slice(0, 1),
-    others: operands.slice(1, inputs.length),
-    outputs: operands.slice(inputs.length),
-    statistics: normaliser.statistics,
-    firstIndex: 0,
-    stage: {
-      program: (fromTerm) => elementProgram(request, normaliser, fromTerm),
-      hasCostlyTerm: normaliser.costlyTerm !== undefined,
-      positions: pick(lines, operands.length).view,
-      padBytes: padBytes <= spareBytes ? padBytes : 0,
-    },
-  });
-  return true;
-}
-
-function addPhases(draft: Draft, request: NormalisationRequest, normaliser: Normaliser): void {
-  const { x, axis, consumer } = request;
-  const { shape } = x;
-  const { inputs, outputs } = operandsOf(request);
-  const type = floatType(x.type);
-  const perLine = denseView(type, shape.with(axis, 1));
-  const known: SlotView[] = [];
-  for (const statistic of normaliser.statistics) {
-    const { slot } = draft.workspace(`statistic ${known.length}`, perLine);
-    const sources = asLines(inputs.slice(0, 1), axis);
-    addReduction(draft, { sources, known: asLines(known, axis), statistic, result: { slot, type } });
-    known.push({ slot, view: { ...perLine, shape, strides: perLine.strides.with(axis, 0) } });
-  }
-  const all = inputs.toSpliced(1, 0, ...known);
-  // One binding is left for scalars that spill.
-  if (!consumer || all.length + outputs.length < draft.capabilities.limits.maxBindings) {
-    draft.map({ program: elementProgram(request, normaliser, false), shape, inputs: all, outputs });
-    return;
-  }
-  const own = elementProgram({ ...request, consumer: undefined }, normaliser, false);
-  const result = draft.workspace("result", denseView(x.type, shape));
-  draft.map({ program: own, shape, inputs: all.slice(0, own.inputs.length), outputs: [result] });
-  draft.map({ program: consumer.program, shape, inputs: [result, ...all.slice(own.inputs.length)], outputs });
+/** `x` is lines, in slot 0, and slot 1 is the dense result. */
+export function planReduction(reduction: Reduction, x: View, target: Target): Plan {
+  const input = axisInMiddle(x);
+  const members = [{ kind: "reduction" as const, reduction, sources: [0] }];
+  return planLineChain({ shape: input.shape, inputs: [input], members, outputs: [1] }, target);
 }
 
 /** The slots are x, the parameters, the consumer's inputs, the dense outputs, and the workspaces. */
 export function planNormalisation(request: NormalisationRequest, target: Target): Plan {
-  const { form, x, axis } = request;
-  const { inputs, outputs } = operandsOf(request);
-  const draft = new Draft(target, inputs.length + outputs.length);
-  if (elementCount(x.shape) === 0) return draft.finish();
-  const normaliser = normaliserOf(form, floatType(x.type), pick(x.shape, axis), target.arithmetic);
-  if (!addFused(draft, request, normaliser)) addPhases(draft, request, normaliser);
-  return draft.finish();
+  const { form, x, axis, parameters, consumer, padBytes, onPadLeftOut } = request;
+  const spread = parameters.map((view) => ({
+    ...view,
+    shape: x.shape,
+    strides: x.shape.map((_, at) => (at === axis ? pick(view.strides, 0) : 0)),
+  }));
+  const views = [x, ...spread, ...(consumer?.inputs ?? [])];
+  const inputs = views.flatMap((view) => linesOf(view, axis) ?? []).map(axisInMiddle);
+  const own = 1 + spread.length;
+  if (consumer && (inputs.length < views.length || elementCount(x.shape) === 0)) {
+    const { program } = consumer;
+    const alone = planNormalisation({ ...request, consumer: undefined }, target);
+    const result = { slot: views.length + program.outputs.length, view: denseView(x.type, x.shape) };
+    const moved = alone.steps.map((step) => ({
+      ...step,
+      buffers: step.buffers.map((one) =>
+        one.slot < own ? one : { ...one, slot: one.slot - own + result.slot },
+      ),
+    }));
+    const job = {
+      program,
+      shape: x.shape,
+      inputs: [result, ...consumer.inputs.map((view, at) => ({ slot: own + at, view }))],
+      outputs: program.outputs.map((type, at) => ({
+        slot: views.length + at,
+        view: denseView(type, x.shape),
+      })),
+    };
+    const sizeBytes = Math.ceil((elementCount(x.shape) * elementBytes[x.type]) / 16) * 16;
+    return {
+      steps: [...moved, ...planElements(job, target.capabilities)],
+      workspaces: [{ sizeBytes }, ...(alone.workspaces ?? [])],
+    };
+  }
+  const members: LineMember[] = [{ kind: "normalisation", form, sources: range(own) }];
+  const sources = [inputs.length, ...range(inputs.length).slice(own)];
+  if (consumer) members.push({ kind: "element", program: consumer.program, sources, perLine: false });
+  const outputs = consumer?.program.outputs.map((_, at) => inputs.length + 1 + at) ?? [inputs.length];
+  return planLineChain(
+    { shape: pick(inputs, 0).shape, inputs, members, outputs, padBytes, onPadLeftOut },
+    target,
+  );
 }

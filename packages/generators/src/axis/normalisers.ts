@@ -1,99 +1,135 @@
 // Softmax and the norms: statistics of a line, then a formula for each of its elements. The forms are a
 // stored format, written out in docs/reductions.md.
 
-import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
-import type { FloatType } from "@samebit/kernel/ir";
+import type { Expr } from "@samebit/kernel/internal";
+import { computeType, type ElementType, type FloatType } from "@samebit/kernel/ir";
 import { markSubnormals, type Arithmetic } from "@samebit/lowering";
+import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
+import { foldNode, mapNode, type LineNode, type MapNode, type Value } from "./graph.js";
 import { generalTerm, shortTerm } from "./softmax-term.js";
-import { extreme, mean, sumFold, type Finish, type Statistic, type Term } from "./statistics.js";
+import { extreme, mean, sumFold, type Finish, type Statistic } from "./statistics.js";
 
-export type Normalisation =
-  | {
-      readonly kind: "softmax" | "logSoftmax";
-      /** `fast-math` is granted, so the kernel asks for exp by name, and may get the device's own. */
-      readonly fastMath: boolean;
-    }
-  | {
-      readonly kind: "layerNorm" | "rmsNorm";
-      readonly epsilon: number;
-      readonly weighted: boolean;
-      readonly biased: boolean;
-    };
-
-export interface Normaliser {
-  readonly key: string;
-  readonly statistics: readonly Statistic[];
-  /** Where set, `apply` takes this term of the last statistic in place of x, so a kernel need not repeat it. */
-  readonly costlyTerm?: Term;
-  /** `known` holds the statistics, and `parameters` the weight and the bias that there are. */
-  apply(k: KernelBuilder, x: Expr, known: readonly Expr[], parameters: readonly Expr[]): Expr;
+interface Exponential {
+  readonly kind: "softmax" | "logSoftmax";
+  /** `fast-math` is granted, so the kernel asks for exp by name, and may get the device's own. */
+  readonly fastMath: boolean;
 }
 
-const centred = (x: Expr, known: readonly Expr[]): Expr => x.sub(pick(known, 0));
+interface Norm {
+  readonly kind: "layerNorm" | "rmsNorm";
+  readonly epsilon: number;
+  readonly weighted: boolean;
+  readonly biased: boolean;
+}
+
+export type Normalisation = Exponential | Norm;
+
+type Formula = (...operands: Expr[]) => Expr;
+
+/** Collects the nodes of one normalisation. All but the last give values in the type of the computation. */
+class Steps {
+  readonly nodes: LineNode[] = [];
+  readonly type: FloatType;
+  readonly #resultType: ElementType;
+
+  constructor(x: Value) {
+    this.type = computeType(x.type) === "f64" ? "f64" : "f32";
+    this.#resultType = x.type;
+  }
+
+  statistic(statistic: Statistic, source: Value): Value {
+    return this.#add(foldNode(statistic, source, this.type));
+  }
+
+  sum(source: Value, finish: Finish): Value {
+    return this.statistic({ fold: sumFold(this.type), finish }, source);
+  }
+
+  term(name: string, sources: readonly Value[], formula: Formula): Value {
+    return this.#add({ ...formulaNode(name, sources, this.type, formula), internal: true });
+  }
+
+  result(name: string, sources: readonly Value[], formula: Formula): LineNode[] {
+    return [...this.nodes, formulaNode(name, sources, this.#resultType, formula)];
+  }
+
+  #add(node: LineNode): Value {
+    this.nodes.push(node);
+    return pick(node.results, 0);
+  }
+}
+
+function formulaNode(
+  name: string,
+  sources: readonly Value[],
+  output: ElementType,
+  formula: Formula,
+): MapNode {
+  const inputs = sources.map(({ type }) => type);
+  const program: ElementProgram = {
+    key: `${name} ${inputs.join()} ${output}`,
+    inputs,
+    arguments: [],
+    outputs: [output],
+    emit: (_, values) => [formula(...values.inputs)],
+  };
+  return mapNode(program, sources);
+}
+
 const reciprocal = (x: Expr): Expr => x.like(1).div(x);
 
-function exponentials(type: FloatType, term: Term, key: string, finish: (sum: Expr) => Expr): Statistic[] {
-  const emit: Finish["emit"] = (state) => finish(pick(state, 0));
-  return [extreme(type, "max"), { term, fold: sumFold(type), finish: { key, emit } }];
-}
-
-/** Ordinary scores give subnormal weights, so this product keeps them even under `subnormals: "device"`. */
-function weigh(k: KernelBuilder, term: Expr, known: readonly Expr[]): Expr {
-  return markSubnormals(k, true, () => term.mul(pick(known, 1)));
+function exponential({ kind, fastMath }: Exponential, x: Value, { fusedFma }: Arithmetic): LineNode[] {
+  const steps = new Steps(x);
+  const greatest = steps.statistic(extreme(steps.type, "max"), x);
+  // Where arithmetic is emulated, lowering makes less code of the general exp.
+  const term =
+    steps.type === "f32" && fusedFma && !fastMath
+      ? steps.term("short softmax term", [x, greatest], shortTerm)
+      : steps.term("softmax term", [x, greatest], generalTerm);
+  if (kind === "logSoftmax") {
+    const log = steps.sum(term, { key: "log", emit: (state) => pick(state, 0).log() });
+    return steps.result(kind, [x, greatest, log], (value, top, shift) => value.sub(top).sub(shift));
+  }
+  const scale = steps.sum(term, { key: "reciprocal", emit: (state) => reciprocal(pick(state, 0)) });
+  // Ordinary scores give subnormal weights, so this product keeps them even under `subnormals: "device"`.
+  return steps.result(kind, [term, scale], (value, factor) =>
+    markSubnormals(value, true, () => value.mul(factor)),
+  );
 }
 
 function norm(
-  form: Extract<Normalisation, { epsilon: number }>,
-  type: FloatType,
+  { kind, epsilon, weighted, biased }: Norm,
+  sources: readonly Value[],
   length: number,
-): Normaliser {
-  const { kind, epsilon, weighted, biased } = form;
-  const deviation = kind === "layerNorm" ? centred : (x: Expr) => x;
-  const scale: Statistic = {
-    term: { key: kind, emit: (x, known) => [deviation(x, known).mul(deviation(x, known))] },
-    fold: sumFold(type),
-    finish: {
-      key: "scale",
-      numbers: [length, epsilon],
-      emit: (state, numbers) => reciprocal(pick(state, 0).div(pick(numbers, 0)).add(pick(numbers, 1)).sqrt()),
-    },
-  };
-  return {
-    key: `${kind}${weighted ? " weight" : ""}${biased ? " bias" : ""}`,
-    statistics: kind === "layerNorm" ? [mean(type, length), scale] : [scale],
-    apply(_, x, known, parameters) {
-      const unit = deviation(x, known).mul(pick(known, known.length - 1));
-      const scaled = weighted ? unit.mul(pick(parameters, 0)) : unit;
-      return biased ? scaled.add(pick(parameters, parameters.length - 1)) : scaled;
-    },
-  };
+): LineNode[] {
+  const [x, parameters] = [pick(sources, 0), sources.slice(1)];
+  const steps = new Steps(x);
+  const centre = kind === "layerNorm" ? [steps.statistic(mean(steps.type, length), x)] : [];
+  const deviation = (value: Expr, rest: readonly Expr[]): Expr =>
+    kind === "layerNorm" ? value.sub(pick(rest, 0)) : value;
+  const square = steps.term(`${kind} term`, [x, ...centre], (value, ...rest) =>
+    deviation(value, rest).mul(deviation(value, rest)),
+  );
+  const scale = steps.sum(square, {
+    key: "scale",
+    numbers: [length, epsilon],
+    emit: (state, numbers) => reciprocal(pick(state, 0).div(pick(numbers, 0)).add(pick(numbers, 1)).sqrt()),
+  });
+  const name = `${kind}${weighted ? " weight" : ""}${biased ? " bias" : ""}`;
+  return steps.result(name, [x, ...centre, scale, ...parameters], (value, ...rest) => {
+    const unit = deviation(value, rest).mul(pick(rest, centre.length));
+    const scaled = weighted ? unit.mul(pick(rest, centre.length + 1)) : unit;
+    return biased ? scaled.add(pick(rest, -1)) : scaled;
+  });
 }
 
-export function normaliserOf(
+/** The sources are x, and the weight and the bias that there are. The last node gives the result. */
+export function normalisationNodes(
   form: Normalisation,
-  type: FloatType,
+  sources: readonly Value[],
   length: number,
-  { fusedFma }: Arithmetic,
-): Normaliser {
-  // Where arithmetic is emulated, lowering makes less code of the general exp.
-  const term = type === "f32" && fusedFma && "fastMath" in form && !form.fastMath ? shortTerm : generalTerm;
-  switch (form.kind) {
-    case "softmax":
-      return {
-        key: `${form.kind} ${term.key}`,
-        statistics: exponentials(type, term, "reciprocal", reciprocal),
-        costlyTerm: term,
-        apply: weigh,
-      };
-    case "logSoftmax":
-      return {
-        key: form.kind,
-        statistics: exponentials(type, term, "log", (sum) => sum.log()),
-        apply: (_, x, known) => centred(x, known).sub(pick(known, 1)),
-      };
-    case "layerNorm":
-    case "rmsNorm":
-      return norm(form, type, length);
-  }
+  arithmetic: Arithmetic,
+): LineNode[] {
+  return "epsilon" in form ? norm(form, sources, length) : exponential(form, pick(sources, 0), arithmetic);
 }

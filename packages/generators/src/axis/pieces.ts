@@ -5,7 +5,7 @@ import { halves } from "../elementwise/job.js";
 import { copyProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import type { Draft } from "./draft.js";
-import { operandsOf, sliceJob, sourceOf, type AxisJob } from "./job.js";
+import { operandsOf, sliceJob, type AxisJob } from "./job.js";
 import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, sizesOf } from "./lines.js";
 import { SEGMENT } from "./order.js";
 import { axisStep } from "./step.js";
@@ -13,14 +13,15 @@ import { axisStep } from "./step.js";
 const MOST_GATHERED_ELEMENTS = 2 ** 22;
 
 function gathered(draft: Draft, job: AxisJob): AxisJob {
-  const sources = job.sources.map(({ slot, view }, at) => {
-    const { type } = view;
-    const { outer, inner, length } = sizesOf(view);
+  const inputs = job.inputs.map((input, at) => {
+    if (!isScattered(input.view, SEGMENT, draft.capabilities)) return input;
+    const { type } = input.view;
+    const { outer, inner, length } = sizesOf(input.view);
     const copy = draft.workspace(`gathered ${at}`, denseLines(type, outer, inner, length));
-    draft.mapLines(copyProgram(type), [{ slot, view }], [copy]);
-    return copy;
+    draft.mapLines(copyProgram(type), [input], [copy]);
+    return { ...input, ...copy };
   });
-  return { ...job, sources };
+  return { ...job, inputs };
 }
 
 export function addJob(draft: Draft, job: AxisJob): void {
@@ -30,21 +31,21 @@ export function addJob(draft: Draft, job: AxisJob): void {
     draft.steps.push(axisStep(job, draft.target));
     return;
   }
-  const source = sourceOf(job);
-  const { lines, length } = sizesOf(source);
+  const { shape } = job.positions;
+  const { lines, length } = sizesOf(job.positions);
   // The copy fills a quarter of a binding at most, so it is not scattered in turn.
   const small = lines * length <= Math.min(MOST_GATHERED_ELEMENTS, capabilities.limits.maxBindingBytes / 32);
-  if (small && isScattered(source, SEGMENT, capabilities)) {
+  if (small && job.inputs.some(({ view }) => isScattered(view, SEGMENT, capabilities))) {
     addJob(draft, gathered(draft, job));
     return;
   }
 
   const divisible = ([OUTER, INNER, AXIS] as const).filter(
-    (dimension) => pick(source.shape, dimension) > (dimension === AXIS ? SEGMENT : 1),
+    (dimension) => pick(shape, dimension) > (dimension === AXIS ? SEGMENT : 1),
   );
   const dimension = longestOf(divisible, views);
   if (dimension === undefined) throw new RangeError("The device cannot bind one segment of an axis");
-  for (const [start, end] of halves(pick(source.shape, dimension))) {
+  for (const [start, end] of halves(pick(shape, dimension))) {
     addJob(draft, sliceJob(job, dimension, start, end));
   }
 }

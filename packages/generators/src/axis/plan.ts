@@ -1,71 +1,220 @@
-// Plans a line chain, with launches of its own for each member.
+// Plans a line chain. Where one walk can hold the lines, it is a single launch. Otherwise each statistic is a
+// reduction that computes its terms from what is in memory, and an elementwise pass gives the rest. Elements
+// go through memory only where computing them again would cost more, or where a launch would bind too much.
 
-import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import type { SlotView } from "../elementwise/job.js";
-import { planElements } from "../elementwise/plan.js";
-import { argumentWords } from "../elementwise/program.js";
-import { pick, range } from "../lists.js";
-import { denseView, elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
+import type { ElementProgram } from "../elementwise/program.js";
+import { pick } from "../lists.js";
+import type { Plan, Target, View } from "../plan.js";
 import type { LineChain } from "./chain.js";
-import { linesOf } from "./lines.js";
-import { planNormalisation } from "./normalisation.js";
-import { planReduction, reductionType } from "./reduction.js";
+import { Draft } from "./draft.js";
+import { graphOf, type Graph } from "./expand.js";
+import { inputsOf, isFold, isMap, joinMaps, nodesFor, resultsOf } from "./graph.js";
+import type { FoldNode, LineNode, MapNode, Value } from "./graph.js";
+import { operandsOf, type AxisJob, type Operand } from "./job.js";
+import { AXIS, denseLines, isScattered, linesOf, sizesOf } from "./lines.js";
+import { LANES, SEGMENT } from "./order.js";
+import { addJob } from "./pieces.js";
+import { addReduction } from "./reduction.js";
+import { worthKeeping } from "./reuse.js";
+import { numberType, reductionType } from "./statistics.js";
+import { keptBy, routeOf } from "./walks/choose.js";
+
+class ChainPlanner {
+  readonly #draft: Draft;
+  readonly #chain: LineChain;
+  readonly #graph: Graph;
+  readonly #positions: View;
+  /** Where each value is in memory, or will be. */
+  readonly #places = new Map<Value, SlotView>();
+  readonly #stored: Set<Value>;
+
+  constructor(draft: Draft, chain: LineChain) {
+    const [outer = 1, length = 1, inner = 1] = chain.shape;
+    this.#draft = draft;
+    this.#chain = chain;
+    this.#graph = graphOf(chain, draft.target);
+    this.#positions = denseLines("u32", outer, inner, length);
+    const { inputs, outputs } = this.#graph;
+    this.#stored = new Set(inputs);
+    for (const [slot, value] of inputs.entries()) {
+      const view = linesOf(pick(chain.inputs, slot), 1);
+      if (!view) throw new RangeError("An input of a line chain cannot run backwards");
+      this.#places.set(value, { slot, view });
+    }
+    for (const [at, value] of outputs.entries())
+      this.#places.set(value, { slot: inputs.length + at, view: this.#denseView(value) });
+  }
+
+  /** Adds the launches that put these values in memory. */
+  store(values = this.#graph.outputs): void {
+    for (;;) {
+      const targets = values.filter((value) => !this.#stored.has(value));
+      if (targets.length === 0) return;
+      const nodes = this.#nodesFor(targets);
+      const fold = nodes.find(isFold);
+      if (!fold) {
+        this.#advanceMaps(nodes.filter(isMap), targets);
+        continue;
+      }
+      const job = this.#jobOf(nodes, [...targets, ...this.#lineValuesLeaving(nodes)]);
+      const costly = worthKeeping(job, "buffer");
+      if (this.#isOneLaunch(job, costly)) this.#addOneLaunch(job);
+      else if (costly.length > 0) this.#storeCostly(pick(costly, 0));
+      else this.#advanceStatistic(fold, nodes);
+    }
+  }
+
+  #denseView({ type, perLine }: Value): View {
+    const { outer, inner, length } = sizesOf(this.#positions);
+    return denseLines(type, outer, inner, perLine ? 1 : length);
+  }
+
+  #nodesFor(targets: readonly Value[]): LineNode[] {
+    return nodesFor(this.#graph.nodes, targets, (value) => this.#stored.has(value));
+  }
+
+  /** The values for each line that these nodes make, and that other nodes read or the chain gives. */
+  #lineValuesLeaving(nodes: readonly LineNode[]): Value[] {
+    const { outputs } = this.#graph;
+    const others = this.#nodesFor(outputs).filter((node) => !nodes.includes(node));
+    const wanted = [...outputs, ...others.flatMap(({ sources }) => sources)];
+    return resultsOf(nodes).filter(
+      (value) => value.perLine && wanted.includes(value) && !this.#stored.has(value),
+    );
+  }
+
+  #output(value: Value): Operand {
+    const place =
+      this.#places.get(value) ?? this.#draft.workspace(`value ${this.#places.size}`, this.#denseView(value));
+    this.#places.set(value, place);
+    return { ...place, value };
+  }
+
+  #input(value: Value): Operand {
+    const { slot, view } = this.#output(value);
+    const strides = value.perLine ? view.strides.with(AXIS, 0) : view.strides;
+    return { slot, view: { ...view, shape: this.#positions.shape, strides }, value };
+  }
+
+  #jobOf(nodes: readonly LineNode[], targets: readonly Value[]): AxisJob {
+    return {
+      nodes,
+      inputs: inputsOf(nodes).map((value) => this.#input(value)),
+      outputs: [...new Set(targets)].map((value) => this.#output(value)),
+      positions: this.#positions,
+    };
+  }
+
+  #markStored(values: readonly Value[]): void {
+    for (const value of values) this.#stored.add(value);
+  }
+
+  /** One binding is left for scalars that spill. */
+  #canBind(nodes: readonly LineNode[], outputCount: number): boolean {
+    return inputsOf(nodes).length + outputCount < this.#draft.capabilities.limits.maxBindings;
+  }
+
+  #isOneLaunch(job: AxisJob, costly: readonly Value[]): boolean {
+    const { target, capabilities } = this.#draft;
+    const { length } = sizesOf(job.positions);
+    const operands = operandsOf(job);
+    if (length > SEGMENT || !this.#canBind(job.nodes, job.outputs.length)) return false;
+    if (new Set(operands.map(({ slot }) => slot)).size < operands.length) return false;
+    if (operands.some(({ view }) => isScattered(view, length, capabilities))) return false;
+    const route = routeOf(job, target);
+    if (route.direction !== AXIS && length > LANES) return false;
+    if (route.walk.stateBytes > capabilities.limits.maxWorkgroupBytes) return false;
+    // A GPU has arithmetic to spare for one costly value. With more, each pass would repeat all before it.
+    const mayRepeat = capabilities.serialLanes === undefined ? 1 : 0;
+    return costly.length <= mayRepeat || route.walk.keeping === "registers" || !!keptBy(route, capabilities);
+  }
+
+  #addOneLaunch(job: AxisJob): void {
+    const { target, capabilities } = this.#draft;
+    const { padBytes = 0, onPadLeftOut } = this.#chain;
+    const padFits = routeOf(job, target).walk.stateBytes + padBytes <= capabilities.limits.maxWorkgroupBytes;
+    if (!padFits) onPadLeftOut?.();
+    addJob(this.#draft, { ...job, padBytes: padFits ? padBytes : 0 });
+    this.#markStored(job.outputs.map(({ value }) => value));
+  }
+
+  /** Where an elementwise pass will end the chain, the value can wait in the output that this pass overwrites. */
+  #storeCostly(value: Value): void {
+    const { nodes, outputs } = this.#graph;
+    const { inner, length } = sizesOf(this.#positions);
+    const [output, ...others] = outputs.filter(({ perLine }) => !perLine);
+    const endsInPass = length > (inner > 1 ? LANES : SEGMENT);
+    if (endsInPass && output?.type === value.type && others.length === 0 && !this.#places.has(value)) {
+      const place = this.#output(output);
+      const isFree = [...this.#places.values()].filter(({ slot }) => slot === place.slot).length === 1;
+      if (isFree && !nodes.some(({ sources }) => sources.includes(output))) this.#places.set(value, place);
+    }
+    this.store([value]);
+  }
+
+  /** Reduces, with the work for each line that can follow in the same launch. The fold is the first of the nodes. */
+  #advanceStatistic(fold: FoldNode, nodes: readonly LineNode[]): void {
+    const own = this.#nodesFor(fold.results);
+    const { words } = fold.statistic.fold;
+    if (!this.#canBind(own, words)) {
+      this.store(fold.sources);
+      return;
+    }
+    const ready = new Set([...this.#stored, ...resultsOf(own)]);
+    const longer = nodes.filter((node) => {
+      const follows = isMap(node) && node.perLine && node.sources.every((source) => ready.has(source));
+      if (follows) for (const value of node.results) ready.add(value);
+      return follows || own.includes(node);
+    });
+    const leaving = this.#lineValuesLeaving(longer);
+    // A launch that merges states binds their words as well.
+    const job = this.#canBind(longer, leaving.length + words)
+      ? this.#jobOf(longer, leaving)
+      : this.#jobOf(own, fold.results);
+    addReduction(this.#draft, job);
+    this.#markStored(job.outputs.map(({ value }) => value));
+  }
+
+  /** Stores the targets in one pass, or else something that brings that nearer. */
+  #advanceMaps(nodes: readonly MapNode[], targets: readonly Value[]): void {
+    const lineNodes = nodes.filter(({ perLine }) => perLine);
+    if (lineNodes.length > 0 && lineNodes.length < nodes.length)
+      this.store(this.#lineValuesLeaving(lineNodes));
+    else if (nodes.length === 1 || this.#canBind(nodes, targets.length)) {
+      const { program, words } = joinMaps(nodes, targets);
+      const { inputs, outputs } = this.#jobOf(nodes, targets);
+      this.#draft.mapLines(program, inputs, outputs, words);
+      this.#markStored(targets);
+    } else {
+      const earlier = resultsOf(nodes.slice(0, -1)).filter((value) => !this.#stored.has(value));
+      const { sources } = pick(nodes, -1);
+      this.store(earlier.filter((value) => targets.includes(value) || sources.includes(value)).slice(0, 1));
+    }
+  }
+}
+
+/** Only a sum or a mean may have empty lines. */
+function addEmpty(draft: Draft, { shape, inputs, members }: LineChain): void {
+  const [outer = 1, , inner = 1] = shape;
+  const member = pick(members, 0);
+  if (member.kind !== "reduction") return;
+  const type = reductionType(member.reduction, pick(inputs, pick(member.sources, 0)).type);
+  const value = member.reduction === "mean" ? NaN : 0;
+  const program: ElementProgram = {
+    key: `constant ${type} ${value}`,
+    inputs: [],
+    arguments: [],
+    outputs: [type],
+    emit: (k) => [k.constant(numberType(type), value)],
+  };
+  draft.mapLines(program, [], [{ slot: inputs.length, view: denseLines(type, outer, inner, 1) }]);
+}
 
 /** The slots are the inputs, the outputs and the workspaces. The call's words are the element members' arguments. */
 export function planLineChain(chain: LineChain, target: Target): Plan {
-  const { shape, padBytes, onPadLeftOut } = chain;
-  const values: SlotView[] = chain.inputs.map((view, slot) => ({ slot, view }));
-  const steps: Step[] = [];
-  const workspaces: Workspace[] = [];
-  let words = 0;
-  const reserve = (workspace: Workspace): number =>
-    chain.inputs.length + chain.outputs.length + workspaces.push(workspace) - 1;
-  const result = (type: ElementType, own: readonly number[]): SlotView => {
-    const at = chain.outputs.indexOf(values.length);
-    const sizeBytes = Math.ceil((elementCount(own) * elementBytes[type]) / 16) * 16;
-    const slot = at < 0 ? reserve({ sizeBytes }) : chain.inputs.length + at;
-    const view = denseView(type, own);
-    values.push({
-      slot,
-      view: { ...view, shape, strides: own[1] === 1 ? view.strides.with(1, 0) : view.strides },
-    });
-    return { slot, view };
-  };
-  const include = (plan: Plan, operands: readonly SlotView[]): void => {
-    const slots = [...operands.map(({ slot }) => slot), ...(plan.workspaces ?? []).map(reserve)];
-    for (const step of plan.steps) {
-      const buffers = step.buffers.map((binding) => ({ ...binding, slot: pick(slots, binding.slot) }));
-      steps.push({ ...step, buffers, takesArguments: false });
-    }
-  };
-
-  for (const member of chain.members) {
-    const sources = member.sources.map((source) => pick(values, source));
-    if (member.kind === "element") {
-      const { program } = member;
-      const own = member.perLine ? shape.with(1, 1) : shape;
-      const inputs = sources.map(({ slot, view }) => ({ slot, view: { ...view, shape: own } }));
-      const outputs = program.outputs.map((type) => result(type, own));
-      const takesArguments = range(program.arguments.flatMap((type) => argumentWords(type, 0)).length).map(
-        () => words++,
-      );
-      for (const step of planElements({ program, shape: own, inputs, outputs }, target.capabilities))
-        steps.push({ ...step, takesArguments });
-      continue;
-    }
-    const x = pick(sources, 0).view;
-    if (member.kind === "reduction") {
-      const lines = linesOf(x, 1);
-      if (!lines) throw new RangeError("A chain's inputs cannot run backwards");
-      const output = result(reductionType(member.reduction, x.type), shape.with(1, 1));
-      include(planReduction(member.reduction, lines, target), [...sources, output]);
-    } else {
-      const parameters = sources
-        .slice(1)
-        .map(({ view }) => ({ ...view, shape: shape.slice(1, 2), strides: view.strides.slice(1, 2) }));
-      const request = { form: member.form, x, axis: 1, parameters, padBytes, onPadLeftOut };
-      include(planNormalisation(request, target), [...sources, result(x.type, shape)]);
-    }
-  }
-  return { steps, workspaces };
+  const draft = new Draft(target, chain.inputs.length + chain.outputs.length);
+  if (chain.shape.includes(0)) addEmpty(draft, chain);
+  else new ChainPlanner(draft, chain).store();
+  return draft.finish();
 }

@@ -2,7 +2,14 @@
 // of memory or workgroups, so each walk runs every statistic.
 
 import type { ArrayRef, Expr, KernelBuilder } from "@samebit/kernel/internal";
-import { computeType, type ElementType, type FloatType, type Lanes } from "@samebit/kernel/ir";
+import {
+  computeType,
+  elementBytes,
+  isFloat,
+  type ElementType,
+  type FloatType,
+  type Lanes,
+} from "@samebit/kernel/ir";
 import { pick, range } from "../lists.js";
 import type { Word } from "./access.js";
 import { choose, entryWords, fromMaximumKey, indexOfEntry, LEAST_KEY, mirror } from "./ranking.js";
@@ -22,8 +29,8 @@ export interface Fold {
 
 export interface Term {
   readonly key: string;
-  /** `known` holds the results of the line's earlier statistics. */
-  emit(x: Expr, known: readonly Expr[], index: Word): State;
+  /** `index` counts along the axis. */
+  emit(x: Expr, index: Word): State;
 }
 
 export interface Finish {
@@ -93,6 +100,10 @@ export function asNumber(x: Expr): Expr {
   return x.type === "bool" ? x.cast("i32") : x;
 }
 
+export function fromNumber(x: Expr, type: ElementType): Expr {
+  return type === "bool" ? x.ne(0) : x;
+}
+
 /** A sum that starts from +0 is never −0, so adding +0 to it is exact. */
 export function sumFold(type: NumberType): Fold {
   return { key: `sum ${type}`, type, words: 1, identity: 0, combine: (a, b) => [pick(a, 0).add(pick(b, 0))] };
@@ -127,10 +138,39 @@ export function extreme(type: NumberType, key: "max" | "min"): Statistic {
   };
 }
 
-export function placeOfExtreme(type: NumberType, key: "argmax" | "argmin"): Statistic {
+function placeOfExtreme(type: NumberType, key: "argmax" | "argmin"): Statistic {
   return {
-    term: { key, emit: (x, _, index) => toEntry(key === "argmax" ? x : mirror(x), index) },
+    term: { key, emit: (x, index) => toEntry(key === "argmax" ? x : mirror(x), index) },
     fold: entryFold(type),
     finish: { key: "index", emit: indexOfEntry },
   };
+}
+
+export type Reduction = "sum" | "mean" | "max" | "min" | "argmax" | "argmin";
+
+export function reductionType(reduction: Reduction, type: ElementType): ElementType {
+  if (reduction === "argmax" || reduction === "argmin") return "i32";
+  return reduction === "sum" && (type === "i8" || type === "bool") ? "i32" : type;
+}
+
+export function statisticOf(reduction: Reduction, element: ElementType, length: number): Statistic {
+  const type = numberType(element);
+  switch (reduction) {
+    case "sum":
+      return { fold: sumFold(type) };
+    case "mean":
+      if (!isFloat(type)) throw new TypeError("A mean needs floats");
+      return mean(type, length);
+    case "max":
+    case "min":
+      return extreme(type, reduction);
+    case "argmax":
+    case "argmin":
+      return placeOfExtreme(type, reduction);
+  }
+}
+
+/** The bytes of one state of each statistic. */
+export function stateBytes(statistics: readonly Statistic[]): number {
+  return statistics.reduce((sum, { fold }) => sum + fold.words * elementBytes[fold.type], 0);
 }

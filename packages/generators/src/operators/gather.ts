@@ -7,6 +7,8 @@ import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import { carrierType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { Draft } from "../axis/draft.js";
+import { foldNode, type Value } from "../axis/graph.js";
+import { denseLines } from "../axis/lines.js";
 import { addReduction } from "../axis/reduction.js";
 import { maximumFold } from "../axis/statistics.js";
 import { halves, sliceView } from "../elementwise/job.js";
@@ -173,11 +175,13 @@ function addIndexCheck(draft: Draft, indices: View, length: number): IndexCheck 
   const { slot } = draft.workspace("furthest index", denseView("u32", [1]));
   const rank = (index: Expr): Expr[] => [index.shl(1).xor(index.shr(31)).bitcast("u32")];
   const line = { ...indices, shape: [1, 1, ...indices.shape], strides: [0, 0, ...indices.strides] };
+  const index: Value = { type: "i32", perLine: false };
+  const fold = foldNode({ term: { key: "index rank", emit: rank }, fold: maximumFold("u32") }, index, "u32");
   addReduction(draft, {
-    sources: [{ slot: 1, view: line }],
-    known: [],
-    statistic: { term: { key: "index rank", emit: rank }, fold: maximumFold("u32") },
-    result: { slot, type: "u32" },
+    nodes: [fold],
+    inputs: [{ slot: 1, view: line, value: index }],
+    outputs: fold.results.map((value) => ({ slot, view: denseLines("u32", 1, 1, 1), value })),
+    positions: denseLines("u32", 1, 1, elementCount(indices.shape)),
   });
   return {
     slot,

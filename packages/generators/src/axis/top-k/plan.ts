@@ -11,7 +11,7 @@ import { bindView, denseView, elementCount, type Plan, type Target, type View } 
 import { Draft } from "../draft.js";
 import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, sizesOf } from "../lines.js";
 import { indexOfEntry, valueOfEntry } from "../ranking.js";
-import { entryFold, numberType, type Fold } from "../statistics.js";
+import { entryFold, fromNumber, numberType, type Fold } from "../statistics.js";
 import type { Destination, Lists } from "./lists.js";
 import { mergeStep } from "./merge.js";
 import { selectStep } from "./select.js";
@@ -39,7 +39,7 @@ function unpacking(type: ElementType, { words }: Fold): ElementProgram {
     outputs: [type, "i32"],
     emit(_, { inputs }) {
       const value = valueOfEntry(inputs, numberType(type));
-      return [type === "bool" ? value.ne(0) : value, indexOfEntry(inputs)];
+      return [fromNumber(value, type), indexOfEntry(inputs)];
     },
   };
 }

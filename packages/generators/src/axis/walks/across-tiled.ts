@@ -9,11 +9,11 @@ import { runSpan } from "../../elementwise/plan.js";
 import { pick } from "../../lists.js";
 import type { Place, Word } from "../access.js";
 import { divide, shareItems } from "../items.js";
-import { sourceOf, type AxisJob } from "../job.js";
+import { isReduction, statisticsOf, type AxisJob } from "../job.js";
 import { sizesOf } from "../lines.js";
 import { BLOCK, LANES, SEGMENT, segmentCount } from "../order.js";
-import { identityOf, running, sharedStates, type Fold } from "../statistics.js";
-import type { Read, Segment, Walk } from "./walk.js";
+import { identityOf, running, sharedStates, stateBytes, type Fold } from "../statistics.js";
+import type { Segment, Walk } from "./walk.js";
 
 /** Two of the largest states for each of the most lines fit the 16 KiB that every device has. */
 const TILE_LINES = { least: 64, most: 512 };
@@ -28,8 +28,8 @@ interface Tile {
 }
 
 export function suitsTiles(job: AxisJob): boolean {
-  const { inner, length } = sizesOf(sourceOf(job));
-  return !job.stage && length > 2 * LANES && inner >= TILE_LINES.least;
+  const { inner, length } = sizesOf(job.positions);
+  return isReduction(job) && length > 2 * LANES && inner >= TILE_LINES.least;
 }
 
 function reduceTile(
@@ -37,7 +37,6 @@ function reduceTile(
   tile: Tile,
   fold: Fold,
   lanes: Lanes,
-  read: Read,
   body: (segment: Segment) => void,
 ): void {
   const { outer, first, last } = tile;
@@ -68,7 +67,7 @@ function reduceTile(
         fold(_, terms) {
           const sum = running(k, fold, line.lanes);
           k.for({ start: block, end: block.add(BLOCK).min(end), step: LANES }, (at) =>
-            sum.add(terms(read({ ...line, at }), at.splat(line.lanes))),
+            sum.add(terms({ place: { ...line, at }, positions: at.splat(line.lanes) })),
           );
           laneTotals.add(column, sum.get());
           return sum.get();
@@ -84,7 +83,7 @@ function reduceTile(
 }
 
 export function acrossTiled(job: AxisJob, lanes: Lanes, capabilities: Capabilities): Walk {
-  const { outer, inner, length } = sizesOf(sourceOf(job));
+  const { outer, inner, length } = sizesOf(job.positions);
   const { least, most } = TILE_LINES;
   const segments = segmentCount(length);
   const wanted = Math.ceil((2 * (capabilities.computeUnits ?? 1)) / (outer * segments));
@@ -94,20 +93,21 @@ export function acrossTiled(job: AxisJob, lanes: Lanes, capabilities: Capabiliti
   return {
     ...items,
     key: `tiled ${lanes}`,
-    keepsTerms: false,
+    stateBytes: 2 * most * stateBytes(statisticsOf(job)),
+    keeping: undefined,
     scalars: [...items.scalars, tiles, segments, width, inner, length],
     declare(k) {
       const forEachItem = items.declare(k);
       const scalar = (name: string): Word => k.scalar(name, "u32");
       const [tileCount, parts, tileWidth] = [scalar("tiles"), scalar("segments"), scalar("width")];
       const [inners, end] = [scalar("inner"), scalar("length")];
-      return (read, body) =>
+      return (body) =>
         forEachItem((item) => {
           const [rest, across] = divide(item, tileCount);
           const [outer, segment] = divide(rest, parts);
           const first = across.mul(tileWidth);
           const tile = { outer, segment, first, last: first.add(tileWidth).min(inners), length: end };
-          reduceTile(k, tile, pick(job.statistics, 0).fold, lanes, read, body);
+          reduceTile(k, tile, pick(statisticsOf(job), 0).fold, lanes, body);
         });
     },
   };

@@ -1,26 +1,41 @@
-// A GPU reads a contiguous segment once, into the registers of a team of invocations. Each invocation takes
-// four lanes of one block. Short lines make small teams, and a workgroup holds as many teams as fit.
+// On a GPU, a team of invocations shares a contiguous segment, and each takes four lanes of one block. Short
+// lines make small teams, and a workgroup holds as many teams as fit.
+//
+// With its steps unrolled, a team reads the segment once, into registers. With its steps in a loop, it reads
+// and computes again in each pass, but one small kernel serves every length and alignment.
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import { elementBytes } from "@samebit/kernel/ir";
-import { pick, range } from "../../lists.js";
-import type { Target } from "../../plan.js";
+import type { Capabilities } from "@samebit/plugin-api";
+import { range } from "../../lists.js";
 import { positionsFrom, type Word } from "../access.js";
+import type { Value } from "../graph.js";
 import { divide, largestWorkgroup } from "../items.js";
-import { sourceOf, type AxisJob } from "../job.js";
+import { statisticsOf, type AxisJob } from "../job.js";
 import { sizesOf } from "../lines.js";
 import { BLOCK, LANES, SEGMENT, STEPS } from "../order.js";
-import { identityOf, masked, running, sharedStates, type Fold, type State } from "../statistics.js";
-import { numberSegments, type Extent, type Read, type Segment, type Walk } from "./walk.js";
+import {
+  identityOf,
+  masked,
+  running,
+  sharedStates,
+  stateBytes,
+  type Fold,
+  type State,
+} from "../statistics.js";
+import { numberSegments, type Computed, type Extent, type Segment, type Visit, type Walk } from "./walk.js";
 
 const VECTOR = 4;
 const BLOCK_INVOCATIONS = LANES / VECTOR;
 
-interface Layout {
+interface Teams {
   readonly workgroupSize: number;
   readonly teamSize: number;
+}
+
+interface Layout extends Teams {
   /** Lines shorter than a block need fewer. */
-  readonly steps: number;
+  readonly steps: number | "loop";
   readonly aligned: boolean;
   readonly padBytes: number;
 }
@@ -33,21 +48,18 @@ interface Member {
 }
 
 /** The workgroup memory in which the teams exchange their sums. */
-export function exchangeBytes({ statistics }: Pick<AxisJob, "statistics">, { capabilities }: Target): number {
-  const each = statistics.reduce((sum, { fold }) => sum + fold.words * elementBytes[fold.type], 0);
-  return each * VECTOR * largestWorkgroup(capabilities, SEGMENT / STEPS / VECTOR);
+export function exchangeBytes(job: AxisJob, capabilities: Capabilities): number {
+  return stateBytes(statisticsOf(job)) * VECTOR * largestWorkgroup(capabilities, SEGMENT / STEPS / VECTOR);
 }
 
-/** The workgroup and team sizes, where the device can hold a segment of that length. */
-export function teamsFor(
-  length: number,
-  target: Target,
-): Pick<Layout, "workgroupSize" | "teamSize"> | undefined {
-  const largest = largestWorkgroup(target.capabilities, SEGMENT / STEPS / VECTOR);
+/** The workgroup and team sizes, where the device can hold a segment of the job. */
+export function teamsFor(job: AxisJob, capabilities: Capabilities): Teams | undefined {
+  const largest = largestWorkgroup(capabilities, SEGMENT / STEPS / VECTOR);
   const workgroupSize = largest - (largest % BLOCK_INVOCATIONS);
-  const teamSize = Math.ceil(Math.min(length, SEGMENT) / BLOCK) * BLOCK_INVOCATIONS;
-  // The steps are unrolled, which is too much code where every fma is emulated.
-  return teamSize <= workgroupSize && target.arithmetic.fusedFma ? { workgroupSize, teamSize } : undefined;
+  const teamSize = Math.ceil(Math.min(sizesOf(job.positions).length, SEGMENT) / BLOCK) * BLOCK_INVOCATIONS;
+  const fits =
+    teamSize <= workgroupSize && exchangeBytes(job, capabilities) <= capabilities.limits.maxWorkgroupBytes;
+  return fits ? { workgroupSize, teamSize } : undefined;
 }
 
 /** Folds the blocks' sums over the team's blocks and then over the lanes, and gives every member the total. */
@@ -74,19 +86,22 @@ function exchange(k: KernelBuilder, fold: Fold, sum: State, member: Member, leng
 function teamSegment(
   k: KernelBuilder,
   { line, start, end }: Extent,
-  read: Read,
   member: Member,
   layout: Layout,
 ): Segment {
   const { rank, active } = member;
-  const { aligned, workgroupSize } = layout;
+  const { aligned, workgroupSize, steps } = layout;
   const [block, group] = divide(rank, k.u32(BLOCK_INVOCATIONS));
   const first = start.add(block.mul(BLOCK)).add(group.mul(VECTOR));
-  const steps = range(layout.steps).map((step) => {
-    const at = first.add(step * LANES);
+  const visitAt = (at: Word): Visit => {
     const within = aligned ? { at: at.min(end.sub(VECTOR)), aligned } : { at, last: end.sub(1) };
-    const values = read({ ...line, ...within, lanes: VECTOR });
-    return { at, values, held: pick(values, 0) };
+    return { place: { ...line, ...within, lanes: VECTOR }, positions: positionsFrom(k, at, VECTOR) };
+  };
+  const loop = (emit: (at: Word) => void): void =>
+    k.for({ start: first, end: active.select(first.add(BLOCK).min(end), 0), step: LANES }, emit);
+  const unrolled = range(steps === "loop" ? 0 : steps).map((step) => {
+    const at = first.add(step * LANES);
+    return { at, visit: { ...visitAt(at), registers: new Map<Value, Computed>() } };
   });
   let { padBytes } = layout;
 
@@ -94,45 +109,49 @@ function teamSegment(
     line,
     once: (emit) => k.if(active.and(rank.eq(0)), emit),
 
-    fold(fold, terms, keep) {
-      let sum = identityOf(k, fold, VECTOR);
-      for (const step of steps) {
-        const positions = positionsFrom(k, step.at, VECTOR);
-        const state = terms(step.values, positions);
-        if (keep) step.held = pick(state, 0);
-        sum = fold.combine(sum, masked(fold, (aligned ? step.at : positions).lt(end), state));
-      }
+    fold(fold, terms) {
+      const term = (at: Word, visit: Visit): State =>
+        masked(fold, (aligned ? at : visit.positions).lt(end), terms(visit));
+      const looped = (): State => {
+        const total = running(k, fold, VECTOR);
+        loop((at) => total.add(term(at, visitAt(at))));
+        return total.get();
+      };
+      const sum =
+        steps === "loop"
+          ? looped()
+          : unrolled
+              .map(({ at, visit }) => term(at, visit))
+              .reduce((total, next) => fold.combine(total, next), identityOf(k, fold, VECTOR));
       const length = workgroupSize * VECTOR + padBytes / elementBytes[fold.type];
       padBytes = 0;
       return exchange(k, fold, sum, member, length);
     },
 
-    each(visit) {
-      const guarded = (at: Word, value: Expr): void =>
-        k.if(active.and(at.lt(end)), () => visit(value, { ...line, at, lanes: value.lanes, aligned }));
-      for (const { at, held } of steps) {
-        if (aligned) guarded(at, held);
-        else for (const lane of range(VECTOR)) guarded(at.add(lane), held.lane(lane));
-      }
+    each(emit) {
+      if (steps === "loop") loop((at) => emit(visitAt(at)));
+      for (const { at, visit } of unrolled) k.if(active.and(at.lt(end)), () => emit(visit));
     },
   };
 }
 
-/** `alignedOperands` says that they all are, for vectors of four. */
+/** Unrolled steps load whole vectors where the operands are aligned for four lanes. */
 export function alongParallel(
   job: AxisJob,
-  teams: Pick<Layout, "workgroupSize" | "teamSize">,
-  alignedOperands: boolean,
+  teams: Teams,
+  form: "loop" | "unrolled" | "aligned",
+  capabilities: Capabilities,
 ): Walk {
-  const { length } = sizesOf(sourceOf(job));
-  const steps = [2, 4].find((count) => length <= count * LANES) ?? STEPS;
-  const aligned = alignedOperands && length % VECTOR === 0;
-  const layout = { ...teams, steps, aligned, padBytes: job.stage?.padBytes ?? 0 };
+  const { length } = sizesOf(job.positions);
+  const steps = form === "loop" ? form : ([2, 4].find((count) => length <= count * LANES) ?? STEPS);
+  const aligned = form === "aligned" && length % VECTOR === 0;
+  const layout = { ...teams, steps, aligned, padBytes: job.padBytes ?? 0 };
   const segments = numberSegments(job);
   const teamCount = Math.floor(teams.workgroupSize / teams.teamSize);
   return {
     key: `parallel ${steps}${aligned ? " aligned" : ""} ${layout.padBytes}`,
-    keepsTerms: true,
+    stateBytes: exchangeBytes(job, capabilities) + layout.padBytes,
+    keeping: form === "loop" ? undefined : "registers",
     workgroupSize: teams.workgroupSize,
     grid: [Math.ceil(segments.count / teamCount), 1, 1],
     scalars: [segments.count, teams.teamSize, teamCount, ...segments.scalars],
@@ -140,11 +159,11 @@ export function alongParallel(
       const count = k.scalar("count", "u32");
       const [teamSize, perWorkgroup] = [k.scalar("teamSize", "u32"), k.scalar("teams", "u32")];
       const locate = segments.declare(k);
-      return (read, body) => {
+      return (body) => {
         const [team, rank] = divide(k.localId.x, teamSize);
         const item = k.workgroupId.x.mul(perWorkgroup).add(team);
         const active = team.lt(perWorkgroup).and(item.lt(count));
-        body(teamSegment(k, locate(item.min(count.sub(1))), read, { rank, teamSize, active }, layout));
+        body(teamSegment(k, locate(item.min(count.sub(1))), { rank, teamSize, active }, layout));
       };
     },
   };

@@ -2,37 +2,50 @@
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import type { Place, Word } from "../access.js";
+import type { Value } from "../graph.js";
 import { divide, type Launch } from "../items.js";
 import type { AxisJob } from "../job.js";
-import { sourceOf } from "../job.js";
 import { sizesOf } from "../lines.js";
 import { SEGMENT, segmentCount } from "../order.js";
 import type { Fold, State } from "../statistics.js";
 
-/** The terms of the sources' values at some positions on the axis. */
-export type Terms = (values: readonly Expr[], positions: Word) => State;
+/** A value as it was computed, and as other nodes read it. */
+export interface Computed {
+  readonly exact: Expr;
+  readonly rounded: Expr;
+}
+
+/** One vector of elements, in one pass over a segment. */
+export interface Visit {
+  readonly place: Place;
+  /** Each lane's position on the axis. */
+  readonly positions: Word;
+  /** The values at hand. A walk that holds the segment in registers gives every pass the same map. */
+  readonly registers?: Map<Value, Computed> | undefined;
+  /** Where these elements lie in an array of the walk's `keeping`. */
+  readonly keptAt?: Word | undefined;
+  /** The same position in the line that comes next. */
+  readonly ahead?: Place | undefined;
+}
 
 /** A segment of one line, or of several neighbours with a vector lane each. */
 export interface Segment {
   /** The lines in hand. Its `at` numbers this segment's result among theirs. */
   readonly line: Place;
-  /** With `keep`, which needs `keepsTerms`, a later `each` gives the terms in place of the values. */
-  fold(fold: Fold, terms: Terms, keep: boolean): State;
-  each(visit: (value: Expr, place: Place) => void): void;
+  fold(fold: Fold, terms: (visit: Visit) => State): State;
+  each(emit: (visit: Visit) => void): void;
   /** Emits code that only one of the invocations on this segment runs. */
   once(emit: () => void): void;
 }
 
-export type Read = (place: Place) => Expr[];
-
-/** Stores any value where a result will be stored later. A job never reads its outputs. */
-export type Scribble = (place: Place, value: Expr) => void;
-
 export interface Walk extends Launch {
   readonly key: string;
-  readonly keepsTerms: boolean;
+  /** The workgroup memory that it takes for states. */
+  readonly stateBytes: number;
+  /** How values last from one pass to the next: in registers, or in workgroup arrays whose length is in that range. */
+  readonly keeping: "registers" | { readonly least: number; readonly most: number } | undefined;
   /** Declares the walk's scalars. The function that it gives emits the kernel's code. */
-  declare(k: KernelBuilder): (read: Read, body: (segment: Segment) => void, scribble: Scribble) => void;
+  declare(k: KernelBuilder): (body: (segment: Segment) => void) => void;
 }
 
 /** A segment of one line, from `start` to `end` on the axis. */
@@ -50,7 +63,7 @@ export interface Segments {
 
 /** Numbers all the segments of a job's lines. */
 export function numberSegments(job: AxisJob): Segments {
-  const { inner, lines, length } = sizesOf(sourceOf(job));
+  const { inner, lines, length } = sizesOf(job.positions);
   return {
     count: lines * segmentCount(length),
     scalars: [inner, segmentCount(length), length],
