@@ -1,45 +1,106 @@
-// Imports point one way. Each entry lists the workspace packages that a folder's source may import.
+// Imports point one way, between packages and inside them. `import-rules.js` makes rules of this table.
+//
+// - `allowed`: the workspace packages that the folder's source may import.
+// - `order`: the layers of its `src`, lowest first. A file imports only from its own layer and those before
+//   it. A layer is a folder, a file, or a list of them, and "*" is every top-level file that is not named.
+//   Every folder needs a place, so only a package without folders can leave the order out.
+// - `browser`: browsers load it, so it imports no module of Node's, except within the folder `nodeOnly`.
 
 const contract = ["kernel", "plugin-api", "env-registry", "compiler-options"];
+const backends = ["cpu-reference", "vulkan-addon", "opencl-ffi", "webgpu"];
+/** What any user may import. Apps and examples have no more than that. */
+const published = [...contract, ...backends, "core", "policy", "disk-cache", "matrix-files"];
 
-const layers = [
+export const packages = [
   { folder: "packages/env-registry", allowed: [], browser: true },
   { folder: "packages/policy", allowed: [], browser: true },
   { folder: "packages/compiler-options", allowed: [], browser: true },
   { folder: "packages/disk-cache", allowed: [] },
-  { folder: "packages/matrix-files", allowed: [] },
-  { folder: "packages/kernel", allowed: [], browser: true },
-  { folder: "packages/plugin-api", allowed: contract, browser: true },
-  { folder: "packages/lowering", allowed: contract, browser: true },
-  { folder: "packages/generators", allowed: [...contract, "lowering"], browser: true },
+  {
+    folder: "packages/matrix-files",
+    allowed: [],
+    order: ["*", "binary/", "text/", ["read.ts", "write.ts", "index.ts"]],
+  },
+  {
+    folder: "packages/kernel",
+    allowed: [],
+    order: ["ir/", "source/", "builder/", "passes/", "*"],
+    browser: true,
+  },
+  { folder: "packages/plugin-api", allowed: ["kernel", "env-registry", "compiler-options"], browser: true },
+  {
+    folder: "packages/lowering",
+    allowed: contract,
+    order: ["math/", ["arithmetic.ts", "lowering.ts"], "faults/", "*"],
+    browser: true,
+  },
+  {
+    folder: "packages/generators",
+    allowed: [...contract, "lowering"],
+    order: ["*", "elementwise/", "axis/", "operators/", "matmul/", "user/", "index.ts"],
+    browser: true,
+  },
   {
     folder: "packages/core",
     allowed: [...contract, "lowering", "generators", "policy", "disk-cache"],
+    order: [
+      ["errors.ts", "platform.ts", "host.ts", "host/"],
+      "graph/",
+      "devices/",
+      "schedule/",
+      "diagnostics/",
+      "memory/",
+      "execute/",
+      "tensor/",
+      "operations/",
+      "transforms/",
+      "tuning/",
+      "*",
+    ],
     browser: true,
   },
-  { folder: "packages/conformance", allowed: [...contract, "lowering", "generators", "core"] },
-  { folder: "packages/backends/{cpu-reference,webgpu}", allowed: contract, browser: true },
-  { folder: "packages/backends/{vulkan-addon,opencl-ffi}", allowed: contract },
-];
-
-// Only the package's `node` export condition reaches this folder.
-layers.push({ folder: "packages/backends/webgpu", within: "src/node", allowed: contract });
-
-export const importDirections = layers.map(({ folder, within = "src", allowed, browser }) => ({
-  files: [`${folder}/${within}/**`],
-  rules: {
-    "no-restricted-imports": [
-      "error",
-      {
-        patterns: [
-          {
-            regex: `^@samebit/(?!(${allowed.join("|")})(/|$))`,
-            message: `${folder} may import only: ${allowed.join(", ") || "no other Samebit package"}.`,
-          },
-          { regex: "^(\\.\\./)+[^.]*/(src|dist)/", message: "Import another package by its name." },
-          ...(browser ? [{ regex: "^node:", message: "Browsers load this package." }] : []),
-        ],
-      },
+  {
+    folder: "packages/backends/cpu-reference",
+    allowed: contract,
+    order: ["wasm/", "runtime/", "compiler/", "compile.ts", "matmul/", "interpreter/", "*"],
+    browser: true,
+  },
+  { folder: "packages/backends/vulkan-addon", allowed: contract, order: ["spirv/", "*"] },
+  { folder: "packages/backends/opencl-ffi", allowed: contract },
+  {
+    folder: "packages/backends/webgpu",
+    allowed: contract,
+    order: ["*", "node/"],
+    browser: true,
+    // Only the package's `node` import condition reaches it.
+    nodeOnly: "node/",
+  },
+  {
+    folder: "packages/conformance",
+    allowed: [...contract, "lowering", "generators", "core", "cpu-reference"],
+    order: ["*", "contract/", "kernels/", "golden/", "fuzz/", ["run.ts", "command.ts", "index.ts"]],
+  },
+  { folder: "examples/backend", allowed: contract },
+  { folder: "examples/programs", allowed: published },
+  {
+    folder: "apps/runner",
+    allowed: published,
+    order: [
+      ["failure.ts", "interrupt.ts"],
+      "terminal/",
+      "*",
+      "isolation/",
+      "report/",
+      "speed/",
+      "workload/",
+      "verify/",
+      "commands/",
+      ["program.ts", "main.ts"],
     ],
   },
-}));
+  {
+    folder: "apps/bench",
+    allowed: [...published, "examples", "drivers"],
+    order: ["*", "contenders/", "cases/", "report/", "main.ts"],
+  },
+];

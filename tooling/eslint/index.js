@@ -2,7 +2,6 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
-import { importDirections } from "./imports.js";
 
 const source = ["**/src/**/*.ts"];
 const environmentBan = "Declare a switch with @samebit/env-registry; only it reads the environment.";
@@ -45,5 +44,4 @@ export default defineConfig(
       ],
     },
   },
-  importDirections,
 );

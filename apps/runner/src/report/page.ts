@@ -5,7 +5,7 @@ import { htmlEscape } from "escape-goat";
 import { printable } from "../terminal/output.js";
 import { isNumeric, withoutEmptyColumns, type Table } from "../terminal/table.js";
 import { renderPlot } from "./plots.js";
-import type { BarPlot, Report, Section } from "./write.js";
+import type { BarPlot, Report, Section } from "./report.js";
 
 /** More plots than this make a page too slow to open. The table still has every figure. */
 const MAX_PLOTS = 60;

@@ -2,7 +2,7 @@
 
 import { barX, plot, ruleX, text } from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import type { BarPlot } from "./write.js";
+import type { BarPlot } from "./report.js";
 
 const CHARACTER_PIXELS = 7;
 const BAR_PIXELS = 26;

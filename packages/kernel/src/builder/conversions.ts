@@ -1,29 +1,7 @@
-// Conversions with one result on every device: between compute types, and to and from stored elements.
+// Conversions to and from stored elements, with one result on every device.
 
-import { isFloat, type ElementType, type ScalarType } from "../ir/types.js";
+import type { ElementType } from "../ir/types.js";
 import type { Expr } from "./expression.js";
-
-function floatToInteger(value: Expr, to: "i32" | "u32"): Expr {
-  const [least, limit] = to === "i32" ? [-(2 ** 31), 2 ** 31] : [0, 2 ** 32];
-  const [isNaN, low, high] = [value.isNaN(), value.le(least), value.ge(limit)];
-  const converted: Expr = isNaN.or(low).or(high).select(0, value).apply("convert", [], to);
-  return isNaN.select(0, low.select(least, high.select(limit - 1, converted)));
-}
-
-export function cast(value: Expr, to: ScalarType): Expr {
-  const { emitter, type: from } = value;
-  if (from === to) return value;
-  if (to === "bool") return from === "f32" ? value.bitcast("u32").and(0x7fffffff).ne(0) : value.ne(0);
-  if (from === "bool") {
-    const one = new (value.constructor as typeof Expr)(
-      emitter,
-      emitter.constant(1, { scalar: to, lanes: 1 }),
-    );
-    return value.select(one, 0);
-  }
-  if (isFloat(to)) return value.apply("convert", [], to);
-  return isFloat(from) ? floatToInteger(value, to) : value.bitcast(to);
-}
 
 /** From what a `load` gives to the element's compute type. */
 export function widen(carrier: Expr, element: ElementType): Expr {

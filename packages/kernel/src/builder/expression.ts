@@ -4,7 +4,6 @@
 import type { Value } from "../ir/kernel.js";
 import { fit, type Operation } from "../ir/operations.js";
 import { isFloat, typeName, type Lanes, type ScalarType, type ValueType } from "../ir/types.js";
-import { cast } from "./conversions.js";
 import type { Emitter } from "./emitter.js";
 
 export type Operand<T extends ScalarType = ScalarType> = Expr<T> | (T extends "bool" ? boolean : number);
@@ -272,6 +271,25 @@ export class Expr<T extends ScalarType = ScalarType> {
     const result = this.apply(operation, [byZero.or(overflows).select(1, divisor)]);
     return operation === "quotient" ? (byZero.select(0, result as Expr) as Expr<T>) : result;
   }
+}
+
+function floatToInteger(value: Expr, to: "i32" | "u32"): Expr {
+  const [least, limit] = to === "i32" ? [-(2 ** 31), 2 ** 31] : [0, 2 ** 32];
+  const [isNaN, low, high] = [value.isNaN(), value.le(least), value.ge(limit)];
+  const converted: Expr = isNaN.or(low).or(high).select(0, value).apply("convert", [], to);
+  return isNaN.select(0, low.select(least, high.select(limit - 1, converted)));
+}
+
+function cast(value: Expr, to: ScalarType): Expr {
+  const { emitter, type: from } = value;
+  if (from === to) return value;
+  if (to === "bool") return from === "f32" ? value.bitcast("u32").and(0x7fffffff).ne(0) : value.ne(0);
+  if (from === "bool") {
+    const one = new Expr(emitter, emitter.constant(1, { scalar: to, lanes: 1 }));
+    return value.select(one, 0);
+  }
+  if (isFloat(to)) return value.apply("convert", [], to);
+  return isFloat(from) ? floatToInteger(value, to) : value.bitcast(to);
 }
 
 function widest(operands: readonly unknown[]): Lanes {

@@ -1,10 +1,18 @@
 // Exact rewrites of integer operations, so that generators can do index arithmetic without special cases.
 // Floats are left alone, but for the products that were marked contractible.
 
-import type { Value } from "../ir/kernel.js";
+import type { Instruction, Value } from "../ir/kernel.js";
 import { operations, type Operation } from "../ir/operations.js";
 import { isFloat, type ValueType } from "../ir/types.js";
-import type { Emitter } from "./emitter.js";
+
+/** The part of the emitter that a rewrite reads and calls. */
+export interface SimplifyContext {
+  readonly contractible: ReadonlySet<Value>;
+  definitionOf(value: Value): Instruction | undefined;
+  constantOf(value: Value): number | undefined;
+  constant(value: number, type: ValueType): Value;
+  operation(operation: Operation, operands: readonly Value[]): Value;
+}
 
 /** The right operand that leaves the left one as it is. */
 const IDENTITIES: Partial<Record<Operation, number>> = {
@@ -21,7 +29,7 @@ const COMMUTATIVE: readonly Operation[] = ["add", "mul", "or", "xor"];
 
 /** A value that equals the operation's result, where there is a simpler one. */
 export function simplify(
-  emitter: Emitter,
+  emitter: SimplifyContext,
   operation: Operation,
   operands: readonly Value[],
   type: ValueType,
@@ -48,7 +56,12 @@ export function simplify(
   return vanishes ? emitter.constant(0, type) : undefined;
 }
 
-function contract(emitter: Emitter, operation: Operation, left: Value, right: Value): Value | undefined {
+function contract(
+  emitter: SimplifyContext,
+  operation: Operation,
+  left: Value,
+  right: Value,
+): Value | undefined {
   const product = [left, right].find((value) => emitter.contractible.has(value));
   if (!product || (operation !== "add" && operation !== "sub")) return undefined;
   const definition = emitter.definitionOf(product);
