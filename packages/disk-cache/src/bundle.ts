@@ -36,7 +36,7 @@ function checkSize(sizeBytes: number, limitBytes: number, limitName: string): vo
 
 /** Runs `action` on a usable cache, and puts `what` in front of whatever goes wrong. */
 async function attempt<T>(store: FileStore, what: string, action: () => Promise<T>): Promise<T> {
-  const refusal = await store.refusal();
+  const refusal = await store.whyUnusable();
   if (refusal !== undefined) throw cacheOffError(refusal);
   try {
     return await action();
@@ -133,7 +133,8 @@ export function importBundle(store: FileStore, path: string): Promise<ImportRepo
       }
       const header = { ...entry.header, imported: true };
       const frame = encodeEntry(header, entry.bytes);
-      if ((await store.save(header.id, frame)) === "off") throw cacheOffError((await store.refusal()) ?? "");
+      if ((await store.save(header.id, frame)) === "off")
+        throw cacheOffError((await store.whyUnusable()) ?? "");
       imported.push(describeEntry({ ...entry, header, frame }, generation));
     }
     return { generation: bundle.generation, imported, present, stale };

@@ -26,7 +26,7 @@ export function createDiskCache(options: DiskCacheOptions): DiskCache {
     ...createRequests(store, reporter),
     flush: () => store.flush(),
     async status() {
-      const reason = await store.refusal();
+      const reason = await store.whyUnusable();
       return reason === undefined ? { state: "on", directory, maxBytes } : { state: "off", reason };
     },
     list: () => list(store),

@@ -11,14 +11,14 @@ function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, " ");
 }
 
-function word(text: string): string {
+function quoteIfNeeded(text: string): string {
   return /^[\w.:/-]+$/.test(text) ? text : printable(JSON.stringify(text));
 }
 
 function describe(outcome: CacheOutcome, id: string, key: CacheKey | undefined): string {
   // Outside Node an id is no digest, and its start says nothing.
   const digest = /^[0-9a-f]{12}/.exec(id)?.[0];
-  const names = [key?.kind, key?.label, digest].flatMap((name) => (name ? word(name) : []));
+  const names = [key?.kind, key?.label, digest].flatMap((name) => (name ? quoteIfNeeded(name) : []));
   const detail = "reason" in outcome ? outcome.reason : `${outcome.sizeBytes} bytes`;
   return `${outcome.type} ${names.join(" ")}: ${detail}`;
 }

@@ -7,7 +7,7 @@ import type { ClearReport, EntryFault, ListedEntry, VerifyReport } from "./types
 
 async function ownFiles(store: FileStore): Promise<OwnFile[]> {
   await store.flush();
-  return (await store.refusal()) === undefined ? scan(store.settings.directory) : [];
+  return (await store.whyUnusable()) === undefined ? scan(store.settings.directory) : [];
 }
 
 /** Reads one entry at a time, least recently used first. */

@@ -21,7 +21,7 @@ export interface Settings {
 export interface FileStore extends Store {
   readonly settings: Settings;
   /** Why the directory cannot be used, if it cannot. */
-  refusal(): Promise<string | undefined>;
+  whyUnusable(): Promise<string | undefined>;
   /** Stores an encoded entry. Rejects with the file system's error. */
   save(id: string, frame: Uint8Array): Promise<"stored" | "off">;
   flush(): Promise<void>;
@@ -34,7 +34,7 @@ export function createFileStore(settings: Settings, reporter: Reporter): FileSto
   let lastWrite: Promise<unknown> = Promise.resolve();
   let checked: Promise<string | undefined> | undefined;
 
-  function refusal(): Promise<string | undefined> {
+  function whyUnusable(): Promise<string | undefined> {
     return (checked ??= prepareDirectory(directory).then((reason) => {
       if (reason !== undefined) reporter.warnOnce("directory", `The disk cache is off: ${reason}`);
       return reason;
@@ -42,7 +42,7 @@ export function createFileStore(settings: Settings, reporter: Reporter): FileSto
   }
 
   async function saveNow(id: string, frame: Uint8Array, mayRetry: boolean): Promise<"stored" | "off"> {
-    if ((await refusal()) !== undefined) return "off";
+    if ((await whyUnusable()) !== undefined) return "off";
     const path = entryPath(directory, id);
     try {
       await writeAtomically(path, frame, 0o600);
@@ -72,7 +72,7 @@ export function createFileStore(settings: Settings, reporter: Reporter): FileSto
   return {
     settings,
     scope: JSON.stringify([directory, ignoreImported]),
-    refusal,
+    whyUnusable,
     identify: (key) => keyDigest(key, generation),
     save: (id, frame) => enqueue(id, () => saveNow(id, frame, true)),
 
@@ -82,7 +82,7 @@ export function createFileStore(settings: Settings, reporter: Reporter): FileSto
 
     async read(id) {
       await pendingWrites.get(id);
-      if ((await refusal()) !== undefined) return "off";
+      if ((await whyUnusable()) !== undefined) return "off";
       const entry = await readEntry(directory, id);
       if (typeof entry === "string") return entry;
       if (ignoreImported && entry.header.imported) return "imported";

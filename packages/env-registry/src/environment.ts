@@ -37,7 +37,7 @@ export interface Environment {
   list(sets: readonly SwitchSet[]): ListedSwitch[];
 }
 
-interface Reading {
+interface ParsedSet {
   readonly values: unknown;
   readonly problems: readonly Warning[];
 }
@@ -45,14 +45,14 @@ interface Reading {
 /** What the strict and the lenient view of one environment share. */
 interface Store {
   readonly variables: Variables;
-  readonly readings: WeakMap<SwitchSet, Reading>;
+  readonly parsedSets: WeakMap<SwitchSet, ParsedSet>;
   readonly warnings: Map<string, Warning>;
   readonly warn: (warning: Warning) => void;
 }
 
 function createStore({ source, warn = ({ message }) => console.error(message) }: EnvironmentOptions): Store {
   const variables = source ? freezeVariables(source) : readProcessVariables();
-  return { variables, readings: new WeakMap(), warnings: new Map(), warn };
+  return { variables, parsedSets: new WeakMap(), warnings: new Map(), warn };
 }
 
 function resolve(
@@ -67,15 +67,15 @@ function resolve(
   };
 }
 
-function readSet({ readings, variables }: Store, set: SwitchSet): Reading {
-  let reading = readings.get(set);
+function readSet({ parsedSets, variables }: Store, set: SwitchSet): ParsedSet {
+  let reading = parsedSets.get(set);
   if (!reading) {
     const resolved = Object.entries(set.switches).map(([key, one]) => ({ key, ...resolve(one, variables) }));
     reading = {
       values: Object.freeze(Object.fromEntries(resolved.map(({ key, value }) => [key, value]))),
       problems: [...resolved.flatMap(({ problems }) => problems), ...retiredProblems(set, variables)],
     };
-    readings.set(set, reading);
+    parsedSets.set(set, reading);
   }
   return reading;
 }

@@ -1,7 +1,7 @@
 // Switches as rows of data, and as Markdown tables under their groups' headings.
 
 import type { Declaration, SwitchValue } from "./kinds.js";
-import { expectation, spell } from "./parse.js";
+import { expectation, formatValue } from "./parse.js";
 import { visible } from "./quote.js";
 import type { SwitchSet } from "./switch-set.js";
 
@@ -76,7 +76,7 @@ function section(title: string, header: string[], rows: string[][]): string {
 
 function valueCell(value: SwitchValue | undefined): string {
   if (value === undefined) return "unset";
-  return spell(value) === "" ? "empty" : code(spell(value));
+  return formatValue(value) === "" ? "empty" : code(formatValue(value));
 }
 
 /** A declaration's own words, which may use Markdown. */

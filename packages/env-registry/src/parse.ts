@@ -74,9 +74,9 @@ export function parse(declared: Declaration, raw: string | undefined): Parsed {
     case "index-list":
       return parseIndices(declared, word);
     case "pattern":
-      return whole(declared.pattern).test(word) ? { value: word } : refuse(declared);
+      return anchoredPattern(declared.pattern).test(word) ? { value: word } : refuse(declared);
     case "pattern-list": {
-      const form = whole(declared.pattern);
+      const form = anchoredPattern(declared.pattern);
       return parseList(declared, word, (item) => (form.test(item) ? item : undefined));
     }
   }
@@ -86,7 +86,7 @@ function refuse(declared: Declaration, verdict = "is not valid"): Parsed {
   return { fault: { kind: "bad-value", cause: `${verdict}; expected ${expectation(declared)}` } };
 }
 
-export function whole(pattern: string): RegExp {
+export function anchoredPattern(pattern: string): RegExp {
   return new RegExp(`^(?:${pattern})$`, "iu");
 }
 
@@ -148,7 +148,7 @@ function parseIndices(declared: Declaration, list: string): Parsed {
 }
 
 /** A value as one would write it in the environment. */
-export function spell(value: SwitchValue): string {
+export function formatValue(value: SwitchValue): string {
   if (typeof value === "boolean") return value ? "on" : "off";
   return typeof value === "object" ? value.join(",") : String(value);
 }

@@ -1,7 +1,7 @@
 // A module's switches as plain data. A mistake in a declaration is the programmer's, and throws at once.
 
 import type { Declaration, Switch, Typed } from "./kinds.js";
-import { expectation, parse, spell, whole } from "./parse.js";
+import { expectation, parse, formatValue, anchoredPattern } from "./parse.js";
 import { quote } from "./quote.js";
 
 /** The switches of one module, which read as a `T`. It survives JSON and `structuredClone`. */
@@ -74,7 +74,7 @@ function ruleMistake(declared: Declaration): string | undefined {
     case "pattern":
     case "pattern-list":
       try {
-        whole(declared.pattern);
+        anchoredPattern(declared.pattern);
         return undefined;
       } catch {
         return "its pattern is not valid with the u flag";
@@ -85,6 +85,7 @@ function ruleMistake(declared: Declaration): string | undefined {
 }
 
 function defaultMistake(declared: Declaration): string | undefined {
-  if (declared.default === undefined || !parse(declared, spell(declared.default)).fault) return undefined;
+  if (declared.default === undefined || !parse(declared, formatValue(declared.default)).fault)
+    return undefined;
   return `its default is not ${expectation(declared)}`;
 }

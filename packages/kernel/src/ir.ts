@@ -17,6 +17,15 @@ export {
 } from "./ir/types.js";
 export type { ComputeType, ElementType, FloatType, Lanes, NarrowType } from "./ir/types.js";
 export type { ScalarType, Size3, ValueType } from "./ir/types.js";
-export { hasBarrier, inputsOf, signatureOf, someInstruction, survey, walk, type Survey } from "./ir/walk.js";
+export {
+  breaksOut,
+  hasBarrier,
+  inputsOf,
+  signatureOf,
+  someInstruction,
+  survey,
+  walk,
+  type Survey,
+} from "./ir/walk.js";
 export type { Dialect, FragmentDialect, Operands } from "./source/dialect.js";
 export { floatLiteral, printBody, sourceName } from "./source/printer.js";

@@ -2,8 +2,6 @@
 
 import { walk, type Instruction, type Kernel, type Value } from "@samebit/kernel/ir";
 
-type Step = Instruction<"operation">;
-
 /** Whether the write puts a value back in the variable or element that the read took it from. */
 function returnsTo(write: Instruction<"set" | "store">, read: Instruction | undefined): boolean {
   if (write.kind === "set") return read?.kind === "get" && read.variable === write.variable;
@@ -13,13 +11,13 @@ function returnsTo(write: Instruction<"set" | "store">, read: Instruction | unde
 }
 
 /** The `fma`s of each chain that takes its first addend from a place, and writes its result back there. */
-export function accumulationSteps({ body }: Kernel): Set<Step> {
+export function accumulationSteps({ body }: Kernel): Set<Instruction<"operation">> {
   const definitions = new Map<Value, Instruction>();
-  const steps = new Set<Step>();
+  const steps = new Set<Instruction<"operation">>();
   walk(body, (instruction) => {
     if ("result" in instruction) definitions.set(instruction.result, instruction);
     if (instruction.kind !== "set" && instruction.kind !== "store") return;
-    const chain: Step[] = [];
+    const chain: Instruction<"operation">[] = [];
     let source = definitions.get(instruction.value);
     while (source?.kind === "operation" && source.operation === "fma") {
       chain.push(source);

@@ -15,7 +15,7 @@ export type Row = Readonly<Record<"a" | "b" | "c", number>>;
 
 export interface Check {
   /** What a failure means, as the end of a sentence about the device. */
-  readonly fault: string;
+  readonly symptom: string;
   readonly formula: Application;
 }
 
@@ -81,7 +81,7 @@ export function checksFor(type: FloatType, claimed: readonly Operation[]): Check
     ...Object.entries(FORMULAS),
     ["converts wrongly", conversions] as const,
     ...optional.map((operation) => [`has an inexact ${operation}`, OPTIONAL[operation] ?? []] as const),
-  ].flatMap(([fault, formulas]) => formulas.map((formula) => ({ fault, formula })));
+  ].flatMap(([symptom, formulas]) => formulas.map((formula) => ({ symptom, formula })));
 }
 
 export const ROW_COUNT = 256;
@@ -118,14 +118,14 @@ export interface Column {
 }
 
 /** By the table's meanings. */
-export function answers(formula: Formula, rows: readonly Row[], type: FloatType): Column {
+export function expectedValues(formula: Formula, rows: readonly Row[], type: FloatType): Column {
   if (typeof formula === "number") {
     const constant = type === "f32" ? Math.fround(formula) : formula;
     return { type, values: rows.map(() => constant), inputs: [] };
   }
   if (typeof formula === "string") return { type, values: rows.map((row) => row[formula]), inputs: [] };
 
-  const inputs = formula.operands.map((operand) => answers(operand, rows, type));
+  const inputs = formula.operands.map((operand) => expectedValues(operand, rows, type));
   const operand = inputs[formula.operation === "select" ? 1 : 0]?.type ?? type;
   const rule = operations[formula.operation];
   const result = formula.to ?? (typeof rule.result === "string" ? rule.result : operand);

@@ -13,11 +13,10 @@ import * as subnormals from "./math/subnormals.js";
 import { cos, sin } from "./math/trigonometry.js";
 import { floor, integerToF32, roundEven } from "./math/whole-numbers.js";
 import { flushes } from "./arithmetic.js";
-import { choicesFor, hasOperation, pin, type Lowering } from "./lowering.js";
+import { sourceOptionsFor, hasOperation, pin, type Lowering } from "./lowering.js";
 
 /** The operands have the types that the table of operations gives them. */
 type Expansion = (...operands: never[]) => Expr;
-type Step = Instruction<"operation">;
 
 /** Nothing outside the table defines a transcendental function's bits, so no claim to have one counts. */
 const CAN_BE_EXACT: readonly Operation[] = ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"];
@@ -39,16 +38,16 @@ function isExact(operation: Operation, { capabilities, arithmetic }: Lowering): 
 function isFast(operation: Operation, operand: ScalarType, lowering: Lowering): boolean {
   const offered =
     operand !== "f64" && lowering.capabilities.fastOperations.some((name) => name === operation);
-  return offered && choicesFor(lowering).nativeFunctions;
+  return offered && sourceOptionsFor(lowering).nativeFunctions;
 }
 
 /**
  * With fma emulated, a function is thousands of instructions, and a copy for each lane crashes SwiftShader.
  * So the lanes take turns in a loop, unless the device rations loop iterations.
  */
-function compact(compute: (x: Float) => Float, lowering: Lowering): Expansion {
+function loopOverLanes(compute: (x: Float) => Float, lowering: Lowering): Expansion {
   return (x: Float) => {
-    const { emulateFma } = choicesFor(lowering, x.type);
+    const { emulateFma } = sourceOptionsFor(lowering, x.type);
     if (x.lanes === 1 || !emulateFma || lowering.arithmetic.maxLoopIterations !== undefined)
       return compute(x);
     const k = new KernelBuilder(x.emitter);
@@ -75,13 +74,13 @@ function builtOperations(lowering: Lowering): Record<Exclude<Operation, Required
     maximum,
     widenF16: widenHalf,
     narrowF16: narrowHalf,
-    exp: compact(exp, lowering),
-    log: compact(log, lowering),
-    tanh: compact((x) => tanh(x, moderate), lowering),
-    erf: compact((x) => erf(x, moderate), lowering),
-    erfc: compact((x) => erfc(x, moderate), lowering),
-    sin: compact(sin, lowering),
-    cos: compact(cos, lowering),
+    exp: loopOverLanes(exp, lowering),
+    log: loopOverLanes(log, lowering),
+    tanh: loopOverLanes((x) => tanh(x, moderate), lowering),
+    erf: loopOverLanes((x) => erf(x, moderate), lowering),
+    erfc: loopOverLanes((x) => erfc(x, moderate), lowering),
+    sin: loopOverLanes(sin, lowering),
+    cos: loopOverLanes(cos, lowering),
   };
 }
 
@@ -97,20 +96,20 @@ const KEEPING_SUBNORMALS: Partial<Record<Operation, Expansion>> = {
 };
 
 /** Whether the device would flush a subnormal that the instruction has to keep. */
-function losesSubnormals(step: Step, lowering: Lowering): boolean {
+function losesSubnormals(step: Instruction<"operation">, lowering: Lowering): boolean {
   const { arithmetic, math, subnormals: mode } = lowering;
   if (math === "fast" || !(step.keepSubnormals ?? mode === "exact")) return false;
   const { operand, result } = signatureOf(step);
   // To an integer or an f16 a subnormal is zero anyway, and none comes from either.
   if (!isFloat(operand) || result === "i32" || result === "u32") return false;
-  if (step.operation === "fma" && choicesFor(lowering, operand).emulateFma) return false;
+  if (step.operation === "fma" && sourceOptionsFor(lowering, operand).emulateFma) return false;
   return flushes(arithmetic, step.operation === "convert" ? "f32" : operand);
 }
 
 export function expandOperations(kernel: Kernel, lowering: Lowering): Kernel {
   const built: Partial<Record<Operation, Expansion>> = { ...builtOperations(lowering), ...WHOLE_NUMBERS };
 
-  function expansionOf(step: Step): Expansion | undefined {
+  function expansionOf(step: Instruction<"operation">): Expansion | undefined {
     const { operation } = step;
     if (losesSubnormals(step, lowering)) return KEEPING_SUBNORMALS[operation] ?? built[operation];
     const { operand, result } = signatureOf(step);

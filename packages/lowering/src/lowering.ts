@@ -29,7 +29,7 @@ export interface Lowering extends LowerOptions {
  * What the source must do for itself, for one float type. WGSL has no compiler switch, so its options are
  * exactly these choices; they serve any device whose compiler the probe found wanting.
  */
-export function choicesFor({ math, arithmetic }: Lowering, type: FloatType = "f32"): WgslOptions {
+export function sourceOptionsFor({ math, arithmetic }: Lowering, type: FloatType = "f32"): WgslOptions {
   const device = { fusedFma: !splitsFma(arithmetic, type), reassociates: arithmetic.rearranges === true };
   return wgslOptions({ math, device });
 }

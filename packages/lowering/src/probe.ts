@@ -15,7 +15,7 @@ const PROBE_VERSION = 4;
 /** What would cure a failure seen under `believed`, or `undefined` where nothing is left to try. */
 function remedy(believed: Arithmetic, { type, check }: Failure): Partial<Arithmetic> | undefined {
   const { operation, operands } = check.formula;
-  const shares = check.fault === SPLITS_SHARED_FMA;
+  const shares = check.symptom === SPLITS_SHARED_FMA;
   if (shares && !believed.rearranges) return { rearranges: true };
   if (operation === "fma" && typeof operands[0] === "number" && !believed.foldsFma) return { foldsFma: true };
   if ((shares || operation === "fma") && !splitsFma(believed, type)) {
@@ -40,7 +40,7 @@ function flushedTypes(failures: readonly Failure[]): Set<FloatType> {
 }
 
 /** Gives the arithmetic under which every check passes, or a failure that nothing cures. */
-async function settle(
+async function findRemedies(
   device: Device,
   capabilities: Capabilities,
   believed: Arithmetic,
@@ -48,17 +48,17 @@ async function settle(
   const trial = await runTrial(device, capabilities, believed);
   const flushed = flushedTypes(trial.failures);
   const failures = trial.failures.filter((one) => !(one.meetsSubnormal && flushed.has(subnormalType(one))));
-  const split = new Set(failures.filter(({ check }) => check.fault === SPLITS_FMA).map(({ type }) => type));
+  const split = new Set(failures.filter(({ check }) => check.symptom === SPLITS_FMA).map(({ type }) => type));
   let next = believed;
   for (const failure of failures) {
     // Where even a lone fma is split, these say nothing more until it is emulated.
-    if (failure.check.fault === SPLITS_SHARED_FMA && split.has(failure.type)) continue;
+    if (failure.check.symptom === SPLITS_SHARED_FMA && split.has(failure.type)) continue;
     const change = remedy(believed, failure);
     if (!change) return failure;
     const inexact = new Set([...(next.inexactOperations ?? []), ...(change.inexactOperations ?? [])]);
     next = { ...next, ...change, ...(inexact.size > 0 && { inexactOperations: [...inexact] }) };
   }
-  if (next !== believed) return settle(device, capabilities, next);
+  if (next !== believed) return findRemedies(device, capabilities, next);
 
   const { maxLoopIterations } = trial;
   return {
@@ -105,12 +105,12 @@ export async function probeArithmetic(device: Device, capabilities: Capabilities
   if (unknown.length > 0) refuse(`this release has no remedy for its driver's ${unknown.join(", ")}`);
   if (capabilities.f64) {
     try {
-      const found = await settle(device, capabilities, presumed(capabilities, true));
+      const found = await findRemedies(device, capabilities, presumed(capabilities, true));
       if (!("check" in found)) return found;
     } catch (error) {
       if (!(error instanceof DeviceError && error.code === "compile-failed")) throw error;
     }
   }
-  const found = await settle(device, capabilities, presumed(capabilities, false));
-  return "check" in found ? refuse(`it ${found.check.fault} (${found.example})`) : found;
+  const found = await findRemedies(device, capabilities, presumed(capabilities, false));
+  return "check" in found ? refuse(`it ${found.check.symptom} (${found.example})`) : found;
 }

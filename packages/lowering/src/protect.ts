@@ -18,9 +18,7 @@ import { softFma } from "./math/soft-float.js";
 import { negate } from "./math/subnormals.js";
 import { Wide } from "./math/wide.js";
 import { accumulationSteps } from "./accumulations.js";
-import { choicesFor, hasOperation, opaqueZero, pin, type Lowering } from "./lowering.js";
-
-type Step = Instruction<"operation">;
+import { sourceOptionsFor, hasOperation, opaqueZero, pin, type Lowering } from "./lowering.js";
 
 class Pins {
   readonly #lowering: Lowering;
@@ -44,10 +42,10 @@ class Pins {
   }
 
   /** One pin serves every lane. */
-  spread(x: Float, lanes: Lanes): Float {
-    const spread = this.add(x).splat(lanes);
-    this.#pinned.set(spread.value, spread);
-    return spread;
+  splat(x: Float, lanes: Lanes): Float {
+    const vector = this.add(x).splat(lanes);
+    this.#pinned.set(vector.value, vector);
+    return vector;
   }
 
   /**
@@ -76,7 +74,7 @@ class Pins {
   }
 }
 
-function pinOperation(step: Step, rewriter: Rewriter, pins: Pins): Expr | undefined {
+function pinOperation(step: Instruction<"operation">, rewriter: Rewriter, pins: Pins): Expr | undefined {
   const { operation } = step;
   const { operand, result } = signatureOf(step);
   const operands: Float[] = step.operands.map((value) => rewriter.expr(value));
@@ -134,23 +132,27 @@ function isLoaded(emitter: Emitter, value: Value): boolean {
 }
 
 /** A compiler can find a constant through variables and folding, so only a loaded factor is taken on trust. */
-function pinFactor({ operands }: Step, rewriter: Rewriter, lowering: Lowering): Expr | undefined {
+function pinFactor(
+  { operands }: Instruction<"operation">,
+  rewriter: Rewriter,
+  lowering: Lowering,
+): Expr | undefined {
   const [a, b, c] = operands.map((value): Float => rewriter.expr(value));
   if (!a || !b || [a, b].some(({ emitter, value }) => isLoaded(emitter, value))) return undefined;
   return pin(a, lowering).apply("fma", [b, c]);
 }
 
 export function protectRoundings(kernel: Kernel, lowering: Lowering): Kernel {
-  const isEmulated = ({ operation, result: { type } }: Step): boolean =>
-    operation === "fma" && isFloat(type.scalar) && choicesFor(lowering, type.scalar).emulateFma;
-  const pins = choicesFor(lowering).pinResults ? new Pins(lowering) : undefined;
-  const mayFold = ({ operation }: Step): boolean =>
+  const isEmulated = ({ operation, result: { type } }: Instruction<"operation">): boolean =>
+    operation === "fma" && isFloat(type.scalar) && sourceOptionsFor(lowering, type.scalar).emulateFma;
+  const pins = sourceOptionsFor(lowering).pinResults ? new Pins(lowering) : undefined;
+  const mayFold = ({ operation }: Instruction<"operation">): boolean =>
     operation === "fma" && lowering.arithmetic.foldsFma === true && lowering.math === "strict";
   if (!pins && !hasOperation(kernel, (step) => isEmulated(step) || mayFold(step))) return kernel;
 
   const accumulations = pins && lowering.hasKnownAnswer ? accumulationSteps(kernel) : undefined;
   // Fast math lets an fma be split.
-  const staysBare = (step: Step): boolean =>
+  const staysBare = (step: Instruction<"operation">): boolean =>
     step.operation === "fma" && (lowering.math === "fast" || accumulations?.has(step) === true);
 
   // The emulation works in integers, so it can take its constants unpinned, and fold them.
@@ -160,7 +162,7 @@ export function protectRoundings(kernel: Kernel, lowering: Lowering): Kernel {
       const { value, result } = instruction;
       const constant = rewriter.k.constant(result.type.scalar, value) as Float;
       bare.set(result.id, constant.splat(result.type.lanes));
-      return pins?.spread(constant, result.type.lanes);
+      return pins?.splat(constant, result.type.lanes);
     }
     if (instruction.kind !== "operation") return undefined;
     if (!isEmulated(instruction)) {

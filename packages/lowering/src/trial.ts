@@ -4,7 +4,7 @@ import { buildKernel, type Expr, type KernelBuilder } from "@samebit/kernel/inte
 import { widenF16, type FloatType, type Kernel } from "@samebit/kernel/ir";
 import type { Capabilities, Device } from "@samebit/plugin-api";
 import type { Arithmetic } from "./arithmetic.js";
-import { answers, checksFor, meetsSubnormal, ROW_COUNT, rowsFor } from "./checks.js";
+import { expectedValues, checksFor, meetsSubnormal, ROW_COUNT, rowsFor } from "./checks.js";
 import type { Check, Formula, Row } from "./checks.js";
 import { lower } from "./lower.js";
 
@@ -20,7 +20,7 @@ export interface Trial {
   readonly maxLoopIterations: number | undefined;
 }
 
-interface Sheet {
+interface CheckGroup {
   readonly type: FloatType;
   readonly checks: readonly Check[];
 }
@@ -43,7 +43,7 @@ function emit(formula: Formula, leaf: (name: keyof Row | number) => Expr): Expr 
  * Each check has its own copy of the operands: a result shared by two would not be contracted. Within a
  * check, equal subexpressions are one value.
  */
-function emitSheet(k: KernelBuilder, { type, checks }: Sheet): void {
+function emitChecks(k: KernelBuilder, { type, checks }: CheckGroup): void {
   const cells = k.output(type, type);
   for (const [at, { formula }] of checks.entries()) {
     const cell = k.globalId.x.add(at * ROW_COUNT).mul(OPERANDS.length);
@@ -91,19 +91,19 @@ async function run(device: Device, kernel: Kernel, arrays: readonly ArrayBufferV
   }
 }
 
-function fill({ type, checks }: Sheet): Float32Array | Float64Array {
+function operandsFor({ type, checks }: CheckGroup): Float32Array | Float64Array {
   const operands = rowsFor(type).flatMap((row) => OPERANDS.map((name) => row[name]));
   const cells = new (type === "f32" ? Float32Array : Float64Array)(checks.length * operands.length);
   for (const at of checks.keys()) cells.set(operands, at * operands.length);
   return cells;
 }
 
-function mark({ type, checks }: Sheet, cells: ArrayLike<number>): Failure[] {
+function findFailures({ type, checks }: CheckGroup, cells: ArrayLike<number>): Failure[] {
   const rows = rowsFor(type);
   const show = (value: number): string => (Object.is(value, -0) ? "-0" : String(value));
   const failures: Failure[] = [];
   for (const [at, check] of checks.entries()) {
-    const expected = answers(check.formula, rows, type);
+    const expected = expectedValues(check.formula, rows, type);
     // An f16 NaN has many spellings.
     const meaning = check.formula.operation === "narrowF16" ? widenF16 : Number;
     expected.values.forEach((value, row) => {
@@ -117,7 +117,7 @@ function mark({ type, checks }: Sheet, cells: ArrayLike<number>): Failure[] {
   return failures;
 }
 
-function sheetsFor({ exactOperations }: Capabilities, { f64 }: Arithmetic): Sheet[] {
+function checkGroupsFor({ exactOperations }: Capabilities, { f64 }: Arithmetic): CheckGroup[] {
   const types = f64 ? (["f32", "f64"] as const) : (["f32"] as const);
   return types.map((type) => ({ type, checks: checksFor(type, exactOperations) }));
 }
@@ -133,7 +133,7 @@ export function trialKernel(capabilities: Capabilities, arithmetic: Arithmetic):
   const kernel = buildKernel(
     { name: "arithmetic probe", workgroupSize: serial ? 1 : WORKGROUP_SIZE },
     (k) => {
-      for (const sheet of sheetsFor(capabilities, arithmetic)) emitSheet(k, sheet);
+      for (const group of checkGroupsFor(capabilities, arithmetic)) emitChecks(k, group);
       if (measuresLoops(capabilities)) emitLoop(k);
     },
   );
@@ -145,12 +145,15 @@ export async function runTrial(
   capabilities: Capabilities,
   arithmetic: Arithmetic,
 ): Promise<Trial> {
-  const filled = sheetsFor(capabilities, arithmetic).map((sheet) => ({ sheet, cells: fill(sheet) }));
+  const filled = checkGroupsFor(capabilities, arithmetic).map((group) => ({
+    group,
+    cells: operandsFor(group),
+  }));
   const counts = Uint32Array.of(LOOP_ITERATIONS, 0, 1, 0);
   const arrays = [...filled.map(({ cells }) => cells), ...(measuresLoops(capabilities) ? [counts] : [])];
   await run(device, trialKernel(capabilities, arithmetic), arrays);
   return {
-    failures: filled.flatMap(({ sheet, cells }) => mark(sheet, cells)),
+    failures: filled.flatMap(({ group, cells }) => findFailures(group, cells)),
     maxLoopIterations: counts[0] === LOOP_ITERATIONS ? capabilities.maxLoopIterations : counts[0],
   };
 }

@@ -47,7 +47,7 @@ export class Emitter {
 
   readonly #root = newScope();
   readonly #scopes = [this.#root];
-  readonly #homes = new Map<object, Scope>();
+  readonly #definingScopes = new Map<object, Scope>();
   readonly #definitions = new Map<IR.Value, Producer>();
   #loopDepth = 0;
   #nextId = 0;
@@ -206,7 +206,7 @@ export class Emitter {
     const index = { id: this.#nextId++, type: U32 };
     this.#loopDepth++;
     const body = this.#block(() => {
-      this.#homes.set(index, this.#scope);
+      this.#definingScopes.set(index, this.#scope);
       emit(index);
     });
     this.#loopDepth--;
@@ -263,7 +263,7 @@ export class Emitter {
 
   #declare<T extends object>(fields: T, home: Scope): T & { id: number } {
     const item = { id: this.#nextId++, ...fields };
-    this.#homes.set(item, home);
+    this.#definingScopes.set(item, home);
     return item;
   }
 
@@ -302,7 +302,7 @@ export class Emitter {
   }
 
   #use(item: object): void {
-    const home = this.#homes.get(item) ?? this.fail("a value from another kernel is used here");
+    const home = this.#definingScopes.get(item) ?? this.fail("a value from another kernel is used here");
     if (!home.open) this.fail("a value is used outside the block that made it; carry it out in a variable");
   }
 

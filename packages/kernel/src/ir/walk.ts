@@ -27,6 +27,13 @@ export function hasBarrier(block: Block): boolean {
   return someInstruction(block, ({ kind }) => kind === "barrier");
 }
 
+/** Whether the block can leave the loop around it. */
+export function breaksOut(block: Block): boolean {
+  return block.some(
+    (one) => one.kind === "break" || (one.kind === "if" && (breaksOut(one.then) || breaksOut(one.otherwise))),
+  );
+}
+
 /** The values that an instruction reads, leaving out those of its nested blocks. */
 export function inputsOf(instruction: Instruction): readonly Value[] {
   switch (instruction.kind) {

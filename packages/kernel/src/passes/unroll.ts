@@ -1,19 +1,13 @@
 // The `unroll` optimisation: a short loop with constant bounds becomes its trips, in their order.
 
 import type { Block, Instruction, Kernel } from "../ir/kernel.js";
-import { walk } from "../ir/walk.js";
+import { breaksOut, walk } from "../ir/walk.js";
 import { rewrite } from "./rewriter.js";
 
 const MAX_TRIPS = 16;
 const MAX_NESTED_TRIPS = 64;
 
 type Loop = Instruction<"for">;
-
-function breaksOut(block: Block): boolean {
-  return block.some(
-    (one) => one.kind === "break" || (one.kind === "if" && (breaksOut(one.then) || breaksOut(one.otherwise))),
-  );
-}
 
 export interface Unrolling {
   /** Each loop that can be unrolled, with its indices. */

@@ -2,10 +2,10 @@
 // remainder, which is exact in integers, then settles the last bit. Neither needs fma or subnormals.
 
 import { bitsOf, flipSign, formats, fromBits, highOf, isBelow, isFinite, isZero } from "./format.js";
-import { signOf, sizeOf, withHigh, type Float, type Format } from "./format.js";
+import { signOf, highMagnitude, withHigh, type Float, type Format } from "./format.js";
 import { lowBits, roundingOffset } from "./whole-numbers.js";
-import { rarely } from "./rarely.js";
-import { extreme, guardBits, pack, unpack, unpackNormalized } from "./soft-float.js";
+import { selectUnlikely } from "./unlikely.js";
+import { zeroOrInfinity, guardBits, pack, unpack, unpackNormalized } from "./soft-float.js";
 import { Wide, type Flag } from "./wide.js";
 
 /** A correctly rounded quotient of operands that the caller knows to be far from both ends of the range. */
@@ -41,7 +41,7 @@ function asFloat(format: Format, significand: Wide, doubled?: Flag): Float {
  * Candidates count halves of the last place. `residual` is zero at the true value, and falls by
  * 2^fractionBits / `slope` for each; it is small enough that its low words are all of it.
  */
-function settle(estimate: Float, slope: Float, residual: (candidate: Wide) => Wide): Wide {
+function correctLastBits(estimate: Float, slope: Float, residual: (candidate: Wide) => Wide): Wide {
   const format = formats[estimate.type];
   // In [4, 8) the fraction's bits hold the estimate, even if it has strayed outside [1, 2).
   const offset = bitsOf(estimate.add(4));
@@ -62,8 +62,10 @@ export function divide(a: Float, b: Float): Float {
   const dividend = above.significand.unless(doubled, above.significand.shift(1));
   const divisor = asFloat(format, below.significand);
   const inverse = refine(seed(divisor, 1), (y) => y.mul(y.like(2).sub(divisor.mul(y))));
-  const quotient = settle(asFloat(format, above.significand, doubled).mul(inverse), inverse, (candidate) =>
-    dividend.shift(format.fractionBits + 1).sub(candidate.mul(below.significand)),
+  const quotient = correctLastBits(
+    asFloat(format, above.significand, doubled).mul(inverse),
+    inverse,
+    (candidate) => dividend.shift(format.fractionBits + 1).sub(candidate.mul(below.significand)),
   );
 
   const exponent = above.exponent.sub(below.exponent).add(format.bias).sub(doubled.cast("i32"));
@@ -75,7 +77,7 @@ export function divide(a: Float, b: Float): Float {
   const infinite = isFinite(a).not().or(isZero(b));
   const zero = isFinite(b).not().or(isZero(a));
   const invalid = a.isNaN().or(b.isNaN()).or(infinite.and(zero));
-  return invalid.select(NaN, infinite.or(zero).select(extreme(format, sign, infinite), finite));
+  return invalid.select(NaN, infinite.or(zero).select(zeroOrInfinity(format, sign, infinite), finite));
 }
 
 /** The correctly rounded 1/b of a positive f32 of moderate size. It needs a fused fma. */
@@ -101,8 +103,8 @@ export function divideWithFma(a: Float, b: Float): Float {
   const within = (x: Float, limit: number): Flag => isBelow(x, limit).and(isBelow(x, 1 / limit).not());
   // Within these bounds the quotient is normal, and so is any remainder that is not zero.
   const moderate = within(b, 2 ** 46).and(within(a, 2 ** 78).or(isZero(a)));
-  const quotient = divideModerate(withHigh(a, sizeOf(a)), withHigh(b, sizeOf(b)));
-  return rarely(moderate.not(), flipSign(quotient, signOf(a).xor(signOf(b))), () => divide(a, b));
+  const quotient = divideModerate(withHigh(a, highMagnitude(a)), withHigh(b, highMagnitude(b)));
+  return selectUnlikely(moderate.not(), flipSign(quotient, signOf(a).xor(signOf(b))), () => divide(a, b));
 }
 
 export function squareRoot(x: Float): Float {
@@ -114,7 +116,7 @@ export function squareRoot(x: Float): Float {
   const value = asFloat(format, significand, doubled);
   const half = value.mul(0.5);
   const inverse = refine(seed(value, 2), (y) => y.mul(y.like(1.5).sub(half.mul(y).mul(y))));
-  const root = settle(value.mul(inverse), inverse.mul(0.25), (candidate) =>
+  const root = correctLastBits(value.mul(inverse), inverse.mul(0.25), (candidate) =>
     square.shift(format.fractionBits + 2).sub(candidate.mul(candidate)),
   );
   const finite = pack(format, highOf(x).like(0), { significand: root, exponent: twiceExponent.shr(1) });

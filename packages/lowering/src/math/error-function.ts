@@ -3,7 +3,7 @@
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
 import { clampedSize, expNearZero } from "./exponential.js";
-import { flipSign, isBelow, lift, scale, signOf, type Float } from "./format.js";
+import { flipSign, isBelow, normalize, scale, signOf, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 
 /**
@@ -28,7 +28,7 @@ export function erfc(x: Float, divide: Divide): Float {
 
 export function erf(x: Float, divide: Divide): Float {
   const a = clampedSize(x, 1);
-  const { value, exponent } = lift(a);
+  const { value, exponent } = normalize(a);
   const near = scale(polynomial(a.mul(a), coefficients[x.type].erf).fma(value, value), exponent);
   const far = x.like(1).sub(tail(x, divide));
   return x.isNaN().select(x, flipSign(isBelow(x, 1).select(near, far), signOf(x)));

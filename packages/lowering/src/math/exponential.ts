@@ -2,8 +2,8 @@
 
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
-import { flipSign, formats, highOf, isBelow, isFinite, isZero, lift, scale } from "./format.js";
-import { signOf, sizeOf, withHigh, type Float } from "./format.js";
+import { flipSign, formats, highOf, isBelow, isFinite, isZero, normalize, scale } from "./format.js";
+import { signOf, highMagnitude, withHigh, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 
 /** Past these, exp is zero or infinite. */
@@ -13,7 +13,7 @@ const TANH_LIMIT = 20;
 
 /** |x|, held to about `limit`. A NaN gives the limit. */
 export function clampedSize(x: Float, limit: number): Float {
-  return withHigh(x, sizeOf(x).min(formats[x.type].high(limit)));
+  return withHigh(x, highMagnitude(x).min(formats[x.type].high(limit)));
 }
 
 /** Below this, x² is lost beside 1, so tanh x and sin x round to x. */
@@ -58,7 +58,7 @@ export function expOfNonPositive(x: Float): Float {
 export function log(x: Float): Float {
   const { exponentShift, high } = formats[x.type];
   const { ln2, log: series } = coefficients[x.type];
-  const { value, exponent } = lift(x);
+  const { value, exponent } = normalize(x);
   const octaves = highOf(value).sub(high(Math.SQRT1_2)).bitcast("i32").shr(exponentShift);
   const f = withHigh(value, highOf(value).bitcast("i32").sub(octaves.shl(exponentShift))).sub(1);
   const n = octaves.add(exponent).cast(x.type);

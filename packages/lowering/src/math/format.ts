@@ -61,7 +61,7 @@ export function signOf(x: Float): Word {
 }
 
 /** The high word without its sign. It orders magnitudes, and as an i32 it compares in one step everywhere. */
-export function sizeOf(x: Float): Integer {
+export function highMagnitude(x: Float): Integer {
   return highOf(x)
     .and(SIGN - 1)
     .bitcast("i32");
@@ -73,7 +73,7 @@ export function flipSign(x: Float, sign: Word | number): Float {
 
 /** Whether |x| is under `limit`, whose low word must be zero. A NaN is not. */
 export function isBelow(x: Float, limit: number): Flag {
-  return sizeOf(x).lt(formats[x.type].high(limit));
+  return highMagnitude(x).lt(formats[x.type].high(limit));
 }
 
 export function isFinite(x: Float): Flag {
@@ -81,7 +81,7 @@ export function isFinite(x: Float): Flag {
 }
 
 export function isZero(x: Float): Flag {
-  return bitsOf(x).withTop(sizeOf(x).bitcast("u32")).isZero();
+  return bitsOf(x).withTop(highMagnitude(x).bitcast("u32")).isZero();
 }
 
 /** Zero or subnormal. */
@@ -99,16 +99,16 @@ export function magnitudeKey(x: Float): Word {
 }
 
 /** An x with no sign as `value · 2^exponent`, where `value` is never subnormal. */
-export function lift(x: Float): { value: Float; exponent: Integer } {
+export function normalize(x: Float): { value: Float; exponent: Integer } {
   const { bias, high } = formats[x.type];
   const tiny = isTiny(x);
   const value = tiny.select(withHigh(x, highOf(x).or(high(1))).sub(1), x);
-  return { value, exponent: tiny.select(sizeOf(x).like(1 - bias), 0) };
+  return { value, exponent: tiny.select(highMagnitude(x).like(1 - bias), 0) };
 }
 
 /**
  * `x · 2^exponent` for a positive x, rounded once, with no subnormal operand or result in any float
- * operation. The result is under 2^(bias+2), and at least 2^(2−2·bias) unless it undoes `lift`.
+ * operation. The result is under 2^(bias+2), and at least 2^(2−2·bias) unless it undoes `normalize`.
  */
 export function scale(x: Float, exponent: Integer): Float {
   const { bias, exponentShift, high } = formats[x.type];

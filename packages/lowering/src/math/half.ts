@@ -1,7 +1,7 @@
 // f16 to and from f32. Shifts are by constants, because WebAssembly's vectors have no others.
 
 import { bitsOfF32 } from "@samebit/kernel/ir";
-import { highOf, signOf, sizeOf, withHigh, type Float } from "./format.js";
+import { highOf, signOf, highMagnitude, withHigh, type Float } from "./format.js";
 import type { Word } from "./wide.js";
 
 /** The difference of the two exponent biases, in an f32's exponent field. */
@@ -19,7 +19,7 @@ export function widenHalf(bits: Word): Float {
 }
 
 export function narrowHalf(x: Float): Word {
-  const size = sizeOf(x);
+  const size = highMagnitude(x);
   const odd = size.shr(DROPPED_BITS).and(1);
   const rounded = size.add(odd).add(2 ** (DROPPED_BITS - 1) - 1 - REBIAS);
   // The last place of 0.5 is 2^−24, the step between subnormal halves.

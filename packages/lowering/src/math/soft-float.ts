@@ -1,6 +1,6 @@
 // Floats taken apart and put together in integers, which no compiler or rounding mode can alter.
 
-import { bitsOf, formats, fromBits, isFinite, isZero, SIGN, signOf, sizeOf } from "./format.js";
+import { bitsOf, formats, fromBits, isFinite, isZero, SIGN, signOf, highMagnitude } from "./format.js";
 import type { Float, Format, Integer } from "./format.js";
 import { Wide, type Flag, type Word } from "./wide.js";
 
@@ -13,8 +13,8 @@ export interface Parts {
 /** The point is above the fraction's bits. A subnormal has the exponent 1, and no leading one. */
 export function unpack(x: Float): Parts {
   const { exponentShift } = formats[x.type];
-  const exponent = sizeOf(x).shr(exponentShift).max(1);
-  const top = sizeOf(x).sub(exponent.sub(1).shl(exponentShift));
+  const exponent = highMagnitude(x).shr(exponentShift).max(1);
+  const top = highMagnitude(x).sub(exponent.sub(1).shl(exponentShift));
   return { significand: bitsOf(x).withTop(top.bitcast("u32")), exponent };
 }
 
@@ -46,7 +46,7 @@ function infinity(format: Format, like: Wide): Wide {
 }
 
 /** Zero or infinity, with a sign. */
-export function extreme(format: Format, sign: Word, infinite: Flag): Float {
+export function zeroOrInfinity(format: Format, sign: Word, infinite: Flag): Float {
   const top = infinite.select(sign.or(format.high(Infinity)), sign);
   return fromBits(new Wide([top]).slice(1 - format.words, format.words));
 }
@@ -88,6 +88,6 @@ export function softFma(a: Float, b: Float, c: Float): Float {
   const infinite = productIsInfinite.or(isFinite(c).not());
   const undefinedResult = productIsInfinite.and(productIsZero.or(opposed.and(isFinite(c).not())));
   const invalid = a.isNaN().or(b.isNaN()).or(c.isNaN()).or(undefinedResult);
-  const unbounded = extreme(format, productIsInfinite.select(productSign, addendSign), infinite);
+  const unbounded = zeroOrInfinity(format, productIsInfinite.select(productSign, addendSign), infinite);
   return invalid.select(NaN, infinite.select(unbounded, finite));
 }

@@ -2,17 +2,17 @@
 // wherever flushing cannot have touched it. Elsewhere a sum or a product is computed at a scale where nothing is
 // subnormal, and an fma in integers.
 
-import { flipSign, formats, highOf, isBelow, isTiny, lift, magnitudeKey, bitsOf } from "./format.js";
-import { SIGN, signOf, sizeOf, withHigh, ZERO_KEY, type Float } from "./format.js";
+import { flipSign, formats, highOf, isBelow, isTiny, normalize, magnitudeKey, bitsOf } from "./format.js";
+import { SIGN, signOf, highMagnitude, withHigh, ZERO_KEY, type Float } from "./format.js";
 import { selectBits } from "./ordering.js";
-import { rarely } from "./rarely.js";
+import { selectUnlikely } from "./unlikely.js";
 import { softFma } from "./soft-float.js";
 import type { Flag } from "./wide.js";
 
 /** The scale. Under it the least subnormal is normal, and so is any product that does not round to zero. */
 const SCALE = { f32: 2 ** 64, f64: 2 ** 512 } as const;
 
-const magnitude = (x: Float): Float => withHigh(x, sizeOf(x));
+const magnitude = (x: Float): Float => withHigh(x, highMagnitude(x));
 
 /** The least normal number, scaled. Its last place is the scaled step between subnormals. */
 const scaledLeastNormal = ({ type }: Float): number => 2 ** (1 - formats[type].bias) * SCALE[type];
@@ -20,7 +20,7 @@ const scaledLeastNormal = ({ type }: Float): number => 2 ** (1 - formats[type].b
 /** Exact, for an x below 1. */
 function scaleUp(x: Float): Float {
   const least = scaledLeastNormal(x);
-  const offset = withHigh(x, sizeOf(x).or(formats[x.type].high(least)));
+  const offset = withHigh(x, highMagnitude(x).or(formats[x.type].high(least)));
   return isTiny(x).select(flipSign(offset.sub(least), signOf(x)), x.mul(SCALE[x.type]));
 }
 
@@ -35,7 +35,7 @@ function scaleDown(scaled: Float, offset: Float): Float {
 function bothSmall(a: Float, b: Float): Flag {
   const { bias, fractionBits, high } = formats[a.type];
   const limit = high(2 ** (fractionBits + 4 - bias));
-  const greater = sizeOf(a).max(sizeOf(b)).bitcast("u32");
+  const greater = highMagnitude(a).max(highMagnitude(b)).bitcast("u32");
   const nonzero = a.type === "f32" ? greater : greater.or(bitsOf(a).word(0).or(bitsOf(b).word(0)).min(1));
   // Two zeros are common, and wrap to the top.
   return nonzero.sub(1).lt(limit - 1);
@@ -60,7 +60,7 @@ function smallSum(a: Float, b: Float): Float {
 
 /** Only the lesser factor is scaled. Where the greater is subnormal too, the product is zero anyway. */
 function smallProduct(a: Float, b: Float): Float {
-  const isLesser = sizeOf(a).lt(sizeOf(b));
+  const isLesser = highMagnitude(a).lt(highMagnitude(b));
   const lesser = scaleUp(magnitude(selectBits(isLesser, a, b)));
   const greater = magnitude(selectBits(isLesser, b, a));
   const product = scaleDown(lesser.mul(greater), lesser.fma(greater, scaledLeastNormal(a)));
@@ -68,21 +68,21 @@ function smallProduct(a: Float, b: Float): Float {
 }
 
 export function add(a: Float, b: Float): Float {
-  return rarely(bothSmall(a, b), a.add(b), () => smallSum(a, b));
+  return selectUnlikely(bothSmall(a, b), a.add(b), () => smallSum(a, b));
 }
 
 export function subtract(a: Float, b: Float): Float {
-  return rarely(bothSmall(a, b), a.sub(b), () => smallSum(a, negate(b)));
+  return selectUnlikely(bothSmall(a, b), a.sub(b), () => smallSum(a, negate(b)));
 }
 
 export function multiply(a: Float, b: Float): Float {
   const product = a.mul(b);
-  return rarely(productFlushed(product, a, b), product, () => smallProduct(a, b));
+  return selectUnlikely(productFlushed(product, a, b), product, () => smallProduct(a, b));
 }
 
 export function fma(a: Float, b: Float, c: Float): Float {
   const sum = a.fma(b, c);
-  return rarely(productFlushed(sum, a, b, c), sum, () => softFma(a, b, c));
+  return selectUnlikely(productFlushed(sum, a, b, c), sum, () => softFma(a, b, c));
 }
 
 export function negate(x: Float): Float {
@@ -90,7 +90,7 @@ export function negate(x: Float): Float {
 }
 
 export function widenToF64(x: Float): Float {
-  const lifted = lift(magnitude(x)).value.cast("f64");
+  const lifted = normalize(magnitude(x)).value.cast("f64");
   const subnormal = flipSign(lifted.mul(2 ** -126), signOf(x));
   return isTiny(x).select(subnormal, x.cast("f64"));
 }

@@ -10,12 +10,12 @@ import {
   isFinite,
   SIGN,
   signOf,
-  sizeOf,
+  highMagnitude,
   withHigh,
   type Float,
 } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
-import { ifAny } from "./rarely.js";
+import { ifAny } from "./unlikely.js";
 import { pack, unpack } from "./soft-float.js";
 import type { Word } from "./wide.js";
 
@@ -62,7 +62,7 @@ function reduceFar(a: Float): Reduced {
 
 function reduce(x: Float): Reduced {
   const k = new KernelBuilder(x.emitter);
-  const a = withHigh(x, sizeOf(x));
+  const a = withHigh(x, highMagnitude(x));
   const n = nearestInteger(a, 2 / Math.PI);
   const near = coefficients[x.type].halfPi.reduce((rest: Float, part) => n.value.fma(-part, rest), a);
   const [r, quadrant] = [k.variable(near), k.variable(n.integer.bitcast("u32"))];

@@ -1,7 +1,7 @@
 // Rounding to whole numbers by addition, which every device gets right. Some get their own rounding wrong.
 
 import type { Expr } from "@samebit/kernel/internal";
-import { bitsOf, flipSign, formats, isBelow, signOf, sizeOf, withHigh } from "./format.js";
+import { bitsOf, flipSign, formats, isBelow, signOf, highMagnitude, withHigh } from "./format.js";
 import type { Float, Format, Integer } from "./format.js";
 import { comparisons } from "./ordering.js";
 
@@ -20,7 +20,7 @@ export function lowBits(sum: Float): Integer {
 export function roundEven(x: Float): Float {
   // From here on every float is whole, so a sum with it rounds to one.
   const offset = 2 ** formats[x.type].fractionBits;
-  const rounded = withHigh(x, sizeOf(x)).add(offset).sub(offset);
+  const rounded = withHigh(x, highMagnitude(x)).add(offset).sub(offset);
   return isBelow(x, offset).select(flipSign(rounded, signOf(x)), x);
 }
 

@@ -13,13 +13,13 @@ const SPECIAL = /^([+-]?)(?:(inf|infinity|∞)|nan)$/i;
 const MAX_NUMBER_LENGTH = 2000;
 
 /** Rewrites Fortran's D exponent and the typographic minus sign. */
-function respell(text: string): string {
+function normalizeSpelling(text: string): string {
   return text.replaceAll("\u2212", "-").replace(/(?<=[\d.])d/i, "e");
 }
 
 export function isNumber(text: string): boolean {
   if (PLAIN.test(text)) return true;
-  const spelling = respell(text);
+  const spelling = normalizeSpelling(text);
   return PLAIN.test(spelling) || SPECIAL.test(spelling);
 }
 
@@ -47,7 +47,7 @@ export function parseNumber(text: string, dtype: DType | undefined, place: Place
     );
   }
   if (!PLAIN.test(text)) {
-    const spelling = respell(text);
+    const spelling = normalizeSpelling(text);
     if (PLAIN.test(spelling)) return parseNumber(spelling, dtype, place);
     const special = SPECIAL.exec(spelling);
     if (!special) return undefined;

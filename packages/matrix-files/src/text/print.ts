@@ -78,20 +78,20 @@ export function* matrixMarketChunks(matrix: Matrix): Generator<string> {
   );
 }
 
-function unfit(shape: readonly number[], limit: string): Refusal {
+function shapeRefusal(shape: readonly number[], limit: string): Refusal {
   return new Refusal(
     `this format ${limit}, and the shape is ${formatShape(shape)}; use .npy or .safetensors`,
   );
 }
 
 export function checkGridShape(shape: readonly number[]): void {
-  if (shape.length > 2) throw unfit(shape, "holds at most two axes");
+  if (shape.length > 2) throw shapeRefusal(shape, "holds at most two axes");
 }
 
 export function checkTableShape(shape: readonly number[]): void {
   checkGridShape(shape);
-  if (elementCount(shape) === 0) throw unfit(shape, "cannot hold an empty matrix");
-  if (gridOf(shape)[1] > MAX_COLUMNS) throw unfit(shape, `holds at most ${MAX_COLUMNS} columns`);
+  if (elementCount(shape) === 0) throw shapeRefusal(shape, "cannot hold an empty matrix");
+  if (gridOf(shape)[1] > MAX_COLUMNS) throw shapeRefusal(shape, `holds at most ${MAX_COLUMNS} columns`);
 }
 
 /**

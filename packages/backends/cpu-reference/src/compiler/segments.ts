@@ -2,7 +2,15 @@
 // run for every invocation in turn, and the branches and loops around barriers, which all invocations take
 // alike, are run once.
 
-import { hasBarrier, inputsOf, walk, type Block, type Instruction, type Value } from "@samebit/kernel/ir";
+import {
+  breaksOut,
+  hasBarrier,
+  inputsOf,
+  walk,
+  type Block,
+  type Instruction,
+  type Value,
+} from "@samebit/kernel/ir";
 
 export interface Segment {
   readonly kind: "segment";
@@ -21,11 +29,6 @@ export interface Schedule {
   readonly common: ReadonlySet<Value>;
   /** Each invocation keeps its own copy of these from one segment to another. */
   readonly carried: ReadonlySet<Value>;
-}
-
-function leavesLoop(instruction: Instruction): boolean {
-  if (instruction.kind !== "if") return instruction.kind === "break";
-  return instruction.then.some(leavesLoop) || instruction.otherwise.some(leavesLoop);
 }
 
 /** Its result depends on its inputs alone, and on nothing that differs between invocations. */
@@ -89,7 +92,7 @@ export function schedule(body: Block): Schedule {
         // It goes ahead of the open segment, on which it cannot depend.
         invariant.add(instruction.result);
         list.push(instruction);
-      } else if (hasBarrier([instruction]) || leavesLoop(instruction)) {
+      } else if (hasBarrier([instruction]) || breaksOut([instruction])) {
         close();
         list.push(instruction);
         // These are equal in all invocations, so the copy that the last one leaves behind serves.

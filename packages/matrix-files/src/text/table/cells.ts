@@ -72,7 +72,7 @@ export function resemblesValue(cell: string): boolean {
 /** 1,234 and 1.234 are each a whole number somewhere. */
 const COULD_BE_GROUPED = /^[+\-\u2212]?[1-9]\d{0,2}[.,]\d{3}$/;
 
-interface Sighting {
+interface LocatedCell {
   readonly cell: string;
   readonly place: Place;
 }
@@ -84,7 +84,7 @@ interface Sighting {
 export class CellReader {
   readonly #reading: Reading;
   readonly #pointIsUsual: boolean;
-  #first: (Sighting & { mark: string }) | undefined;
+  #first: (LocatedCell & { mark: string }) | undefined;
   #settled: boolean;
 
   constructor(delimiter: Delimiter, reading: Reading) {

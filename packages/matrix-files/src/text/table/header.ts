@@ -19,7 +19,7 @@ import type { Row } from "./rows.js";
 
 export const MAX_TITLE_LINES = 100;
 
-export interface Top {
+export interface HeaderSplit {
   /** Its cells line up with those of the data. */
   readonly header: SplitRow | undefined;
   /** Every row above the data, the header included. */
@@ -141,7 +141,7 @@ function commentHeader(comments: readonly Row[], first: SplitRow, grid: Grid): S
 }
 
 /** The caller says that there is a header, and no row of text fits the columns. */
-function statedHeader(top: Top, comments: readonly Row[], grid: Grid, reading: Reading): Top {
+function statedHeader(top: HeaderSplit, comments: readonly Row[], grid: Grid, reading: Reading): HeaderSplit {
   const [first, ...below] = top.data;
   if (!first) return top;
   if (!areUsualNames(first.cells) && filled(first).every(isNumberCell)) {
@@ -163,7 +163,7 @@ function statedHeader(top: Top, comments: readonly Row[], grid: Grid, reading: R
   return { header, above: [...top.above, first], data: below };
 }
 
-export function findTop(grid: Grid, comments: readonly Row[], reading: Reading): Top {
+export function splitAtHeader(grid: Grid, comments: readonly Row[], reading: Reading): HeaderSplit {
   const titles = grid.rows.findIndex((row) => !isTitleOrNames(row, grid.cellCount));
   const first = grid.rows[titles];
   if (!first || titles > MAX_TITLE_LINES) {

@@ -5,7 +5,7 @@ import { listNames } from "../../paths.js";
 import type { Reading } from "../../reading.js";
 import { type Delimiter, isNumberCell, resemblesValue, type SplitRow } from "./cells.js";
 import { findGrid } from "./delimiter.js";
-import { filledRange, findTop, type Top } from "./header.js";
+import { filledRange, splitAtHeader, type HeaderSplit } from "./header.js";
 import { hasLabels, mayBeIndex, mayBeOneColumn } from "./labels.js";
 import { headerOrData } from "./numeric-header.js";
 import type { Row } from "./rows.js";
@@ -101,7 +101,7 @@ function choosePositions(frame: Frame, { columns }: Reading): number[] {
 
 /** Where rows hold text, or the caller has said what the header is, what looks like a title may be data. */
 function checkTitles(
-  { above }: Top,
+  { above }: HeaderSplit,
   { header, hasIndex, delimiter, start, positions }: Layout,
   reading: Reading,
 ): void {
@@ -132,7 +132,7 @@ function checkFirstRowIsData({ sample: [first, ...below] }: Frame, reading: Read
 
 export function findLayout(head: readonly Row[], comments: readonly Row[], reading: Reading): Layout {
   const grid = findGrid(head, reading);
-  const top = findTop(grid, comments, reading);
+  const top = splitAtHeader(grid, comments, reading);
   const { delimiter } = grid;
   const { header, above } = top;
   const [first, ...below] = top.data;

@@ -13,14 +13,14 @@ function countsFromZero(cells: readonly string[]): boolean {
   return cells.every((cell, column) => cell === String(column));
 }
 
-function rises(cells: readonly string[]): boolean {
+function isIncreasing(cells: readonly string[]): boolean {
   return cells.every(
     (cell, column) => /^\d+$/.test(cell) && (column === 0 || Number(cell) > Number(cells[column - 1])),
   );
 }
 
 function areYears(cells: readonly string[]): boolean {
-  return cells.length > 1 && cells.every((cell) => /^(?:19|20)\d\d$/.test(cell)) && rises(cells);
+  return cells.length > 1 && cells.every((cell) => /^(?:19|20)\d\d$/.test(cell)) && isIncreasing(cells);
 }
 
 export function areUsualNames(cells: readonly string[]): boolean {
@@ -60,7 +60,7 @@ export class NumericHeader {
 
   static suspect(row: SplitRow, start: number, end: number): NumericHeader | undefined {
     const names = row.cells.slice(start, end);
-    const isSuspect = names.length > 1 ? rises(names) : countsFromZero(names);
+    const isSuspect = names.length > 1 ? isIncreasing(names) : countsFromZero(names);
     return isSuspect ? new NumericHeader(names, row.line, start) : undefined;
   }
 

@@ -19,7 +19,7 @@ const STARTS_AS_DATA = /^\s*(?!0[,;|\s]+1\D|(?:19|20)\d\d\D)[-+]?\d/;
 const STARTS_WITH_FRACTION = /^\s*[-+]?\d*\.\d/;
 
 /** Whether `head` is enough to find the layout. Long rows cost much memory, so few are kept. */
-function isEnough(head: readonly Row[], { header }: Reading): boolean {
+function hasEnoughRows(head: readonly Row[], { header }: Reading): boolean {
   const last = head.at(-1)?.text ?? "";
   const isPlainData = (head.length === 1 ? STARTS_AS_DATA : STARTS_WITH_FRACTION).test(last);
   if (last.length > HEAD_LENGTH && isPlainData && (header !== true || head.length > 1)) return true;
@@ -84,7 +84,7 @@ export class TableReader {
     this.#head.push(row);
     this.#headGaps.push({ ...this.#gap, line: row.line });
     if (this.#lastComment?.line === row.line - 1) this.#headComments.push(this.#lastComment);
-    if (isEnough(this.#head, this.#reading)) this.#startBody();
+    if (hasEnoughRows(this.#head, this.#reading)) this.#startBody();
   }
 
   #startBody(): Body {

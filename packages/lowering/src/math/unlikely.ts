@@ -14,7 +14,11 @@ export function ifAny(condition: Flag, emit: () => void): void {
 }
 
 /** `condition ? rare() : usual`, lane by lane. */
-export function rarely<T extends ScalarType>(condition: Flag, usual: Expr<T>, rare: () => Expr<T>): Expr<T> {
+export function selectUnlikely<T extends ScalarType>(
+  condition: Flag,
+  usual: Expr<T>,
+  rare: () => Expr<T>,
+): Expr<T> {
   const result = new KernelBuilder(usual.emitter).variable(usual);
   ifAny(condition, () => result.set(condition.select(rare(), usual)));
   return result.get();
