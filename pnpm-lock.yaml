@@ -15,9 +15,6 @@ catalogs:
     commander:
       specifier: ^14.0.3
       version: 14.0.3
-    dependency-cruiser:
-      specifier: ^17.4.3
-      version: 17.4.3
     fast-check:
       specifier: ^4.3.0
       version: 4.11.1
@@ -54,7 +51,7 @@ importers:
         specifier: ^2.31.0
         version: 2.31.1(@types/node@20.19.43)
       dependency-cruiser:
-        specifier: 'catalog:'
+        specifier: ^17.4.3
         version: 17.4.3
       eslint:
         specifier: ^10.17.0
@@ -939,7 +936,7 @@ importers:
         version: 8.77.0(eslint@10.17.0)(typescript@6.0.3)
     devDependencies:
       dependency-cruiser:
-        specifier: 'catalog:'
+        specifier: ^17.4.3
         version: 17.4.3
       vitest:
         specifier: 'catalog:'

@@ -9,7 +9,6 @@ catalog:
   "@types/node": ^20.19.0
   "@webgpu/types": ^0.1.60
   commander: ^14.0.3
-  dependency-cruiser: ^17.4.3
   fast-check: ^4.3.0
   koffi: ^3.3.6
   playwright-core: ^1.66.1
