@@ -1,6 +1,7 @@
 // Files that are made from the code. `pnpm --filter @samebit/runner generate` writes them again.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { listOperations } from "@samebit/core";
 import { referenceMarkdown } from "@samebit/env-registry";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { format, resolveConfig } from "prettier";
@@ -39,6 +40,35 @@ test("the page of switches is current", async () => {
     INTRODUCTION + referenceMarkdown(allSwitches(await loadBackends())),
   );
 });
+
+const TYPE_CLASSES = {
+  "f64,f32,f16,bf16": "floats",
+  "i32,u32,i8": "integers",
+  "f64,f32,f16,bf16,i32,u32,i8": "numbers",
+  "f64,f32,f16,bf16,i32,u32,i8,bool": "all",
+};
+
+function rowOf({ name, takesRuntime, parameters, options = {}, types, summary }) {
+  const call = `${name}(${[...(takesRuntime ? ["runtime"] : []), ...Object.keys(parameters)].join(", ")})`;
+  const names = Object.keys(options).map((option) => `\`${option}\``);
+  return `| \`${call}\` | ${names.join(", ")} | ${TYPE_CLASSES[types.join()] ?? types.join(", ")} | ${summary} |`;
+}
+
+test("the table of operations is current", () =>
+  expectCurrent(
+    "../../../docs/operation-table.md",
+    `# Table of operations
+
+<!-- Generated from the definitions by \`pnpm --filter @samebit/runner generate\`. -->
+
+Each is a function of \`@samebit/core\`, and a step of a [workload](runner.md#workloads). The options go in a last
+argument. [Operations](operations.md) has the rules that all of them follow, and the classes of types.
+
+| Operation | Options | Types | Result |
+| - | - | - | - |
+${listOperations().map(rowOf).join("\n")}
+`,
+  ));
 
 test("the JSON Schema is current", () =>
   expectCurrent("../workload.schema.json", JSON.stringify(jsonSchema())));

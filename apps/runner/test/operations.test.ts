@@ -22,6 +22,10 @@ const NOT_OPERATIONS = [
   "kernelSource",
   "tune",
   "matmulVariant",
+  "compile",
+  "listOperations",
+  "inferTypes",
+  "inferDataType",
 ];
 
 const opened = [];
@@ -41,7 +45,7 @@ async function openLogging(environment = { SAMEBIT_LOG_COMMANDS: "1" }, subnorma
   return { runtime, lines, make };
 }
 
-/** Arguments for each operation, with every option that it has. */
+/** Arguments with every option, for the operations that f32 tensors alone do not exercise. */
 function callsOn({ runtime, make }) {
   const [x, y, row] = [make("f32", 3, 4), make("f32", 3, 4), make("f32", 4)];
   const [whole, mask] = [make("i32", 3, 4), make("bool", 3, 4)];
@@ -65,8 +69,6 @@ function callsOn({ runtime, make }) {
     ...each("layerNorm rmsNorm", x, { axis: -1, weight: row, bias: row, epsilon: 1e-7 }),
     ...each("sum mean max min argmax argmin", x, { axis: 1, keepDims: true }),
     ["topK", x, 2, { axis: 0 }],
-    ...each("negative abs sign square floor ceil trunc round sqrt exp log tanh erf erfc sin cos", x),
-    ...each("relu sigmoid silu isNan isInf", x),
     ["gelu", x, { approximate: "tanh" }],
     ...each("add subtract multiply divide equal notEqual less lessEqual greater greaterEqual", x, row),
     ["minimum", NaN, x],
@@ -85,6 +87,8 @@ function callsOn({ runtime, make }) {
     ["gather", x, make("i32", 5), { axis: 1, outOfRange: "clamp" }],
     ...each("tril triu", x, { diagonal: -0 }),
     ["writeRows", x, make("f32", 3, 1), { start: 2, axis: 1 }],
+    ["writeRows", x, make("f32", 1, 4), { start: make("i32"), axis: 0 }],
+    ["slice", x, { axis: 1, start: make("i32", 1), length: 2 }],
     ["zeros", runtime, [2, 0], { dtype: "i8" }],
     ["full", runtime, [2], true, { dtype: "bool" }],
     ["arange", runtime, { start: 1, end: 2, step: 0.25 }, { dtype: "f32" }],
@@ -111,8 +115,15 @@ test("every operation that core exports is a workload's operation", () => {
 
 test("each operation's logged workload makes the same call again", async () => {
   const [program, replay] = [await openLogging(), await openLogging()];
-  const calls = callsOn(program);
-  expect(calls.map(([name]) => name).sort()).toEqual([...operations.keys()].sort());
+  const listed = callsOn(program);
+  const plain = [...operations.values()].filter(({ name }) => !listed.some(([other]) => other === name));
+  const calls = [
+    ...listed,
+    ...plain.map(({ name, parameters }) => [
+      name,
+      ...Object.keys(parameters).map(() => program.make("f32", 3, 4)),
+    ]),
+  ];
   const results = calls.map(([name, ...args]) => core[name](...args) ?? args[0]);
   expect(program.lines).toHaveLength(calls.length);
 
@@ -122,7 +133,8 @@ test("each operation's logged workload makes the same call again", async () => {
   for (const [at, text] of texts.entries()) {
     const [one] = casesOf(await loadWorkload(undefined, { text }));
     const [{ op, options }] = one.steps;
-    expect(Object.keys(options).sort(), op).toEqual(Object.keys(operations.get(op).options ?? {}).sort());
+    if (at < listed.length)
+      expect(Object.keys(options).sort(), op).toEqual(Object.keys(operations.get(op).options ?? {}).sort());
     const inputs = await makeInputs(one, (input) => makeInput(replay.runtime, input, new InputFiles()));
     const values = queueSteps(replay.runtime, one, inputs);
     expect(replay.lines.at(-1)).toBe(program.lines[at]);
@@ -178,8 +190,9 @@ test.each([
   expect(lines).toEqual([expect.stringMatching(`^samebit run --device cpu${flag} --text `)]);
 });
 
-test("a logged gather runs, though its indices are random", async () => {
+test("a logged gather or slice runs, though its indices are random", async () => {
   const { lines, make } = await openLogging();
   core.gather(make("f32", 2, 3), make("i32", 50));
+  core.slice(make("f32", 3), { start: make("i32"), length: 3 });
   expect(await shell(lines.join("\n"))).toMatchObject({ status: 0, stderr: "" });
 });

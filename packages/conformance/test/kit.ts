@@ -11,17 +11,6 @@ import { fuzz } from "../src/fuzz/fuzz.js";
 import { runConformance } from "../src/index.js";
 import { Subject } from "../src/subject.js";
 
-const NOT_OPERATIONS = [
-  ...["createRuntime", "listDevices", "openCache", "digest"],
-  ...["defineKernel", "kernelSource", "tune", "matmulVariant"],
-];
-
-/** Whatever function core exports is an operation, unless it is a class or listed above. */
-export const operationNames = Object.entries(core)
-  .filter(([name, value]) => typeof value === "function" && /^[a-z]/.test(name))
-  .map(([name]) => name)
-  .filter((name) => !NOT_OPERATIONS.includes(name));
-
 /** All that a built-in backend may lack. Anything else that is unsupported has silently gone untested. */
 const LACKS = /^the device (has no f64|has no matrix units|gives no times)$/;
 

@@ -4,7 +4,7 @@ import { createDiskCache, defaultCacheDirectory, type DiskCache } from "@samebit
 import { choice, createEnvironment, defineSwitches, flag, integer, path } from "@samebit/env-registry";
 import { processEnvironment, type Environment } from "@samebit/env-registry";
 import type { PluginContext } from "@samebit/plugin-api";
-import { createTrace, type Trace } from "./diagnostics/trace.js";
+import { createDebugLog, type DebugLog } from "./debug.js";
 import { nodeProcess } from "./platform.js";
 
 /** Part of every cache key. Raise it when stored probes or tuning results change their meaning. */
@@ -89,7 +89,7 @@ export interface Host extends PluginContext {
   readonly log: (level: LogLevel, message: string) => void;
   /** Writes a line that a switch asked for, whatever the log level. */
   readonly print: (line: string) => void;
-  readonly trace: Trace;
+  readonly debug: DebugLog;
 }
 
 export function createHost({
@@ -109,7 +109,7 @@ export function createHost({
     ? `[${nodeProcess?.pid ?? 0}:${nodeProcess?.getBuiltinModule("node:worker_threads").threadId ?? 0}] `
     : "";
   const print = (line: string): void => write(prefix + line);
-  const trace = createTrace({ environment, print });
+  const debug = createDebugLog(environment, print);
 
   function log(level: LogLevel, message: string): void {
     if (LOG_LEVELS.indexOf(level) <= LOG_LEVELS.indexOf(switches.logLevel))
@@ -123,9 +123,9 @@ export function createHost({
     maxBytes: switches.cacheMegabytes * 2 ** 20,
     ignoreImported: !switches.precompiled,
     warn: (message) => log("warn", message),
-    trace: ({ message }) => trace("cache", message),
+    trace: ({ message }) => debug("cache", message),
   });
-  return { environment, cache, log, print, trace };
+  return { environment, cache, log, print, debug };
 }
 
 /** The disk cache that a runtime with these options would use. */

@@ -7,44 +7,34 @@ export { DeviceError, type Capabilities, type DeviceErrorCode, type Plugin } fro
 export { GateError } from "@samebit/policy";
 export type { CallGrants, Explanation, Grant, Optimisation, PolicyControls } from "@samebit/policy";
 
-export { listDevices, type BackendReport, type DeviceDescription } from "./devices/discovery.js";
-export { SamebitError, type SamebitErrorCode } from "./errors.js";
-export { openCache, type HostOptions } from "./host.js";
-export type { CallOptions } from "./operations/call.js";
-export {
-  createRuntime,
-  type DeviceInfo,
-  type Runtime,
-  type RuntimeOptions,
-  type RuntimeStatistics,
-} from "./runtime.js";
 export type { Subnormals } from "@samebit/lowering";
-export { switches } from "./switches.js";
-export type { DataOf, DType, TypedData } from "./tensor/host-data.js";
-export type { Tensor } from "./tensor/tensor.js";
-export { matmul, matmulVariant, type MatmulOptions } from "./operations/matmul.js";
 
-export { concat, writeRows } from "./operations/assembly.js";
-export { arange, eye, full, randomNormal, randomUniform, zeros } from "./operations/creation.js";
-export type { CreationOptions, RandomOptions } from "./operations/creation.js";
+export { listDevices, type BackendReport, type DeviceDescription } from "./devices/discovery.js";
+export type { DeviceInfo } from "./devices/opening.js";
+export { SamebitError, type SamebitErrorCode } from "./errors.js";
+export type { RuntimeStatistics } from "./execute/engine.js";
+export { openCache, type HostOptions } from "./host.js";
+export type { DataOf, DType, TypedData } from "./memory/host-data.js";
+export { createRuntime, type RuntimeOptions } from "./runtime.js";
+export { switches } from "./switches.js";
+export type { Runtime, Tensor, TensorType } from "./tensor/tensor.js";
+
+export * from "./operations/index.js";
+export type { CallOptions } from "./operations/call.js";
+export type { Signature } from "./operations/define.js";
 export { digest } from "./operations/digest.js";
-export { abs, add, clamp, divide, floorDivide, maximum, minimum } from "./operations/elementwise.js";
-export { multiply, negative, remainder, sign, square, subtract } from "./operations/elementwise.js";
-export { cast, ceil, floor, round, trunc } from "./operations/elementwise.js";
-export { cos, erf, erfc, exp, log, sin, sqrt, tanh } from "./operations/elementwise.js";
-export { gelu, relu, sigmoid, silu } from "./operations/elementwise.js";
-export { equal, greater, greaterEqual, isInf, isNan, less, lessEqual } from "./operations/elementwise.js";
-export { logicalAnd, logicalNot, logicalOr, logicalXor, notEqual, where } from "./operations/elementwise.js";
-export { gather, type GatherOptions } from "./operations/gather.js";
-export type { FloatDType, IntegerDType, NumberDType } from "./operations/operator.js";
-export { tril, triu } from "./operations/triangle.js";
-export { broadcastTo, reshape, slice, transpose, type SliceRange } from "./operations/views.js";
-export type { KernelArguments } from "./kernels/arguments.js";
-export { kernelSource, launch, type LaunchOptions } from "./kernels/launch.js";
+export type { KernelArguments } from "./operations/kernels/arguments.js";
+export { kernelSource, launch, type LaunchOptions } from "./operations/kernels/launch.js";
 export type { AxisOptions } from "./operations/lines.js";
-export { layerNorm, logSoftmax, rmsNorm, softmax, type NormOptions } from "./operations/normalisations.js";
-export { argmax, argmin, max, mean, min, sum, type ReductionOptions } from "./operations/reductions.js";
-export { topK, type TopKResult } from "./operations/top-k.js";
+export { matmulVariant } from "./operations/matmul/matmul.js";
+export type { Kind } from "./operations/parameters.js";
+export type { Position } from "./operations/position.js";
+export { inferTypes, listOperations } from "./operations/table.js";
+export type { FloatDType, IntegerDType, NumberDType } from "./operations/types.js";
+export { inferDataType } from "./operations/upload.js";
+
+export { compile, type CompiledFunction } from "./transforms/compile.js";
+
 export type { TuneProduct } from "./tuning/products.js";
 export type { TuneTrial } from "./tuning/search.js";
 export { tune, type TuneOptions, type TuneProgress, type TuneResult } from "./tuning/tune.js";

@@ -1,5 +1,6 @@
 import type { SwitchSet } from "@samebit/env-registry";
 import { matmulSwitches, softmaxSwitches } from "@samebit/generators";
+import { debugSwitches } from "./debug.js";
 import { waitSwitches } from "./devices/opening.js";
 import { deviceSwitches } from "./devices/restrictions.js";
 import { commandSwitches } from "./diagnostics/commands.js";
@@ -7,10 +8,9 @@ import { coverageSwitches } from "./diagnostics/coverage.js";
 import { inspectionSwitches } from "./diagnostics/inspection.js";
 import { memorySwitches } from "./diagnostics/memory-report.js";
 import { profileSwitches } from "./diagnostics/profile.js";
-import { traceSwitches } from "./diagnostics/trace.js";
 import { hostSwitches } from "./host.js";
-import { queueSwitches } from "./queue/queue.js";
-import { policySwitches } from "./runtime-policy.js";
+import { queueSwitches } from "./execute/queue.js";
+import { policySwitches } from "./execute/policy.js";
 
 /** Core's environment switches, for an application that lists them or checks for unknown names. */
 export const switches: readonly SwitchSet[] = [
@@ -19,7 +19,7 @@ export const switches: readonly SwitchSet[] = [
   queueSwitches,
   waitSwitches,
   hostSwitches,
-  traceSwitches,
+  debugSwitches,
   commandSwitches,
   inspectionSwitches,
   profileSwitches,

@@ -121,7 +121,7 @@ test("mistakes are refused at the call", async () => {
   const runtime = await compiled.open();
   const refusals: [() => unknown, string][] = [
     [() => zeros([2] as never, [2]), "the first argument must be the runtime"],
-    [() => zeros(runtime, 2 as never), "a shape is an array"],
+    [() => zeros(runtime, 2 as never), "`shape` is 2, and must be an array"],
     [() => zeros(runtime, [2], "i32" as never), "an object of named options"],
     [() => full(runtime, [2], -1, { dtype: "u32" }), "-1 is not a value of u32"],
     [() => arange(runtime, { end: 1, step: 0.5 }), "give a float `dtype`"],
@@ -130,9 +130,9 @@ test("mistakes are refused at the call", async () => {
     [() => arange(runtime, NaN), "finite"],
     [() => arange(runtime, 1e12, { dtype: "f32" }), "past the limit"],
     [() => eye(runtime, 2, { diagonal: 0.5 }), "whole number"],
-    [() => randomUniform(runtime, [2], undefined as never), "give a `seed`"],
-    [() => randomUniform(runtime, [2], { seed: -1 }), "give a `seed`"],
-    [() => randomNormal(runtime, [2], { seed: 2n ** 64n }), "give a `seed`"],
+    [() => randomUniform(runtime, [2], undefined as never), "and must be a whole number from 0"],
+    [() => randomUniform(runtime, [2], { seed: -1 }), "and must be a whole number from 0"],
+    [() => randomNormal(runtime, [2], { seed: 2n ** 64n }), "and must be a whole number from 0"],
     [() => randomNormal(runtime, [2], { seed: 1, dtype: "i32" as never }), "not i32"],
   ];
   for (const [mistake, message] of refusals) expect(mistake).toThrow(message);

@@ -94,7 +94,7 @@ describe("epilogue", () => {
         ),
       );
       // The first product may also pack an operand, which is then kept.
-      matmul(x, w).dispose();
+      await runtime.scope(() => matmul(x, w).read());
       const alone = await counted(runtime, () => matmul(x, w));
       const fused = await counted(runtime, () =>
         runtime.scope(() => [matmul(x, w)].flatMap((product) => [product, gelu(add(product, bias))])),
@@ -200,9 +200,9 @@ describe.runIf(opencl)("narrowing-proof", () => {
     ];
     expect(sources.map(isGuarded)).toEqual([false, true, true, false]);
 
-    const [x, y] = [0, 1].map(() => runtime.tensor([1, 2, 3, 4], [4], { dtype: "f16" }));
+    const x = runtime.tensor([1, 2, 3, 4], [4], { dtype: "f16" });
     for (const [kernel, options] of [[sum], [scaled], [scaled, single]])
-      launch(kernel, { x, y }, { workgroups: 1, ...options });
+      launch(kernel, { x, y: zeros(runtime, [4], { dtype: "f16" }) }, { workgroups: 1, ...options });
     await runtime.finish();
     expect(about("narrowing-proof")).toEqual([
       "sum applied proof=the value is a sum or difference of two f16 values",

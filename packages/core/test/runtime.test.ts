@@ -96,7 +96,7 @@ describe("memory", () => {
   });
 
   test("ten thousand distinct shapes compile once, and leave a bounded pool", async () => {
-    const runtime = await compiled.open();
+    const runtime = await compiled.open({ environment: { SAMEBIT_OPT_DISABLE: "dead-code" } });
     const seen = [];
     for (let round = 0; round < 10; round++) {
       for (let at = 1; at <= 1000; at++)

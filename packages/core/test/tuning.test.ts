@@ -15,11 +15,11 @@ import {
   relu,
   tune,
 } from "../src/index.js";
-import { SHIPPED } from "../src/tuning/shipped.js";
+import { SHIPPED } from "../src/devices/shipped-tuning.js";
 import { checking, compiled, drivers } from "./backends.js";
 import { faulty } from "./faulty.js";
 
-vi.mock("../src/tuning/shipped.js", () => ({ SHIPPED: [] }));
+vi.mock("../src/devices/shipped-tuning.js", () => ({ SHIPPED: [] }));
 
 const root = mkdtempSync(join(tmpdir(), "tuning-"));
 afterAll(() => rmSync(root, { recursive: true }));

@@ -31,6 +31,8 @@ export interface PolicyControls<V extends Vocabulary = SamebitVocabulary> {
 export interface Policy<V extends Vocabulary = SamebitVocabulary> extends PolicyControls<V> {
   /** Whether any reporter listens. While one does, repeat `decide` even where its outcome is memoised. */
   readonly explaining: boolean;
+  /** Rises with each new grant and restriction. */
+  readonly revision: number;
   /** With no `grants`, this allocates nothing and gives the same object until the policy changes. */
   snapshot(kernel: string, grants?: CallGrants<V>): Snapshot<V>;
   /** For a kernel whose name the library made up. A grant on that name does not count. */
@@ -58,6 +60,7 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
   /** Replaced, never changed, because snapshots share it. */
   let restricted: ReadonlyMap<string, string> = new Map();
   let nextOrder = 0;
+  let revision = 0;
 
   const givenTo = (kernel: string | undefined): readonly Given[] => scopes.get(kernel) ?? [];
 
@@ -67,6 +70,7 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
   }
 
   function forgetSnapshots(kernel?: string): void {
+    revision++;
     for (const cache of [named, generated]) {
       if (kernel === undefined) cache.clear();
       else cache.delete(kernel);
@@ -133,6 +137,9 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
     addReporter: (reporter) => owner.reporters.add(reporter),
     get explaining() {
       return owner.reporters.any;
+    },
+    get revision() {
+      return revision;
     },
     snapshot: (kernel, grants) => take(kernel, false, grants),
     snapshotGenerated: (kernel, grants) => take(kernel, true, grants),

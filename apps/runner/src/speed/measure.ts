@@ -103,6 +103,8 @@ export function measure(
   options: BenchOptions,
   alive: () => void,
 ): Promise<Measurement> {
+  // A timed result is disposed at once, so that its memory serves the next. It must be computed even so.
+  runtime.policy.restrict("dead-code", { source: "the benchmark" });
   return runtime.scope(async () => {
     const work =
       shape.operation === "matmul"

@@ -1,26 +1,15 @@
 // Finds a workload's mistakes before any work starts: files, shapes, types and output paths.
 
-import { zeros, type Tensor } from "@samebit/core";
+import { inferTypes, type TensorType } from "@samebit/core";
 import { checkOutputPath } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { identitiesOf, identityOf } from "../file-identity.js";
-import { makeInputs, placed, queueSteps } from "./evaluate.js";
-import { createIdleRuntime } from "./idle-runtime.js";
-import { generate, type InputFiles } from "./inputs.js";
+import { applySteps, placed } from "./evaluate.js";
+import { generatedType, type InputFiles } from "./inputs.js";
 import { casesOf, outputPath, type Case, type Input, type Output, type Workload } from "./workload.js";
 
-type ValueType = Pick<Tensor, "dtype" | "shape">;
-
 /** Of one case's values, by name. */
-export type ValueTypes = ReadonlyMap<string, ValueType>;
-
-/** Whether there are matrix units is for the real device to say. */
-function withoutMatrixUnits(one: Case): Case {
-  return {
-    ...one,
-    steps: one.steps.map((step) => ({ ...step, options: { ...step.options, matrixUnits: undefined } })),
-  };
-}
+export type ValueTypes = ReadonlyMap<string, TensorType>;
 
 interface OutputFile extends Output {
   readonly path: string;
@@ -41,23 +30,17 @@ export async function checkCases(
   files: InputFiles,
   visit?: (one: Case, types: ValueTypes) => void,
 ): Promise<Paths> {
-  const runtime = await createIdleRuntime();
   /** Inline values are converted once for each type and each setting of the variables among them. */
-  const inlineTypes = new Map<string, ValueType>();
+  const inlineTypes = new Map<string, TensorType>();
 
-  async function standIn(input: Input): Promise<Tensor> {
-    if (input.random !== undefined) return generate(runtime, input);
-    const { shape, dtype } =
-      input.file === undefined ? inlineType(input) : await files.read(input.file, input);
-    return zeros(runtime, shape, { dtype });
-  }
-
-  function inlineType(input: Input): ValueType {
+  async function typeOf(input: Input): Promise<TensorType> {
+    if (input.file !== undefined) {
+      const { dtype, shape } = await files.read(input.file, input);
+      return inferTypes("zeros", [shape, { dtype }])[0] ?? { dtype, shape };
+    }
+    if (input.random !== undefined) return generatedType(input);
     const key = JSON.stringify([input.name, input.dtype, input.variables]);
-    const known = inlineTypes.get(key);
-    if (known) return known;
-    using tensor = generate(runtime, input);
-    const type = { dtype: tensor.dtype, shape: tensor.shape };
+    const type = inlineTypes.get(key) ?? generatedType(input);
     inlineTypes.set(key, type);
     return type;
   }
@@ -65,16 +48,23 @@ export async function checkCases(
   const inputs = new Set<string>();
   const outputs: OutputFile[] = [];
   for (const one of casesOf(workload)) {
-    const values = queueSteps(runtime, withoutMatrixUnits(one), await makeInputs(one, standIn));
+    const types = new Map<string, TensorType>();
+    for (const input of one.inputs) {
+      const type = await typeOf(input).catch((error: unknown) => {
+        throw placed(error, input, one.label);
+      });
+      types.set(input.name, type);
+    }
+    const values = applySteps(one, types, ({ name, writesInPlace }, given) => {
+      const results = inferTypes(name, given);
+      return writesInPlace ? [given[0] as TensorType] : results;
+    });
     visit?.(one, values);
     for (const { file } of one.inputs) if (file !== undefined) inputs.add(file);
     for (const { path, ...output } of one.outputs) {
       const shape = values.get(output.name)?.shape ?? [];
       if (path !== undefined) outputs.push({ ...output, path, shape, label: one.label });
     }
-    for (const tensor of values.values()) tensor.dispose();
-    // The queued calls would otherwise pile up. Whether they can run is for the real device to say.
-    await runtime.finish().catch(() => undefined);
   }
   return { inputs, outputs };
 }

@@ -1,12 +1,12 @@
 // Turns a case into calls of the library. They only queue work, and are checked as they are made.
 
 import * as core from "@samebit/core";
-import type { Runtime, Tensor, TopKResult } from "@samebit/core";
+import type { Runtime, Signature, Tensor } from "@samebit/core";
 import { describeFailure, Failure } from "../failure.js";
 import { isReference } from "./fields.js";
 import { operations } from "./operations.js";
 import { inCase } from "./sweep.js";
-import { resultNames, type Case, type Input, type Step } from "./workload.js";
+import { resultNames, type Case, type Input } from "./workload.js";
 
 export type Values = ReadonlyMap<string, Tensor>;
 
@@ -36,39 +36,47 @@ export async function makeInputs(
   return values;
 }
 
-function resolve(argument: unknown, values: Values): unknown {
+function resolve(argument: unknown, values: ReadonlyMap<string, unknown>): unknown {
   if (isReference(argument)) return values.get(argument.tensor);
-  return Array.isArray(argument) ? argument.map((item) => resolve(item, values)) : argument;
+  if (typeof argument !== "object" || argument === null) return argument;
+  if (Array.isArray(argument)) return argument.map((item) => resolve(item, values));
+  return Object.fromEntries(Object.entries(argument).map(([key, item]) => [key, resolve(item, values)]));
 }
 
-function apply(runtime: Runtime, step: Step, values: Values): Tensor[] {
-  const args = step.args.map((argument) => resolve(argument, values));
-  const given = Object.entries(step.options).map(([key, value]) => [key, resolve(value, values)] as const);
-  const options = { ...Object.fromEntries(given), grants: step.grants };
-
-  if (step.op === "writeRows") {
-    // A step never changes an earlier value, so this writes into a copy.
-    const [target, source] = args as [Tensor, Tensor];
-    const copy = core.cast(target, target.dtype);
-    core.writeRows(copy, source, options);
-    return [copy];
-  }
-  // The schema has given the arguments their kinds, and the library checks their shapes and types.
-  const operation = core[step.op] as (...all: unknown[]) => Tensor | TopKResult<core.DType>;
-  const result = operation(...(operations.get(step.op)?.creates ? [runtime] : []), ...args, options);
-  return "indices" in result ? [result.values, result.indices] : [result];
-}
-
-/** The inputs and every step's results, by name. */
-export function queueSteps(runtime: Runtime, { steps, label }: Case, inputs: Values): Values {
+/** The inputs and every step's results, by name. `apply` takes a step's arguments, and then its options. */
+export function applySteps<V>(
+  { steps, label }: Case,
+  inputs: ReadonlyMap<string, V>,
+  apply: (signature: Signature, given: unknown[]) => readonly V[],
+): ReadonlyMap<string, V> {
   const values = new Map(inputs);
   for (const step of steps) {
     try {
+      const options = { ...(resolve(step.options, values) as object), grants: step.grants };
+      const given = [...step.args.map((argument) => resolve(argument, values)), options];
       const names = resultNames(step);
-      apply(runtime, step, values).forEach((tensor, at) => values.set(names[at] ?? step.name, tensor));
+      apply(operations.get(step.op) as Signature, given).forEach((value, at) =>
+        values.set(names[at] ?? step.name, value),
+      );
     } catch (error) {
       throw placed(error, step, label);
     }
   }
   return values;
+}
+
+export function queueSteps(runtime: Runtime, one: Case, inputs: Values): Values {
+  return applySteps(one, inputs, ({ name, takesRuntime, results, writesInPlace }, given) => {
+    // The schema has given the arguments their kinds, and the library checks their shapes and types.
+    const operation = core[name as keyof typeof core] as (...all: unknown[]) => unknown;
+    if (writesInPlace) {
+      // A step never changes an earlier value, so this writes into a copy.
+      const [target, ...rest] = given as [Tensor, ...unknown[]];
+      const copy = core.cast(target, target.dtype);
+      operation(copy, ...rest);
+      return [copy];
+    }
+    const result = takesRuntime ? operation(runtime, ...given) : operation(...given);
+    return results?.map((key) => (result as Record<string, Tensor>)[key] as Tensor) ?? [result as Tensor];
+  });
 }

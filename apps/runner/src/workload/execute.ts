@@ -89,10 +89,10 @@ async function runOnce<T>(
 const isOutOfRange = (error: unknown): boolean =>
   error instanceof SamebitError && error.code === "out-of-range";
 
-/** The library's error does not say which call it came from, so the steps run again and each gather is read. */
-async function findBadGather(runtime: Runtime, one: Case, inputs: Values): Promise<unknown> {
+/** The library's error does not say which call it came from, so the steps run again and each is read. */
+async function findBadIndex(runtime: Runtime, one: Case, inputs: Values): Promise<unknown> {
   const values = queueSteps(runtime, one, inputs);
-  for (const step of one.steps.filter(({ op }) => op === "gather")) {
+  for (const step of one.steps) {
     try {
       await values.get(step.name)?.readBytes();
     } catch (error) {
@@ -165,7 +165,7 @@ async function runCases(
       inputs = await makeInputs(one, (input) => makeInput(runtime, input, files));
       cases.push(await runCase(one, inputs));
     } catch (error) {
-      if (inputs && isOutOfRange(error)) throw (await findBadGather(runtime, one, inputs)) ?? error;
+      if (inputs && isOutOfRange(error)) throw (await findBadIndex(runtime, one, inputs)) ?? error;
       const failure = describeFailure(error);
       if (failure?.kind !== "missing") throw error;
       cases.push({ label: one.label, status: "unsupported", reason: failure.message });

@@ -1,7 +1,16 @@
 // Makes a case's inputs on a device. No grant applies here, so every device starts from the same bits.
 
-import { add, cast, floor, full, multiply, randomNormal, randomUniform } from "@samebit/core";
-import type { FloatDType, Runtime, Tensor } from "@samebit/core";
+import {
+  add,
+  cast,
+  floor,
+  inferDataType,
+  inferTypes,
+  multiply,
+  randomNormal,
+  randomUniform,
+} from "@samebit/core";
+import type { DType, FloatDType, Runtime, Tensor, TensorType } from "@samebit/core";
 import type { Matrix, Remedies } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { load, readOptionsOf, upload } from "../matrices.js";
@@ -33,26 +42,46 @@ export class InputFiles {
   }
 }
 
-function randomIntegers(runtime: Runtime, input: Input): Tensor {
-  const { shape = [], seed = 0, dtype = "i32", low = 0, high = dtype === "bool" ? 2 : 10 } = input;
+const RANDOM_OPERATIONS = { uniform: "randomUniform", normal: "randomNormal" } as const;
+
+function integerRange({ dtype = "i32", low = 0, high = dtype === "bool" ? 2 : 10 }: Input): {
+  dtype: DType;
+  low: number;
+  high: number;
+} {
   if (high <= low) throw new Failure(`no integer is at least ${low} and below ${high}`);
-  return runtime.scope(() => {
-    // A cast would saturate, where this refuses a bound that the type cannot hold.
-    if (dtype !== "bool") for (const bound of [low, high - 1]) full(runtime, [0], bound, { dtype });
-    return cast(add(floor(multiply(randomUniform(runtime, shape, { seed }), high - low)), low), dtype);
-  });
+  // A cast would saturate, where this refuses a bound that the type cannot hold.
+  if (dtype !== "bool") for (const bound of [low, high - 1]) inferTypes("full", [[0], bound, { dtype }]);
+  return { dtype, low, high };
 }
 
-/** An input that is not a file. */
-export function generate(runtime: Runtime, input: Input): Tensor {
+/** The type of an input that is not a file, with no device. */
+export function generatedType(input: Input): TensorType {
+  const { random, values = [], variables = {}, shape = [], seed = 0, dtype = "f32" } = input;
+  if (random === undefined) {
+    const flat = flatten(values, variables);
+    return inferDataType(flat.data, flat.shape, { dtype });
+  }
+  const [drawn] =
+    random === "integers"
+      ? inferTypes("randomUniform", [shape, { seed }])
+      : inferTypes(RANDOM_OPERATIONS[random], [shape, { seed, dtype }]);
+  return { shape: drawn?.shape ?? shape, dtype: random === "integers" ? integerRange(input).dtype : dtype };
+}
+
+function generate(runtime: Runtime, input: Input): Tensor {
   const { random, values = [], variables = {}, shape = [], seed = 0, dtype = "f32" } = input;
   switch (random) {
     case "uniform":
       return randomUniform(runtime, shape, { seed, dtype: dtype as FloatDType });
     case "normal":
       return randomNormal(runtime, shape, { seed, dtype: dtype as FloatDType });
-    case "integers":
-      return randomIntegers(runtime, input);
+    case "integers": {
+      const { low, high, dtype: type } = integerRange(input);
+      return runtime.scope(() =>
+        cast(add(floor(multiply(randomUniform(runtime, shape, { seed }), high - low)), low), type),
+      );
+    }
     case undefined: {
       const flat = flatten(values, variables);
       return runtime.tensor(flat.data, flat.shape, { dtype });

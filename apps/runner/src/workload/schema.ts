@@ -1,5 +1,6 @@
 // Version 1 of the workload format. Users keep these files, so it may only gain optional keys.
 
+import type { Signature } from "@samebit/core";
 import { z } from "zod";
 import { suggest } from "../suggest.js";
 import {
@@ -19,7 +20,7 @@ import {
   sweepable,
   text,
 } from "./fields.js";
-import { operations, signatures, type Signature } from "./operations.js";
+import { fieldSchemas, operations, schemaOf } from "./operations.js";
 
 export const VARIABLE = /^\$([A-Za-z_]\w*)$/;
 
@@ -90,18 +91,27 @@ export interface StepFields {
   readonly grants?: z.output<typeof grants>;
 }
 
-function stepOf({ names, args, options = {} }: Signature): z.ZodObject {
-  const usage = `expected [${Object.keys(args).join(", ")}]`;
-  return mapping({
-    name,
-    op: z.enum(names),
-    args: z.tuple(Object.values(args) as [z.ZodType], usage),
-    ...Object.fromEntries(Object.entries(options).map(([key, schema]) => [key, schema.optional()])),
-    grants: grants.optional(),
+/** Operations that take the same arguments share a schema. */
+function stepSchemas(): z.ZodObject[] {
+  const alike = new Map<string, [Signature, ...Signature[]]>();
+  for (const signature of operations.values()) {
+    const key = JSON.stringify([signature.parameters, signature.options]);
+    alike.set(key, [...(alike.get(key) ?? []), signature] as [Signature]);
+  }
+  return [...alike.values()].map((signatures) => {
+    const [{ parameters, options = {} }] = signatures;
+    const usage = `expected [${Object.keys(parameters).join(", ")}]`;
+    return mapping({
+      name,
+      op: z.enum(signatures.map((signature) => signature.name)),
+      args: z.tuple(Object.values(parameters).map(schemaOf) as [z.ZodType], usage),
+      ...fieldSchemas(options),
+      grants: grants.optional(),
+    });
   });
 }
 
-const step = z.discriminatedUnion("op", signatures.map(stepOf) as [z.ZodObject], {
+const step = z.discriminatedUnion("op", stepSchemas() as [z.ZodObject], {
   error({ input: given }) {
     const { op } = { ...(given as { op?: unknown }) };
     if (typeof op !== "string") return "a step needs an op, as in { name: c, op: matmul, args: [a, b] }";

@@ -12,7 +12,7 @@ import { spellNumber } from "../terminal/output.js";
 import { readText } from "../text-files.js";
 import { isReference } from "./fields.js";
 import { checkValues, type Nested } from "./inline-values.js";
-import type { OperationName } from "./operations.js";
+import { operations } from "./operations.js";
 import { headerSchema, workloadSchema, type InputFields, type WorkloadFields } from "./schema.js";
 import { checkAliases, checkSweep } from "./size.js";
 import { Source } from "./source.js";
@@ -34,7 +34,7 @@ export interface Input extends Placed, InputFields {
 }
 
 export interface Step extends Placed {
-  readonly op: OperationName;
+  readonly op: string;
   readonly args: readonly unknown[];
   readonly options: Readonly<Record<string, unknown>>;
   readonly grants: Grants;
@@ -81,7 +81,7 @@ export interface WorkloadOptions extends NumericOptions, TableOptions {
 }
 
 export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] =>
-  op === "topK" ? [`${name}.values`, `${name}.indices`] : [name];
+  operations.get(op)?.results?.map((key) => `${name}.${key}`) ?? [name];
 
 export const outputPath = (path: string, device: string): string =>
   path.replaceAll("${device}", device.replace(":", "-"));
@@ -122,12 +122,14 @@ function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: Worklo
         path,
         `no input or earlier step is named "${value.tensor}"${suggest(value.tensor, [...known])}`,
       );
-    if (Array.isArray(value)) value.forEach((item, at) => checkUses(item, [...path, at]));
+    if (isReference(value) || typeof value !== "object" || value === null) return;
+    for (const [key, item] of Object.entries(value))
+      checkUses(item, [...path, Array.isArray(value) ? Number(key) : key]);
   }
 
   steps.forEach((step, at) => {
     for (const [key, value] of Object.entries(step)) checkUses(value, ["steps", at, key]);
-    for (const name of resultNames({ name: step.name, op: step.op as OperationName })) {
+    for (const name of resultNames(step)) {
       if (known.has(name)) throw source.failure(["steps", at, "name"], `"${name}" is already taken`);
       known.add(name);
     }
@@ -160,7 +162,7 @@ function caseOf(
   const steps = fields.steps.map(({ name, op, args, grants, ...rest }, at) => ({
     name,
     place: source.place(["steps", at]),
-    op: op as OperationName,
+    op,
     args,
     options: rest,
     grants: name === strictStep ? {} : { ...fields.grants, ...template.grants, ...grants },

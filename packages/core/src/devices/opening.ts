@@ -4,10 +4,10 @@ import { defineSwitches, integer } from "@samebit/env-registry";
 import type { Target } from "@samebit/generators";
 import { describeArithmetic, probeArithmetic, probeKey, type Arithmetic } from "@samebit/lowering";
 import type { Capabilities, Device } from "@samebit/plugin-api";
+import { debugSwitches } from "../debug.js";
 import { wantsTimestamps } from "../diagnostics/profile.js";
-import { traceSwitches } from "../diagnostics/trace.js";
 import type { Host } from "../host.js";
-import type { FoundDevice } from "./discovery.js";
+import type { DeviceDescription, FoundDevice } from "./discovery.js";
 
 export const waitSwitches = defineSwitches({
   module: "@samebit/core",
@@ -29,6 +29,11 @@ export const waitSwitches = defineSwitches({
     }),
   },
 });
+
+export interface DeviceInfo extends DeviceDescription {
+  /** What the probe found. */
+  readonly arithmetic: Arithmetic;
+}
 
 export interface OpenDevice {
   readonly id: string;
@@ -60,13 +65,13 @@ export async function openDevice(
   const device = await adapter.open({
     timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
     timestamps: wantsTimestamps(host),
-    debug: host.environment.read(traceSwitches).kernelDebug,
+    debug: host.environment.read(debugSwitches).kernelDebug,
     pollSleepMicroseconds,
   });
   try {
     // The hardware's own capabilities, so that no switch that restricts them changes what the probe sees.
     const arithmetic = await measureArithmetic(device, adapter.capabilities, host);
-    host.trace("device", `${id} open ${JSON.stringify({ ...capabilities, arithmetic })}`);
+    host.debug("device", `${id} open ${JSON.stringify({ ...capabilities, arithmetic })}`);
     const { emulatedFma } = describeArithmetic(arithmetic);
     if (emulatedFma) host.log("warn", `${id}: ${emulatedFma}`);
     const usable = { ...capabilities, f64: capabilities.f64 && arithmetic.f64 };

@@ -4,9 +4,6 @@
 import { defineSwitches, flag } from "@samebit/env-registry";
 import { samebitVocabulary } from "@samebit/policy";
 import type { Host } from "../host.js";
-import type { CallOptions } from "../operations/call.js";
-import type { AxisOptions } from "../operations/lines.js";
-import { Tensor } from "../tensor/tensor.js";
 import { safeName, type CallRecord, type Observer } from "./observer.js";
 
 export const commandSwitches = defineSwitches({
@@ -29,8 +26,9 @@ function quote(text: string): string {
 }
 
 /** JSON, with the workload format's words for the numbers that JSON lacks. */
-function spell(value: unknown, nameOf: (tensor: Tensor) => string): string {
-  if (value instanceof Tensor) return quote(nameOf(value as Tensor));
+function spell(value: unknown, nameOf: (value: unknown) => string | undefined): string {
+  const name = nameOf(value);
+  if (name !== undefined) return quote(name);
   if (Array.isArray(value)) return `[${value.map((item) => spell(item, nameOf)).join(",")}]`;
   if (typeof value === "object" && value !== null) {
     const given = Object.entries(value).filter(([, item]) => item !== undefined && item !== null);
@@ -44,33 +42,20 @@ function spell(value: unknown, nameOf: (tensor: Tensor) => string): string {
 
 /** The grants that held at the call, whether the runtime's or its own. */
 function grantsOf({ policy, options }: CallRecord): Record<string, string> | undefined {
-  const reasons = (options as CallOptions | undefined)?.grants;
+  const reasons = options?.grants;
   const held = samebitVocabulary.grants.filter((grant) => policy.has(grant));
   if (held.length === 0) return undefined;
   return Object.fromEntries(held.map((grant) => [grant, reasons?.[grant] ?? "the logged program gave it"]));
 }
 
-/** The length that a tensor's values index, so that random ones can stay within it. */
-function indexLimit(
-  { name, views, options, arguments: given }: CallRecord,
-  tensor: Tensor,
-): number | undefined {
-  if (name !== "gather" || tensor !== given[1]) return undefined;
-  return Math.max(views[0]?.shape.at((options as AxisOptions | undefined)?.axis ?? 0) ?? 0, 1);
-}
-
 function commandOf(record: CallRecord): string {
-  const { name, deviceId, options, keepsSubnormals } = record;
-  // An operation's arguments are never a kernel, whatever a kernel may be named.
-  if (
-    record.arguments.some((given) => typeof given === "object" && given !== null && "workgroupSize" in given)
-  )
-    return `# no samebit command runs the program's own kernel ${safeName(name)}`;
+  const { name, deviceId, options, indices, keepsSubnormals } = record;
+  if (!record.arguments) return `# no samebit command runs the program's own kernel ${safeName(name)}`;
 
-  const tensors: Tensor[] = [];
-  function nameOf(tensor: Tensor): string {
-    if (!tensors.includes(tensor)) tensors.push(tensor);
-    return `x${tensors.indexOf(tensor)}`;
+  const tensors = [...new Set(record.tensors)];
+  function nameOf(value: unknown): string | undefined {
+    const at = tensors.findIndex((tensor) => tensor === value);
+    return at < 0 ? undefined : `x${at}`;
   }
   const step = spell(
     { name: "y", op: name, args: record.arguments, ...options, grants: grantsOf(record) },
@@ -79,7 +64,10 @@ function commandOf(record: CallRecord): string {
   const inputs = tensors.map((tensor, seed) => {
     const { dtype, shape } = tensor;
     const random = ["f64", "f32", "f16", "bf16"].includes(dtype) ? "uniform" : "integers";
-    return [nameOf(tensor), { random, shape, dtype, seed, high: indexLimit(record, tensor) }] as const;
+    return [
+      `x${seed}`,
+      { random, shape, dtype, seed, high: tensor === indices?.tensor ? indices.limit : undefined },
+    ] as const;
   });
   const workload = `{"version":1,"inputs":${spell(Object.fromEntries(inputs), nameOf)},"steps":[${step}]}`;
   // A backend's name is letters, digits and hyphens, so an id needs no quotes.

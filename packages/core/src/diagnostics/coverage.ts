@@ -4,7 +4,7 @@ import { defineSwitches, path } from "@samebit/env-registry";
 import { elementCount, type View } from "@samebit/generators";
 import type { Host } from "../host.js";
 import { atCloseOrExit } from "../platform.js";
-import { isContiguous } from "../tensor/layout.js";
+import { isContiguous } from "../graph/layout.js";
 import { safeName, writeFiles, type Observer } from "./observer.js";
 
 export const coverageSwitches = defineSwitches({

@@ -6,7 +6,7 @@ import { elementBytes } from "@samebit/kernel/ir";
 import { DeviceError, type Device, type Launch } from "@samebit/plugin-api";
 import type { Host } from "../host.js";
 import { nodeProcess } from "../platform.js";
-import { decode } from "../tensor/host-data.js";
+import { decode } from "../memory/host-data.js";
 import { describeLaunch, origins, writeFiles, type Observer } from "./observer.js";
 
 export const inspectionSwitches = defineSwitches({

@@ -4,21 +4,25 @@
 import type { ElementType } from "@samebit/kernel";
 import type { View } from "@samebit/generators";
 import type { Device, Launch } from "@samebit/plugin-api";
-import type { Snapshot } from "@samebit/policy";
+import type { CallGrants, Snapshot } from "@samebit/policy";
 import { messageOf } from "../errors.js";
 import type { Host } from "../host.js";
 import { nodeProcess } from "../platform.js";
-import type { Unit } from "../queue/task.js";
+import type { ScheduleItem } from "../schedule/item.js";
 
 export interface CallRecord {
   readonly name: string;
   readonly deviceId: string;
   readonly backend: string;
-  /** Its tensors; or its result, where it takes none. */
+  /** Those among its arguments and options. */
+  readonly tensors: readonly { readonly dtype: ElementType; readonly shape: readonly number[] }[];
+  /** Of its tensors; or of its result, where it takes none. */
   readonly views: readonly View[];
-  /** The positional arguments, without the runtime. */
-  readonly arguments: readonly unknown[];
-  readonly options: object | undefined;
+  /** The positional arguments, without the runtime. None for the program's own kernel. */
+  readonly arguments: readonly unknown[] | undefined;
+  readonly options: { readonly grants?: CallGrants | undefined } | undefined;
+  /** A tensor whose values must lie from 0 to below a limit. */
+  readonly indices: { readonly tensor: object; readonly limit: number } | undefined;
   readonly policy: Snapshot;
   readonly keepsSubnormals: boolean;
 }
@@ -29,7 +33,7 @@ export interface WrittenBuffer {
 }
 
 export interface LaunchOrigin {
-  readonly unit: Unit;
+  readonly item: ScheduleItem;
   readonly variant: string | undefined;
   readonly written: readonly WrittenBuffer[];
 }
@@ -68,9 +72,9 @@ export function safeName(name: string): string {
 
 export function describeLaunch(launch: Launch): string {
   const origin = origins.get(launch);
-  const shapes = origin?.unit.outputs.map(({ view }) => `${view.type}[${view.shape.join(",")}]`).join(" ");
+  const shapes = origin?.item.outputs.map(({ view }) => `${view.type}[${view.shape.join(",")}]`).join(" ");
   const variant = origin?.variant === undefined ? "" : ` variant=${origin.variant}`;
-  return `${safeName(origin?.unit.policy.kernel ?? "")} -> ${shapes ?? ""} grid=${launch.grid.join("x")}${variant}`;
+  return `${safeName(origin?.item.policy.kernel ?? "")} -> ${shapes ?? ""} grid=${launch.grid.join("x")}${variant}`;
 }
 
 /** Spelt out, so that these declarations need none of Node's. */

@@ -97,7 +97,7 @@ export function profileObservers(host: Host): Observer[] {
           launch: describeLaunch(launch),
           clock: times?.[at] === undefined ? "host" : "device",
         };
-        record("launch", origins.get(launch)?.unit.policy.kernel ?? "", start, duration, args);
+        record("launch", origins.get(launch)?.item.policy.kernel ?? "", start, duration, args);
         start += duration;
       }
       return times;

@@ -19,7 +19,7 @@ export class Pool {
   idleBytes = 0;
   peakBytes = 0;
   /** Storages with workspaces that can be computed again, and so are given up when memory runs out. */
-  readonly hoarders = new Set<{ dropDerived(pool: Pool): void }>();
+  readonly evictable = new Set<{ dropDerived(pool: Pool): void }>();
 
   readonly #device: Device;
   readonly #capabilities: Capabilities;
@@ -27,6 +27,9 @@ export class Pool {
   /** Oldest first. */
   readonly #idle = new Set<DeviceBuffer>();
   #retired: DeviceBuffer[] = [];
+  #reservedBytes = 0;
+  /** Since `reserveFor` began. */
+  #released: Set<DeviceBuffer> | undefined;
   /** Buffers that may be reused. A device that reports exhaustion late may have handed out bad ones. */
   #trusted = new WeakSet<DeviceBuffer>();
 
@@ -50,6 +53,7 @@ export class Pool {
 
   release(buffer: DeviceBuffer): void {
     this.usedBytes -= buffer.sizeBytes;
+    this.#released?.add(buffer);
     if (!this.#trusted.has(buffer)) {
       this.#retired.push(buffer);
       return;
@@ -61,12 +65,22 @@ export class Pool {
     else this.#bySize.set(buffer.sizeBytes, [buffer]);
   }
 
+  /** What `work` uses and gives back may stay idle beyond the bound, so that doing it again allocates nothing. */
+  reserveFor(work: () => void): void {
+    const released = (this.#released = new Set<DeviceBuffer>());
+    work();
+    this.#released = undefined;
+    this.#reservedBytes = 0;
+    for (const { sizeBytes } of released) this.#reservedBytes += sizeBytes;
+  }
+
   /** Frees the oldest idle buffers until the rest are within the bound. No launch may be waiting for submission. */
-  trim(idleBytes = Math.max(IDLE_BYTES, this.usedBytes)): void {
-    for (const buffer of this.#idle) {
-      if (this.idleBytes <= idleBytes && this.#idle.size <= IDLE_BUFFERS) break;
-      this.#takeIdle(buffer.sizeBytes, "oldest");
-      this.#retired.push(buffer);
+  trim(idleBytes = Math.max(IDLE_BYTES, this.usedBytes) + this.#reservedBytes): void {
+    while (this.idleBytes > idleBytes || this.#idle.size > IDLE_BUFFERS) {
+      const [oldest] = this.#idle;
+      if (!oldest) break;
+      this.#takeIdle(oldest.sizeBytes, "oldest");
+      this.#retired.push(oldest);
     }
     if (this.#retired.length === 0) return;
     const retired = this.#retired;
@@ -102,7 +116,7 @@ export class Pool {
     } catch (error) {
       if (!(error instanceof DeviceError) || error.code !== "out-of-memory") throw error;
       beforeFreeing?.();
-      for (const hoarder of this.hoarders) hoarder.dropDerived(this);
+      for (const storage of this.evictable) storage.dropDerived(this);
       this.trim(0);
       buffer = this.#device.allocate(sizeBytes);
     }

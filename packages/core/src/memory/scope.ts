@@ -1,39 +1,42 @@
 // Scopes dispose the tensors made inside them, except those that they return.
 //
-// Node follows a scope across `await` with AsyncLocalStorage. Browsers have nothing like it, so there a
-// tensor made after an `await` joins the scope of the tensors that it was computed from.
+// Browsers cannot follow an `await`, so there a tensor made after one joins the scope of the tensors that it was
+// computed from.
 
-import { nodeProcess } from "../platform.js";
+import { followsPromises, ScopeContext } from "./scope-context.js";
 
 export interface Scoped {
-  /** @internal */
-  scope: Scope | undefined;
-  dispose(): void;
+  readonly scope: Scope | undefined;
+  moveTo(scope: Scope | undefined): void;
+  release(): void;
 }
 
-interface AsyncContext {
-  getStore(): Scope | undefined;
-  run<T>(scope: Scope, body: () => T): T;
-}
+/** The member that a value in a scope's result stands for, if it is a tensor. */
+export type MemberOf = (value: object) => Scoped | undefined;
 
 export class Scope {
   readonly members = new Set<Scoped>();
+  readonly owner: Scopes;
+  /** The scope that it began in, which may be another runtime's. */
   readonly parent: Scope | undefined;
-  open = true;
+  isOpen = true;
 
-  constructor(parent: Scope | undefined) {
+  constructor(owner: Scopes, parent: Scope | undefined) {
+    this.owner = owner;
     this.parent = parent;
   }
 }
 
-function stillOpen(scope: Scope | undefined): Scope | undefined {
-  return !scope || scope.open ? scope : stillOpen(scope.parent);
+const context = new ScopeContext<Scope>();
+
+function nearestOpen(from: Scope | undefined, owner?: Scopes): Scope | undefined {
+  let scope = from;
+  while (scope && !(scope.isOpen && (!owner || scope.owner === owner))) scope = scope.parent;
+  return scope;
 }
 
-export function moveToScope(member: Scoped, scope: Scope | undefined): void {
-  member.scope?.members.delete(member);
-  member.scope = scope;
-  scope?.members.add(member);
+function encloses(outer: Scope, inner: Scope | undefined): boolean {
+  return inner !== undefined && (inner === outer || encloses(outer, inner.parent));
 }
 
 function visitReturned(returned: unknown, visit: (value: object) => boolean): void {
@@ -51,47 +54,60 @@ function visitReturned(returned: unknown, visit: (value: object) => boolean): vo
 }
 
 /** A promise from another realm or a library fails `instanceof`. */
-const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === "function";
 
-function close(scope: Scope, returned: unknown): void {
-  scope.open = false;
-  visitReturned(returned, (value) => {
-    const member = value as Scoped;
-    if (scope.members.has(member)) moveToScope(member, stillOpen(scope));
-    return !(member.scope instanceof Scope);
-  });
-  for (const member of [...scope.members]) member.dispose();
-}
-
+/** The scopes of one runtime. */
 export class Scopes {
-  /** Made at the first scope, because on Node 20 its mere use slows every promise in the process. */
-  #context: AsyncContext | undefined;
-  #running: Scope | undefined;
+  readonly #open = new Set<Scope>();
 
   /** The scope of a new tensor. */
-  current(sources: readonly Scoped[]): Scope | undefined {
-    if (this.#context) return stillOpen(this.#context.getStore());
-    return this.#running ?? sources.find(({ scope }) => scope)?.scope;
+  current(sources: readonly { readonly claim: Scoped }[]): Scope | undefined {
+    if (followsPromises || context.current) return nearestOpen(context.current, this);
+    const scopes = sources.flatMap(({ claim }) => claim.scope ?? []);
+    // What mixes two requests' tensors belongs to neither.
+    return scopes.find((outer) => scopes.every((inner) => encloses(outer, inner)));
   }
 
-  run<T>(body: () => T): T {
-    const hooks = nodeProcess?.getBuiltinModule("node:async_hooks");
-    this.#context ??= hooks && new hooks.AsyncLocalStorage<Scope>();
-    const outer = this.#running;
-    const scope = new Scope(this.current([]));
+  run<T>(body: () => T, memberOf: MemberOf): T {
+    const outer = context.current;
+    const scope = new Scope(this, nearestOpen(outer));
     let result: T | undefined;
-    this.#running = scope;
+    this.#open.add(scope);
+    context.opened();
+    context.current = scope;
     try {
-      result = this.#context ? this.#context.run(scope, body) : body();
+      result = body();
+      // Inside the scope, since a thenable may do its work only now.
+      if (isThenable(result)) result = Promise.resolve(result) as T;
     } finally {
-      this.#running = outer;
-      if (!isThenable(result)) close(scope, result);
+      context.current = outer;
+      if (!isThenable(result)) this.#close(scope, result, memberOf);
     }
     if (!isThenable(result)) return result;
     let returned: unknown;
     return Promise.resolve<unknown>(result)
       .then((value) => (returned = value))
-      .finally(() => close(scope, returned)) as T;
+      .finally(() => this.#close(scope, returned, memberOf)) as T;
+  }
+
+  /** A scope that never ends must not keep the hooks running after its runtime has closed. */
+  abandon(): void {
+    for (const scope of this.#open) this.#end(scope);
+  }
+
+  #end(scope: Scope): void {
+    scope.isOpen = false;
+    if (this.#open.delete(scope)) context.closed();
+  }
+
+  #close(scope: Scope, returned: unknown, memberOf: MemberOf): void {
+    this.#end(scope);
+    visitReturned(returned, (value) => {
+      const member = memberOf(value);
+      if (member?.scope === scope) member.moveTo(nearestOpen(scope, this));
+      return !member;
+    });
+    for (const member of scope.members) member.release();
   }
 }

@@ -4,6 +4,13 @@
 import type { DeviceBuffer } from "@samebit/plugin-api";
 import type { Pool } from "./pool.js";
 
+/** Why a storage's contents are undefined. It passes to everything computed from them. */
+export interface Failure {
+  readonly error: Error;
+  /** The ranges of bytes that have not been overwritten since, in order. */
+  readonly spoiled: readonly (readonly [start: number, end: number])[];
+}
+
 /** Slices of one tensor each have their own workspaces, which may be wider and padded. */
 const MAX_DERIVED = 64;
 const MAX_DERIVED_GROWTH = 4;
@@ -11,14 +18,20 @@ const MAX_DERIVED_GROWTH = 4;
 export class Storage {
   readonly sizeBytes: number;
   buffer: DeviceBuffer | undefined;
-  /** Tensors that are not disposed, and uses by work that is not yet issued. */
+  /** The tensors over it that are not disposed. */
+  tensorCount = 0;
+  /** Those tensors, and uses by work that is not yet issued. */
   references = 0;
 
   /** Workspaces computed from it alone, such as packed panels. */
   derived: Map<string, Storage> | undefined;
 
-  #failure: Error | undefined;
-  #failedAt = Infinity;
+  /** As the work that has finished leaves it. */
+  failure: Failure | undefined;
+  /** As far as is known of the work that is issued. Nothing is launched on such contents. */
+  knownFailure: Failure | undefined;
+  /** The number of the last run that writes it. */
+  lastWriter = 0;
 
   constructor(sizeBytes: number) {
     this.sizeBytes = sizeBytes;
@@ -36,16 +49,6 @@ export class Storage {
     this.buffer = undefined;
   }
 
-  /** Leaves its contents undefined from that place in the order of issue. */
-  fail(failure: Error, order: number): void {
-    if (order < this.#failedAt) [this.#failure, this.#failedAt] = [failure, order];
-  }
-
-  /** Why its contents are undefined at that place in the order. It passes to everything computed from them. */
-  failureAt(order: number): Error | undefined {
-    return this.#failedAt <= order ? this.#failure : undefined;
-  }
-
   /** Keeps a workspace, and gives up the oldest ones that pass the bounds. */
   derive(key: string, workspace: Storage, pool: Pool): void {
     const derived = (this.derived ??= new Map<string, Storage>());
@@ -58,12 +61,12 @@ export class Storage {
       old.release(pool);
     }
     derived.set(key, workspace.retain());
-    pool.hoarders.add(this);
+    pool.evictable.add(this);
   }
 
   dropDerived(pool: Pool): void {
     if (!this.derived) return;
-    pool.hoarders.delete(this);
+    pool.evictable.delete(this);
     for (const storage of this.derived.values()) storage.release(pool);
     this.derived = undefined;
   }

@@ -1,151 +1,167 @@
-// What every operation does around its own work: check its tensors, take the policy, make results, queue a task.
+// One call of an operation: its runtime and policy, and the node that it records.
 
+import { elementCount, type View } from "@samebit/generators";
 import { elementBytes } from "@samebit/kernel/ir";
 import {
-  argumentWords,
-  copyProgram,
-  elementCount,
-  type ElementProgram,
-  type View,
-} from "@samebit/generators";
-import type { CallGrants, Snapshot } from "@samebit/policy";
-import type { Engine } from "../engine.js";
+  createPolicy,
+  samebitVocabulary,
+  type CallGrants,
+  type Policy,
+  type Snapshot,
+} from "@samebit/policy";
 import { invalid } from "../errors.js";
-import type { Operand, PlannedWork, Task } from "../queue/task.js";
-import type { DType } from "../tensor/host-data.js";
-import { broadcastView, resultView } from "../tensor/layout.js";
-import { Tensor } from "../tensor/tensor.js";
-import { checkOptionNames } from "./options.js";
+import type { Engine } from "../execute/engine.js";
+import type { Recorded, StorageView } from "../execute/recording.js";
+import type { Attributes, CallSite, Effect, Primitive } from "../graph/graph.js";
+import { resultView } from "../graph/layout.js";
+import type { DType } from "../memory/host-data.js";
+import { Storage } from "../memory/storage.js";
+import { originOf } from "../stack.js";
+import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
+import { activeTracer } from "../tensor/tracer.js";
 
 export interface CallOptions {
   /** Grants for this call alone, each with its reason. */
   readonly grants?: CallGrants | undefined;
 }
 
+/** What an operation's rule makes of its arguments. It gives one of `results`, `view` and `targets`. */
+export interface Inferred<A extends Attributes = Attributes> {
+  readonly attributes: A;
+  readonly inputs: readonly StorageView[];
+  /** New dense tensors. */
+  readonly results?: readonly TensorType[];
+  /** The result is the first input's memory, laid out so. */
+  readonly view?: View;
+  /** What it writes in place. */
+  readonly targets?: readonly StorageView[];
+  /** It may leave some elements of its targets as they were. */
+  readonly isPartial?: boolean;
+  /** The device looks for mistakes in it. */
+  readonly isChecked?: boolean | undefined;
+  readonly words?: readonly number[];
+  /** A tensor whose values must lie from 0 to below a limit. Logged commands keep their random inputs so. */
+  readonly indices?: { readonly tensor: Tensor; readonly limit: number };
+}
+
+/** Checks the grants of a call that has no device. */
+let spare: Policy | undefined;
+
+export interface CallParts {
+  readonly name: string;
+  readonly tensors: readonly Tensor[];
+  /** For a call that takes no tensor. */
+  readonly runtime?: Runtime | undefined;
+  readonly grants: CallGrants | undefined;
+  /** The function that the program called. */
+  readonly callee: (...given: never[]) => unknown;
+  /** Of the composite operation that makes this call. */
+  readonly site?: CallSite | undefined;
+}
+
 export class Call {
   readonly name: string;
-  readonly engine: Engine;
-  readonly policy: Snapshot;
-  readonly #sources: readonly Tensor[];
-  readonly #options: CallOptions | undefined;
-  #arguments: readonly unknown[];
-  #announced = false;
+  readonly tensors: readonly Tensor[];
+  /** None while only types are inferred. */
+  readonly runtime: Runtime | undefined;
+  readonly site: CallSite;
 
-  /** Checks that the tensors are live and on one runtime. With no tensors, give the `engine`. A user's kernel gives the options that are `accepted`. */
-  constructor(
-    name: string,
-    tensors: readonly Tensor[],
-    options?: CallOptions,
-    engine?: Engine,
-    accepted?: readonly string[],
-  ) {
+  /** Checks that the tensors are live and on one runtime. */
+  constructor({ name, tensors, runtime = tensors[0]?.home, grants, callee, site }: CallParts) {
     this.name = name;
-    this.#sources = this.#arguments = tensors;
-    this.#options = options;
+    this.tensors = tensors;
+    this.runtime = runtime;
     for (const tensor of tensors) {
-      if (!(tensor instanceof Tensor)) throw this.invalid("expected a tensor; make one with runtime.tensor");
-      tensor.use(name);
-      engine ??= tensor.engine;
-      if (tensor.engine !== engine)
+      tensor.checkLive(name);
+      if (tensor.home !== runtime)
         throw this.invalid("the tensors belong to different runtimes; move one with `to`");
     }
-    checkOptionNames(name, options, accepted);
-    if (!engine) throw this.invalid("it needs at least one tensor");
-    engine.checkOpen(name);
-    this.engine = engine;
-    this.policy = engine.policy.snapshot(name, options?.grants);
+    const engine = runtime?.engine;
+    engine?.checkOpen(name);
+    const tracer = activeTracer();
+    if (engine) tracer?.enter(name, engine, tensors);
+    this.site = site ?? {
+      policy: (engine?.policy ?? (spare ??= createPolicy(samebitVocabulary))).snapshot(name, grants),
+      origin: tracer || engine?.isEager ? originOf(callee) : undefined,
+      isTraced: tracer !== undefined,
+    };
   }
 
-  /** For the logs, where the positional arguments are not just the tensors. */
-  withArguments(positional: readonly unknown[]): this {
-    this.#arguments = positional;
-    return this;
+  get engine(): Engine | undefined {
+    return this.runtime?.engine;
+  }
+
+  get policy(): Snapshot {
+    return this.site.policy;
   }
 
   invalid(problem: string): Error {
     return invalid(this.name, problem);
   }
 
-  /** A tensor's memory, under its own view or another. */
-  operand(tensor: Tensor, view?: View): Operand {
-    const operand = tensor.use(this.name);
-    return view && view !== operand.view ? { storage: operand.storage, view } : operand;
-  }
-
-  /** A new dense tensor, for a task to fill. Make it after all checks, so that a refusal leaves nothing behind. */
-  result<T extends DType>(dtype: T, shape: readonly number[]): Tensor<T> {
-    this.engine.checkType(this.name, dtype);
-    const view = resultView(this.name, dtype, shape);
-    const storage = this.engine.reserve(this.name, elementCount(shape) * elementBytes[dtype]);
-    return new Tensor(this.engine, storage, view, this.#sources);
-  }
-
-  /** Another tensor over the same memory. */
-  alias<T extends DType>(tensor: Tensor<T>, view: View): Tensor<T> {
-    this.#announce(view);
-    return new Tensor(this.engine, this.operand(tensor).storage, view, this.#sources);
-  }
-
-  queue(
-    work: Task["work"],
-    inputs: readonly Operand[],
-    outputs: readonly Operand[],
-    words: readonly number[] = [],
-  ): void {
-    this.#announce(outputs[0]?.view);
-    this.engine.queue.add({ policy: this.policy, work, inputs, outputs, words });
-  }
-
-  /** Queues a planner's work. */
-  plan(
-    work: Omit<PlannedWork, "kind">,
-    inputs: readonly Operand[],
-    outputs: readonly Tensor[],
-    words?: readonly number[],
-  ): void {
-    this.queue(
-      { kind: "planned", ...work },
-      inputs,
-      outputs.map((output) => this.operand(output)),
-      words,
+  checkType(dtype: DType, accepted: readonly DType[]): void {
+    if (accepted.includes(dtype)) return;
+    throw this.invalid(
+      `the type must be ${accepted.length > 1 ? "one of " : ""}${accepted.join(", ")}, not ${dtype}`,
     );
   }
 
-  /** Queues a program with one output. The inputs broadcast to `shape`, and `numbers` are its arguments. */
-  map<T extends DType>(
-    program: ElementProgram,
-    shape: readonly number[],
-    inputs: readonly Tensor[],
-    numbers: readonly number[] = [],
-  ): Tensor<T> {
-    const result = this.result(program.outputs[0] as T, shape);
-    const operands = inputs.map((input) => this.operand(input, broadcastView(input.view, shape)));
-    const words = program.arguments.flatMap((type, at) => argumentWords(type, numbers[at] ?? 0));
-    this.queue({ kind: "element", program }, operands, [this.operand(result)], words);
-    return result;
-  }
+  /** Makes the results, and records the node. A refusal comes first, and so leaves nothing behind. */
+  record<A extends Attributes>(primitive: Primitive<A>, inferred: Inferred<A>): Tensor[] {
+    const { attributes, inputs, results = [], view, targets, isPartial, isChecked, words = [] } = inferred;
+    const { name, runtime, tensors, engine } = this;
+    const source = view && inputs[0]?.storage;
+    const made = source
+      ? [{ storage: source, view }]
+      : results.map(({ dtype, shape }) => {
+          const dense = resultView(name, dtype, shape);
+          const sizeBytes = elementCount(shape) * elementBytes[dtype];
+          engine?.checkTensor(name, dtype, sizeBytes);
+          return { storage: new Storage(sizeBytes), view: dense };
+        });
+    const outputs = made.map(({ storage, view }) => new Tensor(runtime, storage, view, tensors));
 
-  /** A dense copy. Dispose it as soon as the task that reads it is queued. */
-  copy<T extends DType>(tensor: Tensor<T>): Tensor<T> {
-    return this.map(copyProgram(tensor.dtype), tensor.shape, [tensor]);
-  }
-
-  /** Once, when the call has passed its checks. */
-  #announce(result: View | undefined): void {
-    const { observers, open } = this.engine;
-    if (observers.length === 0 || this.#announced) return;
-    this.#announced = true;
-    const views = this.#sources.length > 0 || !result ? this.#sources.map(({ view }) => view) : [result];
-    const record = {
-      name: this.name,
-      deviceId: open.id,
-      backend: open.backend,
-      views,
-      arguments: this.#arguments,
-      options: this.#options,
-      policy: this.policy,
-      keepsSubnormals: this.engine.target.subnormals !== "device",
+    const tracer = activeTracer();
+    // Nothing is kept of plain calls once they have run, so a view of theirs needs no node.
+    if (!engine || (source && !tracer)) return outputs;
+    const effect: Effect = source ? "views" : isPartial ? "updates" : "writes";
+    const node: Recorded = {
+      primitive,
+      attributes,
+      inputs,
+      outputs: targets ?? outputs.map(({ memory }) => memory),
+      makesOutputs: !source && !targets,
+      effect,
+      isChecked,
+      words,
+      call: this.site,
     };
-    for (const observer of observers) observer.call?.(record);
+    if (tracer) tracer.recording.add(node);
+    else engine.queue.add(node);
+    return outputs;
+  }
+
+  /** Tells the diagnostics of a call that has passed its checks. */
+  announce(
+    positional: readonly unknown[] | undefined,
+    options: CallOptions | undefined,
+    results: readonly Tensor[],
+    indices?: Inferred["indices"],
+  ): void {
+    const { name, engine, tensors, policy } = this;
+    if (!engine || engine.observers.length === 0) return;
+    const record = {
+      name,
+      deviceId: engine.open.id,
+      backend: engine.open.backend,
+      tensors,
+      views: (tensors.length > 0 ? tensors : results).map(({ view }) => view),
+      arguments: positional,
+      options,
+      indices,
+      policy,
+      keepsSubnormals: engine.target.subnormals !== "device",
+    };
+    for (const observer of engine.observers) observer.call?.(record);
   }
 }

@@ -1,11 +1,17 @@
-import { denseView, elementCount, operatorProgram, OUT_OF_RANGE, planGather } from "@samebit/generators";
-import { runsBackwards } from "@samebit/generators";
-import type { Operand } from "../queue/task.js";
-import type { DType } from "../tensor/host-data.js";
-import { checkShape, normaliseAxis } from "../tensor/layout.js";
-import { reshapeView } from "../tensor/reshape-view.js";
+import {
+  argumentType,
+  argumentWords,
+  elementCount,
+  fillProgram,
+  OUT_OF_RANGE,
+  planGather,
+} from "@samebit/generators";
+import { reshaped } from "../graph/copy.js";
+import { checkShape, normaliseAxis } from "../graph/layout.js";
+import { DTYPES, type DType } from "../memory/host-data.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { Call, type CallOptions } from "./call.js";
+import type { CallOptions } from "./call.js";
+import { definePrimitive } from "./define.js";
 
 export interface GatherOptions extends CallOptions {
   /** 0 when left out. */
@@ -21,45 +27,55 @@ export interface GatherOptions extends CallOptions {
  * The entries at `indices` along an axis, as NumPy's `take`: the indices' shape replaces that axis. A
  * negative index counts from the end.
  */
-export function gather<T extends DType>(
+export const gather: <T extends DType>(
   x: Tensor<T>,
   indices: Tensor<"i32">,
   options?: GatherOptions,
-): Tensor<T> {
-  const call = new Call("gather", [x, indices], options);
-  const dtype = indices.dtype as DType;
-  if (dtype !== "i32") throw call.invalid(`the indices must be i32, not ${dtype}`);
-  const { outOfRange = "error" } = { ...options };
-  if (!OUT_OF_RANGE.includes(outOfRange))
-    throw call.invalid(`\`outOfRange\` is one of ${OUT_OF_RANGE.map((name) => `"${name}"`).join(", ")}`);
-  const axis = normaliseAxis(call.name, options?.axis ?? 0, x.shape.length);
-  const [before, length = 0, after] = [x.shape.slice(0, axis), x.shape[axis], x.shape.slice(axis + 1)];
-  const shape = checkShape(call.name, [...before, ...indices.shape, ...after]);
-  if (outOfRange === "clamp" && length === 0 && indices.size > 0)
-    throw call.invalid("an empty axis has no entry to clamp to");
-  if (indices.size === 0 || (x.size === 0 && outOfRange !== "error"))
-    return call.map(operatorProgram("identity", x.dtype, ["argument"]), shape, [], [0]);
-
-  const copies: Tensor[] = [];
-  function flatten(tensor: Tensor, flat: readonly number[]): Operand {
-    const view = reshapeView(tensor.view, flat);
-    if (view && !runsBackwards(view)) return call.operand(tensor, view);
-    const copy = call.copy(tensor);
-    copies.push(copy);
-    return call.operand(copy, denseView(tensor.dtype, flat));
-  }
-  try {
-    const table = flatten(x, [elementCount(before), length, elementCount(after)]);
-    const picks = flatten(indices, [indices.size]);
-    const [tableView, picksView] = [table.view, picks.view];
-    const result = call.result(x.dtype, shape);
-    call.plan(
-      { key: `gather ${outOfRange}`, plan: (target) => planGather(tableView, picksView, outOfRange, target) },
+) => Tensor<T> = definePrimitive({
+  name: "gather",
+  summary:
+    "NumPy's `take` along `axis` (0): the shape of the i32 `indices` replaces that axis. A negative index counts from the end. See [Indices out of range](operations.md#indices-out-of-range)",
+  types: DTYPES,
+  parameters: { x: "tensor", indices: "tensor" },
+  options: { axis: "integer", outOfRange: { oneOf: OUT_OF_RANGE } },
+  infer(call, x: Tensor, indices: Tensor, { axis: given = 0, outOfRange = "error" }: GatherOptions) {
+    if (indices.dtype !== "i32") throw call.invalid(`the indices must be i32, not ${indices.dtype}`);
+    const axis = normaliseAxis(call.name, given, x.shape.length);
+    const length = x.shape[axis] ?? 0;
+    const shape = checkShape(call.name, x.shape.toSpliced(axis, 1, ...indices.shape));
+    if (outOfRange === "clamp" && length === 0 && indices.size > 0)
+      throw call.invalid("an empty axis has no entry to clamp to");
+    const givesZeros = indices.size === 0 || (x.size === 0 && outOfRange !== "error");
+    return {
+      attributes: { axis, outOfRange, givesZeros },
+      inputs: [x.memory, indices.memory],
+      results: [{ dtype: x.dtype, shape }],
+      words: givesZeros ? argumentWords(argumentType(x.dtype), 0) : [],
+      isChecked: outOfRange === "error",
+      indices: { tensor: indices, limit: Math.max(length, 1) },
+    };
+  },
+  plan({ attributes: { axis, outOfRange, givesZeros }, inputs: [x, indices], outputs }, planner) {
+    if (!x || !indices) return;
+    const { type, shape } = x.view;
+    if (givesZeros) {
+      planner.add({ kind: "element", program: fillProgram(type) }, [], outputs);
+      return;
+    }
+    const table = reshaped(planner, x, [
+      elementCount(shape.slice(0, axis)),
+      shape[axis] ?? 0,
+      elementCount(shape.slice(axis + 1)),
+    ]);
+    const picks = reshaped(planner, indices, [elementCount(indices.view.shape)]);
+    planner.add(
+      {
+        kind: "planned",
+        key: `gather ${outOfRange}`,
+        plan: (target) => planGather(table.view, picks.view, outOfRange, target),
+      },
       [table, picks],
-      [result],
+      outputs,
     );
-    return result;
-  } finally {
-    for (const copy of copies) copy.dispose();
-  }
-}
+  },
+});

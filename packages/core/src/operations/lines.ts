@@ -1,33 +1,27 @@
-// What the operations along an axis share.
+// What the operations along an axis share. Each sees its operand as lines: `[outer, length, inner]`, where `outer`
+// merges the axes before the chosen one and `inner` those after it.
 
-import { linesOf, type View } from "@samebit/generators";
-import type { Operand } from "../queue/task.js";
-import type { Tensor } from "../tensor/tensor.js";
-import type { Call, CallOptions } from "./call.js";
-import { checkAccepted } from "./operator.js";
+import { denseView, elementCount } from "@samebit/generators";
+import { reshaped } from "../graph/copy.js";
+import type { Operand, Planner } from "../graph/graph.js";
+import type { CallOptions } from "./call.js";
 
 export interface AxisOptions extends CallOptions {
   /** A negative one counts from the end. The last when left out. */
   readonly axis?: number | undefined;
 }
 
-export function checkFloats(call: Call, x: Tensor): void {
-  checkAccepted(call, x.dtype, ["f64", "f32", "f16", "bf16"]);
+/** With no axis, all the elements are one line. The few views that strides cannot merge are copied. */
+export function asLines(planner: Planner, x: Operand, axis: number | undefined): Operand {
+  const { shape } = x.view;
+  const [start, end] = axis === undefined ? [0, shape.length] : [axis, axis + 1];
+  return reshaped(
+    planner,
+    x,
+    [shape.slice(0, start), shape.slice(start, end), shape.slice(end)].map(elementCount),
+  );
 }
 
-/** Calls `queue` with x as the planners can read it, which for a few views is a dense copy. */
-export function withLines<R>(
-  call: Call,
-  x: Tensor,
-  axis: number | undefined,
-  queue: (operand: Operand, lines: View) => R,
-): R {
-  const lines = linesOf(x.view, axis);
-  if (lines) return queue(call.operand(x), lines);
-  const copy = call.copy(x);
-  try {
-    return withLines(call, copy, axis, queue);
-  } finally {
-    copy.dispose();
-  }
+export function denseAs({ buffer, view }: Operand, shape: readonly number[]): Operand {
+  return { buffer, view: denseView(view.type, shape) };
 }

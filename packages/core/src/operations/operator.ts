@@ -1,64 +1,122 @@
-// Applies an elementwise operator to tensors and numbers: one type for all, and NumPy's broadcasting.
+// What elementwise operations share: one type for all operands, NumPy's broadcasting, and work that fuses.
 
-import { operatorProgram, operatorTypes, type OperatorName } from "@samebit/generators";
-import { fitNumber, type DType } from "../tensor/host-data.js";
-import { broadcastShapes } from "../tensor/layout.js";
-import { Tensor } from "../tensor/tensor.js";
-import type { Call } from "./call.js";
+import {
+  argumentType,
+  argumentWords,
+  operatorProgram,
+  type ElementProgram,
+  type Operator,
+} from "@samebit/generators";
+import type { Node, Planner } from "../graph/graph.js";
+import { broadcastShapes, broadcastView } from "../graph/layout.js";
+import type { DType } from "../memory/host-data.js";
+import { isTensor, type Tensor } from "../tensor/tensor.js";
+import type { Call, CallOptions, Inferred } from "./call.js";
+import { definePrimitive, type Operation } from "./define.js";
+import type { Fields } from "./parameters.js";
+import { commonType, scalarOf, type FloatDType, type Scalar } from "./types.js";
 
-export type FloatDType = "f64" | "f32" | "f16" | "bf16";
-export type IntegerDType = "i32" | "u32" | "i8";
-export type NumberDType = FloatDType | IntegerDType;
+/** A tensor or scalar that follows another operand's type. */
+export type Like<T extends DType> = NoInfer<Tensor<T> | Scalar<T>>;
 
-/** A JavaScript value that stands for an element of a type. */
-export type Scalar<T extends DType> = T extends "bool" ? boolean : number;
+export type Unary<D extends DType> = <T extends D>(x: Tensor<T>, options?: CallOptions) => Tensor<T>;
+export type Predicate = (x: Tensor<FloatDType>, options?: CallOptions) => Tensor<"bool">;
 
-export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
-
-export function checkAccepted(call: Call, dtype: DType, accepted: readonly DType[]): void {
-  if (accepted.includes(dtype)) return;
-  throw call.invalid(
-    `the type must be ${accepted.length > 1 ? "one of " : ""}${accepted.join(", ")}, not ${dtype}`,
-  );
+export interface Binary<D extends DType> {
+  <T extends D>(a: Tensor<T>, b: Like<T>, options?: CallOptions): Tensor<T>;
+  <T extends D>(a: Like<T>, b: Tensor<T>, options?: CallOptions): Tensor<T>;
 }
 
-/** The type that all the tensors among the operands have. */
-export function commonType(call: Call, operands: readonly unknown[]): DType | undefined {
-  let dtype: DType | undefined;
-  for (const operand of operands) {
-    if (!isTensor(operand)) continue;
-    dtype ??= operand.dtype;
-    if (operand.dtype !== dtype)
-      throw call.invalid(`the types ${dtype} and ${operand.dtype} differ; convert one with \`cast\``);
-  }
-  return dtype;
+export interface Comparison<D extends DType> {
+  <T extends D>(a: Tensor<T>, b: Like<T>, options?: CallOptions): Tensor<"bool">;
+  <T extends D>(a: Like<T>, b: Tensor<T>, options?: CallOptions): Tensor<"bool">;
 }
 
-export function scalarOf(call: Call, dtype: DType, value: unknown): number {
-  const expected = dtype === "bool" ? "boolean" : "number";
-  if (typeof value === expected) return fitNumber(call.name, dtype, Number(value));
-  const got = Array.isArray(value) ? "an array" : value === null ? "null" : typeof value;
-  throw call.invalid(`expected a ${expected} for ${dtype}, and got ${got}`);
+export type OperatorOperand = Tensor | number | boolean;
+
+export type OperatorAttributes = {
+  readonly dtype: DType;
+  /** For each operand, `t` where it is a tensor and `n` where it is a number. */
+  readonly operands: string;
+};
+
+/** Plans a node whose inputs broadcast to its one output. */
+export function planElementwise(program: ElementProgram, { inputs, outputs }: Node, planner: Planner): void {
+  const shape = outputs[0]?.view.shape ?? [];
+  const spread = inputs.map(({ buffer, view }) => ({ buffer, view: broadcastView(view, shape) }));
+  planner.add({ kind: "element", program }, spread, outputs);
 }
 
-/** The operands are live tensors of the call, or else should be scalars of `dtype`. */
-export function applyOperator<T extends DType>(
+/** The operands that are not tensors should be scalars of `dtype`. */
+export function inferOperator(
   call: Call,
-  operator: OperatorName,
   dtype: DType,
-  operands: readonly unknown[],
-): Tensor<T> {
-  checkAccepted(call, dtype, operatorTypes(operator));
-  const tensors = operands.filter(isTensor);
-  const numbers = operands
-    .filter((operand) => !isTensor(operand))
-    .map((value) => scalarOf(call, dtype, value));
-  const sources = operands.map((operand) => (isTensor(operand) ? "input" : "argument"));
-  const shapes = tensors.map(({ shape }) => shape);
-  return call.map(
-    operatorProgram(operator, dtype, sources),
-    broadcastShapes(call.name, shapes),
-    tensors,
-    numbers,
+  operands: readonly OperatorOperand[],
+  resultType: DType = dtype,
+): Inferred<OperatorAttributes> {
+  const tensors: Tensor[] = [];
+  const words: number[] = [];
+  let pattern = "";
+  for (const operand of operands) {
+    if (isTensor(operand)) tensors.push(operand);
+    else words.push(...argumentWords(argumentType(dtype), scalarOf(call, dtype, operand)));
+    pattern += isTensor(operand) ? "t" : "n";
+  }
+  const shape = broadcastShapes(
+    call.name,
+    tensors.map((tensor) => tensor.shape),
   );
+  return {
+    attributes: { dtype, operands: pattern },
+    inputs: tensors.map(({ memory }) => memory),
+    results: [{ dtype: resultType, shape }],
+    words,
+  };
 }
+
+export function planOperator(operator: Operator, node: Node<OperatorAttributes>, planner: Planner): void {
+  const { dtype, operands } = node.attributes;
+  const sources = Array.from(operands, (letter) => (letter === "t" ? "input" : "argument"));
+  planElementwise(operatorProgram(operator, dtype, sources), node, planner);
+}
+
+export interface OperatorDefinition extends Operator {
+  readonly summary: string;
+  readonly types: readonly DType[];
+  readonly parameters: Fields;
+}
+
+export function defineOperator(definition: OperatorDefinition): Operation {
+  const { name, summary, types, parameters, result } = definition;
+  return definePrimitive({
+    name,
+    summary,
+    types,
+    parameters,
+    isElementwise: true,
+    infer(call, ...given: OperatorOperand[]) {
+      const operands = given.slice(0, -1);
+      // A call with no tensor has been refused.
+      const dtype = commonType(call, operands) ?? "f32";
+      call.checkType(dtype, types);
+      return inferOperator(call, dtype, operands, result);
+    },
+    plan: (node, planner) => planOperator(definition, node, planner),
+  });
+}
+
+type Shorthand = (
+  name: string,
+  types: readonly DType[],
+  summary: string,
+  emit: Operator["emit"],
+) => Operation;
+
+function shorthand(parameters: Fields, result?: "bool"): Shorthand {
+  return (name, types, summary, emit) => defineOperator({ name, types, summary, parameters, result, emit });
+}
+
+export const unary = shorthand({ x: "tensor" });
+export const binary = shorthand({ a: "operand", b: "operand" });
+export const predicate = shorthand({ x: "tensor" }, "bool");
+export const comparison = shorthand({ a: "operand", b: "operand" }, "bool");

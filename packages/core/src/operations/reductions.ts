@@ -1,12 +1,13 @@
 // Reductions along one axis, or over all elements in row-major order. docs/reductions.md gives their order.
 
-import { planReduction, reductionType, type Reduction } from "@samebit/generators";
-import type { DType } from "../tensor/host-data.js";
-import { formatShape, normaliseAxis } from "../tensor/layout.js";
+import { reductionType, type Reduction } from "@samebit/generators";
+import { formatShape, normaliseAxis } from "../graph/layout.js";
+import { DTYPES, type DType } from "../memory/host-data.js";
 import type { Tensor } from "../tensor/tensor.js";
-import { Call, type CallOptions } from "./call.js";
-import { checkFloats, withLines } from "./lines.js";
-import type { FloatDType } from "./operator.js";
+import type { CallOptions } from "./call.js";
+import { definePrimitive, type Operation } from "./define.js";
+import { asLines, denseAs } from "./lines.js";
+import { FLOATS, type FloatDType } from "./types.js";
 
 export interface ReductionOptions extends CallOptions {
   /** A negative one counts from the end. When left out, all the elements are reduced to one. */
@@ -15,59 +16,63 @@ export interface ReductionOptions extends CallOptions {
   readonly keepDims?: boolean | undefined;
 }
 
-type SumOf<T extends DType> = T extends "i8" | "bool" ? "i32" : T;
-
-function reduce<R extends DType>(reduction: Reduction, x: Tensor, options: ReductionOptions = {}): Tensor<R> {
-  const call = new Call(reduction, [x], options);
-  if (reduction === "mean") checkFloats(call, x);
-  const axis =
-    options.axis === undefined ? undefined : normaliseAxis(reduction, options.axis, x.shape.length);
-  const isReduced = (at: number): boolean => axis === undefined || at === axis;
-  if (
-    reduction !== "sum" &&
-    reduction !== "mean" &&
-    x.shape.some((length, at) => length === 0 && isReduced(at))
-  ) {
-    throw call.invalid(`it needs at least one element, and reduces an empty axis of ${formatShape(x.shape)}`);
-  }
-  const shape = x.shape.flatMap((length, at) => (!isReduced(at) ? [length] : options.keepDims ? [1] : []));
-  return withLines(call, x, axis, (operand, lines) => {
-    const result = call.result(reductionType(reduction, x.dtype) as R, shape);
-    const key = `${reduction} ${axis ?? "all"}`;
-    call.plan({ key, plan: (target) => planReduction(reduction, lines, target) }, [operand], [result]);
-    return result;
+function defineReduction(reduction: Reduction, types: readonly DType[], summary: string): Operation {
+  const takesNothing = reduction === "sum" || reduction === "mean";
+  return definePrimitive({
+    name: reduction,
+    summary: `Along \`axis\`, or else over all elements. ${summary}`,
+    types,
+    parameters: { x: "tensor" },
+    options: { axis: "integer", keepDims: "flag" },
+    infer(call, x: Tensor, options: ReductionOptions) {
+      call.checkType(x.dtype, types);
+      const axis =
+        options.axis === undefined ? undefined : normaliseAxis(reduction, options.axis, x.shape.length);
+      const isReduced = (at: number): boolean => axis === undefined || at === axis;
+      if (!takesNothing && x.shape.some((length, at) => length === 0 && isReduced(at)))
+        throw call.invalid(
+          `it needs at least one element, and reduces an empty axis of ${formatShape(x.shape)}`,
+        );
+      const shape = options.keepDims
+        ? x.shape.map((length, at) => (isReduced(at) ? 1 : length))
+        : x.shape.filter((_, at) => !isReduced(at));
+      return {
+        attributes: { axis },
+        inputs: [x.memory],
+        results: [{ dtype: reductionType(reduction, x.dtype), shape }],
+      };
+    },
+    plan({ attributes: { axis }, inputs: [x], outputs: [result] }, planner) {
+      if (!x || !result) return;
+      const lines = asLines(planner, x, axis);
+      planner.add({ kind: "reduction", reduction }, [lines], [denseAs(result, lines.view.shape.with(1, 1))]);
+    },
   });
 }
 
-/** The sum of nothing is 0. */
-export function sum<T extends FloatDType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T>;
-/** Integers wrap, and a sum of i8 or bool is i32. */
-export function sum<T extends DType>(x: Tensor<T>, options?: ReductionOptions): Tensor<SumOf<T>>;
-export function sum(x: Tensor, options?: ReductionOptions): Tensor {
-  return reduce("sum", x, options);
+type SumOf<T extends DType> = T extends "i8" | "bool" ? "i32" : T;
+
+interface Sum {
+  /** The sum of nothing is 0. */
+  <T extends FloatDType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T>;
+  /** Integers wrap, and a sum of i8 or bool is i32. */
+  <T extends DType>(x: Tensor<T>, options?: ReductionOptions): Tensor<SumOf<T>>;
 }
 
+type Reduce<D extends DType> = <T extends D>(x: Tensor<T>, options?: ReductionOptions) => Tensor<T>;
+type Locate = (x: Tensor, options?: ReductionOptions) => Tensor<"i32">;
+
+const EXTREME = "NaN propagates. An empty axis is refused";
+const PLACE = "i32. NaN ranks first, and a tie goes to the lower index";
+
+export const sum: Sum = defineReduction("sum", DTYPES, "i8 and bool give i32. The sum of nothing is 0");
 /** The sum divided by the count. The mean of nothing is NaN. */
-export function mean<T extends FloatDType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T> {
-  return reduce("mean", x, options);
-}
-
+export const mean: Reduce<FloatDType> = defineReduction("mean", FLOATS, "The mean of nothing is NaN");
 /** NaN propagates, and −0 is below +0. */
-export function max<T extends DType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T> {
-  return reduce("max", x, options);
-}
-
+export const max: Reduce<DType> = defineReduction("max", DTYPES, EXTREME);
 /** NaN propagates, and −0 is below +0. */
-export function min<T extends DType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T> {
-  return reduce("min", x, options);
-}
-
+export const min: Reduce<DType> = defineReduction("min", DTYPES, EXTREME);
 /** The index of the first NaN, or else of the first greatest element. With no axis it counts in row-major order. */
-export function argmax(x: Tensor, options?: ReductionOptions): Tensor<"i32"> {
-  return reduce("argmax", x, options);
-}
-
+export const argmax: Locate = defineReduction("argmax", DTYPES, PLACE);
 /** The index of the first NaN, or else of the first least element. With no axis it counts in row-major order. */
-export function argmin(x: Tensor, options?: ReductionOptions): Tensor<"i32"> {
-  return reduce("argmin", x, options);
-}
+export const argmin: Locate = defineReduction("argmin", DTYPES, PLACE);

@@ -2,12 +2,12 @@
 
 import { elementBytes } from "@samebit/kernel/ir";
 import { denseView, productType, type MatmulShapeClass } from "@samebit/generators";
-import type { Engine } from "../engine.js";
+import type { Engine } from "../execute/engine.js";
 import { invalid } from "../errors.js";
-import { productLayout } from "../operations/matmul-layout.js";
-import { checkOptionNames } from "../operations/options.js";
-import { checkDType, type DType } from "../tensor/host-data.js";
-import { checkShape } from "../tensor/layout.js";
+import { productLayout } from "../operations/matmul/layout.js";
+import { checkOptions, type Fields } from "../operations/parameters.js";
+import type { DType } from "../memory/host-data.js";
+import { checkShape } from "../graph/layout.js";
 
 /** `[m, k]` by `[k, n]`, with the options of `matmul`. */
 export interface TuneProduct {
@@ -24,15 +24,22 @@ export interface TuneProduct {
 
 export type Product = { readonly [K in keyof TuneProduct]-?: NonNullable<TuneProduct[K]> };
 
+const PRODUCT: Fields = {
+  m: "unchecked",
+  n: "unchecked",
+  k: "unchecked",
+  batches: "unchecked",
+  dtype: "dtype",
+  transposeA: "flag",
+  transposeB: "flag",
+};
+
 export function checkProduct(engine: Engine, given: TuneProduct): Product {
-  checkOptionNames("tune", given, ["m", "n", "k", "batches", "dtype", "transposeA", "transposeB"]);
+  checkOptions("tune", given, PRODUCT);
   const { m, n, k, batches = 1, dtype = "f32", transposeA = false, transposeB = false } = { ...given };
   if (![batches, m, n, k].every((size) => Number.isInteger(size) && size > 0))
     throw invalid("tune", "a product's `m`, `n`, `k` and `batches` are whole numbers from 1");
-  if (typeof transposeA !== "boolean" || typeof transposeB !== "boolean")
-    throw invalid("tune", "`transposeA` and `transposeB` are booleans");
-  if (checkDType("tune", dtype) === "bool") throw invalid("tune", "bool has no product");
-  engine.checkType("tune", dtype);
+  if (dtype === "bool") throw invalid("tune", "bool has no product");
   const arrays = [
     [m, k, dtype],
     [k, n, dtype],
@@ -40,8 +47,7 @@ export function checkProduct(engine: Engine, given: TuneProduct): Product {
   ] as const;
   for (const [rows, columns, type] of arrays) {
     checkShape("tune", [batches, rows, columns]);
-    // It takes no memory, and refuses what no buffer holds.
-    engine.reserve("tune", batches * rows * columns * elementBytes[type]);
+    engine.checkTensor("tune", type, batches * rows * columns * elementBytes[type]);
   }
   return { m, n, k, batches, dtype, transposeA, transposeB };
 }

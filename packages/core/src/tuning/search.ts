@@ -4,8 +4,8 @@ import type { MatmulCandidate } from "@samebit/generators";
 import { DeviceError } from "@samebit/plugin-api";
 import { messageOf } from "../errors.js";
 import type { CallOptions } from "../operations/call.js";
-import type { Runtime } from "../runtime.js";
-import { Course } from "./course.js";
+import type { Runtime } from "../tensor/tensor.js";
+import { TrialProduct } from "./trial-product.js";
 import type { Product } from "./products.js";
 
 export type TuneTrial = { readonly variant: string; readonly matrixUnits: boolean } & (
@@ -36,18 +36,18 @@ const labelOf = ({ name, matrixUnits }: MatmulCandidate): Pick<TuneTrial, "varia
   matrixUnits,
 });
 
-async function attempt(course: Course, candidate: MatmulCandidate): Promise<TuneTrial> {
+async function attempt(trial: TrialProduct, candidate: MatmulCandidate): Promise<TuneTrial> {
   const label = labelOf(candidate);
   try {
-    if (!(await course.check(candidate))) return { ...label, outcome: "wrong" };
-    const once = await course.time(candidate);
-    return { ...label, outcome: "timed", timeMs: Math.min(once, await course.time(candidate, once)) };
+    if (!(await trial.check(candidate))) return { ...label, outcome: "wrong" };
+    const once = await trial.time(candidate);
+    return { ...label, outcome: "timed", timeMs: Math.min(once, await trial.time(candidate, once)) };
   } catch (error) {
     if (error instanceof DeviceError && ["device-lost", "timeout", "closed"].includes(error.code))
       throw error;
     return { ...label, outcome: "failed", reason: messageOf(error) };
   } finally {
-    course.dropPanels();
+    trial.dropPanels();
   }
 }
 
@@ -61,11 +61,11 @@ export async function search(
   { runtime, options, signal, begin }: Search,
 ): Promise<TuneTrial[]> {
   const { batches, m, n, k } = product;
-  const whole = new Course(runtime, product, options);
+  const whole = new TrialProduct(runtime, product, options);
   // A multiple of 4 stays one, so that both products use the same compiled kernel.
   const shortK = 4 * Math.ceil(k / 64) + (k % 4);
   const shortens = batches * m * n * k >= SHORTENED_FROM && k >= 256;
-  const shortened = shortens ? new Course(runtime, { ...product, k: shortK }, options) : undefined;
+  const shortened = shortens ? new TrialProduct(runtime, { ...product, k: shortK }, options) : undefined;
   const trials = new Map<MatmulCandidate, TuneTrial>();
   /** The best shortened time off the matrix units, and on them: a call may insist on either. */
   const leads = new Map<boolean, number>();
@@ -73,11 +73,11 @@ export async function search(
   for (const [index, candidate] of candidates.entries()) {
     signal?.throwIfAborted();
     begin(candidate, index);
-    const heat = shortened && (await attempt(shortened, candidate));
-    const lead = Math.min(leads.get(candidate.matrixUnits) ?? Infinity, timeOf(heat));
+    const short = shortened && (await attempt(shortened, candidate));
+    const lead = Math.min(leads.get(candidate.matrixUnits) ?? Infinity, timeOf(short));
     leads.set(candidate.matrixUnits, lead);
-    if (heat && heat.outcome !== "timed") trials.set(candidate, heat);
-    else if (timeOf(heat) > HOPELESS_RATIO * lead)
+    if (short && short.outcome !== "timed") trials.set(candidate, short);
+    else if (timeOf(short) > HOPELESS_RATIO * lead)
       trials.set(candidate, { ...labelOf(candidate), outcome: "slow" });
     else trials.set(candidate, await attempt(whole, candidate));
   }

@@ -2,11 +2,11 @@
 
 import { matmulCandidates, matmulSwitches } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
+import { isAllowed, tuningKey } from "../devices/tuned-order.js";
 import { invalid, SamebitError } from "../errors.js";
-import { Call, type CallOptions } from "../operations/call.js";
-import { checkOptionNames } from "../operations/options.js";
-import { Runtime } from "../runtime.js";
-import { isAllowed } from "./order.js";
+import type { CallOptions } from "../operations/call.js";
+import { checkOptions, type Fields } from "../operations/parameters.js";
+import { isRuntime, type Runtime } from "../tensor/tensor.js";
 import { checkProduct, shapeClassOf, type TuneProduct } from "./products.js";
 import { search, type TuneTrial } from "./search.js";
 
@@ -39,21 +39,28 @@ export interface TuneResult {
   readonly stored: boolean;
 }
 
+const OPTIONS: Fields = {
+  products: "unchecked",
+  onProgress: "unchecked",
+  signal: "unchecked",
+  grants: "unchecked",
+};
+
 /** `Array.isArray` would widen the items' type to `any`. */
 const isList = (value: unknown): boolean => Array.isArray(value);
 
 /**
- * Checks and times every way to compute these products that the policy allows. Later calls with the same
- * grants and restrictions use the winners, and so do later runtimes on this device and driver.
+ * Checks and times every way to compute these products that the policy allows. Later calls whose grants
+ * allow the same candidates use the winners, and so do later runtimes on this device and driver.
  */
 export async function tune(runtime: Runtime, options: TuneOptions): Promise<TuneResult[]> {
-  if (!(runtime instanceof Runtime)) throw invalid("tune", "the first argument must be the runtime");
-  checkOptionNames("tune", options, ["products", "onProgress", "signal", "grants"]);
+  if (!isRuntime(runtime)) throw invalid("tune", "the first argument must be the runtime");
+  checkOptions("tune", options, OPTIONS);
   const { products, onProgress, signal, grants } = { ...options };
   const { engine } = runtime;
   engine.checkOpen("tune");
   if (!isList(products)) throw invalid("tune", "`products` is a list such as [{ m, n, k }]");
-  const policyNow = (): Snapshot => new Call("matmul", [], { grants }, engine).policy;
+  const policyNow = (): Snapshot => engine.policy.snapshot("matmul", grants);
   const policy = policyNow();
   const forced = engine.host.environment.read(matmulSwitches);
   const jobs = products
@@ -62,7 +69,11 @@ export async function tune(runtime: Runtime, options: TuneOptions): Promise<Tune
     .filter(({ shape }, at, all) => all.findIndex((other) => other.shape.key === shape.key) === at)
     .map((job) => {
       const { candidates } = matmulCandidates(job.shape, engine.target, forced);
-      return { ...job, candidates: candidates.filter((candidate) => isAllowed(candidate, policy)) };
+      return {
+        ...job,
+        key: tuningKey(candidates, policy),
+        candidates: candidates.filter((candidate) => isAllowed(candidate, policy)),
+      };
     });
   const total = jobs.reduce((count, { candidates }) => count + candidates.length, 0);
 
@@ -71,7 +82,7 @@ export async function tune(runtime: Runtime, options: TuneOptions): Promise<Tune
   await runtime.finish();
   const results: TuneResult[] = [];
   let done = 0;
-  for (const { product, shape, candidates } of jobs) {
+  for (const { product, shape, key, candidates } of jobs) {
     const shapeClass = shape.key;
     const before = done;
     const trials = await runtime.scope(() =>
@@ -97,7 +108,7 @@ export async function tune(runtime: Runtime, options: TuneOptions): Promise<Tune
     const named = (wanted: TuneTrial["outcome"]): string[] =>
       trials.filter(({ outcome }) => outcome === wanted).map(({ variant }) => variant);
     const finding = { ranking: named("timed"), wrong: named("wrong") };
-    const stored = await engine.tuning.record(policy.key, shapeClass, finding);
+    const stored = await engine.tuning.record(key, shapeClass, finding);
     results.push({ shapeClass, product, defaultVariant: candidates[0]?.name ?? "", trials, stored });
   }
   return results;

@@ -4,7 +4,7 @@ import type { Expr } from "@samebit/kernel/internal";
 import { mayFlush } from "@samebit/lowering";
 
 /** Every gate is zero from here down. Holding x to it makes −∞ give the limit, −0, and not `−∞ · 0`. */
-const GATE_CLOSED = -1000;
+export const GATE_CLOSED = -1000;
 
 /** −√½ as the sum of two floats. */
 const MINUS_ROOT_HALF = {
@@ -15,21 +15,17 @@ const MINUS_ROOT_HALF = {
 /** 2·√(2/π), and that times 0.044715. */
 const TANH_FORM = { linear: 1.5957691216057308, cubic: 0.07135481627260025 };
 
-export function sigmoid(x: Expr): Expr {
+function sigmoid(x: Expr): Expr {
   const small = mayFlush(x, () => x.abs().neg()).exp();
   const [numerator, denominator] = [x.lt(0).select(small, 1), mayFlush(x, () => small.add(1))];
   return numerator.div(denominator);
-}
-
-export function silu(x: Expr): Expr {
-  return x.max(GATE_CLOSED).mul(sigmoid(x));
 }
 
 /**
  * `x/2 · erfc(t)`, with `t = −x·√½`. In the left tail erfc magnifies the rounding of t by 2t², so what that
  * rounding lost is put back to first order.
  */
-export function gelu(x: Expr): Expr {
+function gelu(x: Expr): Expr {
   const [leading, rest] = MINUS_ROOT_HALF[x.type === "f64" ? "f64" : "f32"];
   const held = x.max(GATE_CLOSED);
   // These underflow only where erfc and its correction are 1.
@@ -44,7 +40,9 @@ export function gelu(x: Expr): Expr {
 }
 
 /** `x/2 · (1 + tanh u)` is `x · sigmoid(2u)`, which does not cancel. */
-export function geluTanh(x: Expr): Expr {
+function geluTanh(x: Expr): Expr {
   const twice = mayFlush(x, () => x.mul(x).mul(TANH_FORM.cubic).add(TANH_FORM.linear).mul(x));
   return x.max(GATE_CLOSED).mul(sigmoid(twice));
 }
+
+export const activations = { sigmoid, gelu, geluTanh };

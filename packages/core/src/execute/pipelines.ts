@@ -1,0 +1,142 @@
+// Compiles each program once for each way in which the policy can change it, and keeps a bounded number of pipelines.
+
+import type { KernelProgram, BackendProgram, Target } from "@samebit/generators";
+import type { Device, Pipeline } from "@samebit/plugin-api";
+import type { Snapshot } from "@samebit/policy";
+import type { WrittenBuffer } from "../diagnostics/observer.js";
+import { narrowingKey, prepareKernel, type ReadyKernel } from "./compiler.js";
+import { checkKnownAnswer, WrongAnswerError } from "./known-answer.js";
+
+const MAX_PIPELINES = 1024;
+
+/** What a launch must know of its kernel. The IR itself is dropped once it is compiled. */
+export type KernelFacts = Omit<ReadyKernel, "kernel" | "options">;
+
+interface Built {
+  readonly pipeline: Pipeline;
+  readonly facts: KernelFacts;
+  /** Not known of a backend's own pipeline. */
+  readonly written?: readonly WrittenBuffer[];
+  /** The kernel that a backend's own pipeline runs. It counts as used after its owner, so it is never released first. */
+  readonly inner?: Compiled;
+}
+
+export interface Compiled {
+  state: Built | { readonly failure: unknown } | undefined;
+  /** Resolves once `state` is set. */
+  readonly settled: Promise<void>;
+  /** Whoever remembers it must look it up again. */
+  isEvicted: boolean;
+  lastUse: number;
+}
+
+const NO_WORDS: KernelFacts = {
+  wordCount: 0,
+  gridOffsetWord: undefined,
+  isSpilled: false,
+  narrowings: [],
+};
+
+export class Pipelines {
+  compileCount = 0;
+
+  readonly #device: Device;
+  /** Known answers are no part of the program, so traces and profiles leave them out. */
+  readonly #unobserved: Device;
+  readonly #target: Target;
+  readonly #entries = new Map<string, Compiled>();
+  #clock = 0;
+
+  constructor(device: Device, unobserved: Device, target: Target) {
+    this.#unobserved = unobserved;
+    this.#device = device;
+    this.#target = target;
+  }
+
+  /** With `pieces`, the kernel takes an offset for its grid. */
+  get(program: KernelProgram | BackendProgram, policy: Snapshot, pieces: boolean): Compiled {
+    // Only a kernel that narrows to f16 depends on more of the policy than `fast-math`.
+    const plainKey = `${program.key}|${String(policy.has("fast-math"))}|${String(pieces)}`;
+    const fullKey = `${plainKey}|${narrowingKey(policy)}`;
+    const known = this.#entries.get(plainKey) ?? this.#entries.get(fullKey);
+    if (known) return this.touch(known);
+
+    let key = fullKey;
+    const compiling =
+      "build" in program
+        ? this.#compile(program, policy, pieces, () => (key = plainKey))
+        : this.#compileOwn(program, policy);
+    const entry: Compiled = {
+      state: undefined,
+      settled: compiling.then(
+        (state) => void (entry.state = state),
+        (failure: unknown) => {
+          entry.state = { failure };
+          if (failure instanceof WrongAnswerError) return;
+          // Forgotten, because a compile may fail for want of memory and succeed later.
+          entry.isEvicted = true;
+          this.#entries.delete(key);
+        },
+      ),
+      isEvicted: false,
+      lastUse: this.#clock++,
+    };
+    this.#entries.set(key, entry);
+    return entry;
+  }
+
+  touch(entry: Compiled): Compiled {
+    entry.lastUse = this.#clock++;
+    if (entry.state && "inner" in entry.state && entry.state.inner) this.touch(entry.state.inner);
+    return entry;
+  }
+
+  /** Past the bound, releases the older half. No launch may be waiting for submission. */
+  trim(): void {
+    if (this.#entries.size <= MAX_PIPELINES) return;
+    const byAge = [...this.#entries].sort(([, a], [, b]) => a.lastUse - b.lastUse);
+    for (const [key, entry] of byAge.slice(0, -MAX_PIPELINES / 2)) {
+      if (!entry.state) continue;
+      if ("pipeline" in entry.state) entry.state.pipeline.release?.();
+      entry.isEvicted = true;
+      this.#entries.delete(key);
+    }
+  }
+
+  /** `onNoNarrowing` is called before the first wait. */
+  async #compile(
+    program: KernelProgram,
+    policy: Snapshot,
+    pieces: boolean,
+    onNoNarrowing: () => void,
+  ): Promise<Built> {
+    const target = this.#target;
+    const checked = program.knownAnswer !== undefined;
+    const { kernel, options, ...facts } = prepareKernel(program.build(), policy, pieces, target, checked);
+    if (facts.narrowings.length === 0) onNoNarrowing();
+    this.compileCount++;
+    const written = kernel.buffers.flatMap(({ writable, element }, binding) =>
+      writable ? { binding, element } : [],
+    );
+    const pipeline = await this.#device.compile(kernel, options);
+    const { rearranges = false } = target.arithmetic;
+    const answer = program.knownAnswer?.(rearranges && options.math === "strict");
+    try {
+      const bindings = written.map(({ binding }) => binding);
+      if (answer) await checkKnownAnswer(this.#unobserved, pipeline, facts, answer, bindings);
+    } catch (error) {
+      pipeline.release?.();
+      throw error;
+    }
+    return { pipeline, facts, written };
+  }
+
+  async #compileOwn(program: BackendProgram, policy: Snapshot): Promise<Built> {
+    if (!program.inner) return { pipeline: await program.compile(undefined), facts: NO_WORDS };
+    const inner = this.get(program.inner, policy, false);
+    await inner.settled;
+    if (!inner.state || "failure" in inner.state) throw inner.state?.failure;
+    const pipeline = await program.compile(inner.state.pipeline);
+    return { pipeline, facts: inner.state.facts, inner };
+  }
+}

@@ -1,0 +1,83 @@
+// Remembers each item's plan and pipelines, so that a new graph of known items builds nothing.
+
+import type { Plan, Step, Target } from "@samebit/generators";
+import type { Size3 } from "@samebit/kernel/ir";
+import type { Snapshot } from "@samebit/policy";
+import type { ScheduleItem } from "../schedule/item.js";
+import { GenerationalCache } from "./cache.js";
+import { targetUnder } from "./compiler.js";
+import { WrongAnswerError } from "./known-answer.js";
+import type { Compiled, Pipelines } from "./pipelines.js";
+
+const MAX_PLANS = 2048;
+
+export interface PreparedStep {
+  readonly step: Step;
+  readonly compiled: Compiled;
+  /** Its last launch's, which the next one shares where its words are the same. */
+  scalars?: Uint32Array;
+}
+
+/** Until `compiling` has resolved, the plan may still give way to its fallback. */
+export interface Prepared {
+  plan: Plan;
+  steps: readonly PreparedStep[];
+  compiling: Promise<void> | undefined;
+}
+
+const isWrong = ({ state }: Compiled): boolean =>
+  state !== undefined && "failure" in state && state.failure instanceof WrongAnswerError;
+
+function exceeds(grid: Size3, most: Size3): boolean {
+  return grid[0] > most[0] || grid[1] > most[1] || grid[2] > most[2];
+}
+
+export class Plans {
+  readonly #target: Target;
+  readonly #pipelines: Pipelines;
+  readonly #cache = new GenerationalCache<{ prepared: Prepared }>(MAX_PLANS);
+
+  constructor(target: Target, pipelines: Pipelines) {
+    this.#target = target;
+    this.#pipelines = pipelines;
+  }
+
+  /** Marks its pipelines as used, and tells whether all of them are still there. */
+  isCurrent({ steps }: Prepared): boolean {
+    for (const { compiled } of steps) if (this.#pipelines.touch(compiled).isEvicted) return false;
+    return true;
+  }
+
+  /** Starts the compiles that the item needs. */
+  prepare({ key, plan, policy }: ScheduleItem): Prepared {
+    const entry = this.#cache.get(`${policy.key}|${key}`, () => ({
+      prepared: this.#compile(plan(targetUnder(policy, this.#target)), policy),
+    }));
+    if (!this.isCurrent(entry.prepared)) entry.prepared = this.#compile(entry.prepared.plan, policy);
+    return entry.prepared;
+  }
+
+  #compile(plan: Plan, policy: Snapshot): Prepared {
+    const { maxGrid } = this.#target.capabilities.limits;
+    const steps = plan.steps
+      .filter(({ grid }) => !grid.includes(0))
+      .map((step) => ({
+        step,
+        compiled: this.#pipelines.get(step.program, policy, exceeds(step.grid, maxGrid)),
+      }));
+    const waits = steps.flatMap(({ compiled }) => (compiled.state ? [] : compiled.settled));
+    const settled = (): Prepared =>
+      plan.fallback && steps.some(({ compiled }) => isWrong(compiled))
+        ? this.#compile(plan.fallback(), policy)
+        : { plan, steps, compiling: undefined };
+    if (waits.length === 0) return settled();
+
+    const compiling = Promise.all(waits).then(async () => {
+      const last = settled();
+      await last.compiling;
+      Object.assign(prepared, last);
+    });
+    const prepared: Prepared = { plan, steps, compiling };
+    return prepared;
+  }
+}

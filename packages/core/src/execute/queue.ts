@@ -1,0 +1,250 @@
+// Holds plain calls until the program observes the device, and then runs them as one graph. Runs and reads go
+// to the device in the order of their calls. Compiling is the only wait on this path, so with warm pipelines a
+// run reaches the device at once.
+
+import { defineSwitches, flag, integer } from "@samebit/env-registry";
+import type { Device } from "@samebit/plugin-api";
+import type { Policy } from "@samebit/policy";
+import type { Observer } from "../diagnostics/observer.js";
+import { graphKey, type Graph } from "../graph/graph.js";
+import type { Collector } from "../memory/collector.js";
+import type { Pool } from "../memory/pool.js";
+import type { Storage } from "../memory/storage.js";
+import { schedule, windowCandidates } from "../schedule/schedule.js";
+import type { Setting } from "../schedule/task.js";
+import { GenerationalCache } from "./cache.js";
+import type { Executor } from "./executor.js";
+import type { Pipelines } from "./pipelines.js";
+import { Plans } from "./plans.js";
+import { Program } from "./program.js";
+import { Recording, type Recorded } from "./recording.js";
+import type { Submitter } from "./submitter.js";
+
+/** Past this many held nodes the device is given them, so that it works while the host queues more. */
+const MAX_HELD_NODES = 128;
+/** Over all the schedules that are kept for plain calls. */
+const MAX_CACHED_NODES = 8192;
+/** `ready` waits past either. Held nodes keep their inputs alive, so no more than this is uploaded while they wait. */
+const MAX_PENDING_BYTES = 64 * 2 ** 20;
+const MAX_PENDING_LAUNCHES = 4096;
+
+export const queueSwitches = defineSwitches({
+  module: "@samebit/core",
+  prefix: "SAMEBIT_",
+  switches: {
+    batch: integer({
+      name: "BATCH",
+      min: 1,
+      group: "Submission",
+      description: "Most launches in one submission.",
+    }),
+    eager: flag({
+      name: "EAGER",
+      default: false,
+      group: "Debugging",
+      description: "No deferral: each call is submitted alone, and a fault carries that call's stack.",
+    }),
+  },
+});
+
+export interface QueueParts {
+  readonly deviceId: string;
+  readonly unobserved: Device;
+  readonly setting: Setting;
+  readonly policy: Policy;
+  readonly pool: Pool;
+  readonly collector: Collector;
+  readonly pipelines: Pipelines;
+  readonly submitter: Submitter;
+  readonly executor: Executor;
+  readonly observers: readonly Observer[];
+}
+
+interface Job {
+  isReady: boolean;
+  run(): void;
+  next?: Job;
+}
+
+export class Queue {
+  /** Nodes that were to launch something, whether plain or replayed. */
+  nodeCount = 0;
+
+  readonly #parts: QueueParts;
+  readonly #plans: Plans;
+  readonly #programs = new GenerationalCache<Program>(MAX_CACHED_NODES);
+  /** The jobs that wait, as a list: shifting a long array is slow. */
+  #first: Job | undefined;
+  #last: Job | undefined;
+  #waitingNodeCount = 0;
+  #held = new Recording();
+  #heldUploadBytes = 0;
+  /** Whether the held nodes may share a submission, and be reordered. */
+  #isWindowed = true;
+  /** The reads and waits that have not settled. Each may yet report a failure. */
+  readonly #waits = new Set<Promise<unknown>>();
+
+  constructor(parts: QueueParts) {
+    this.#parts = parts;
+    this.#plans = new Plans(parts.setting.target, parts.pipelines);
+  }
+
+  /** What the device has been asked for, and is not known to have done. */
+  get pendingLaunches(): number {
+    return this.#held.nodes.length + this.#waitingNodeCount + this.#parts.submitter.pendingLaunches;
+  }
+
+  add(node: Recorded): void {
+    const { setting } = this.#parts;
+    const isWindowed = node.call.policy.consider("window", windowCandidates(setting)).applied;
+    const heldCount = this.#held.nodes.length;
+    // An elementwise node may still fuse with what is held, so it does not end a window that has room.
+    const mayFuse = node.primitive.isElementwise && heldCount < 2 * MAX_HELD_NODES;
+    if (isWindowed !== this.#isWindowed || (!mayFuse && (!isWindowed || heldCount >= MAX_HELD_NODES)))
+      this.flush();
+    this.#isWindowed = isWindowed;
+    this.#held.add(node);
+    this.nodeCount++;
+    if (setting.isEager) this.flush();
+  }
+
+  /** Call it before an upload takes its memory. */
+  beforeUpload(sizeBytes: number): void {
+    if (this.#held.nodes.length > 0) this.#heldUploadBytes += sizeBytes;
+    if (this.#heldUploadBytes > MAX_PENDING_BYTES) this.flush();
+  }
+
+  readonly flush = (): void => {
+    if (this.#held.nodes.length === 0) return;
+    this.#enqueueHeld();
+    this.#pump();
+  };
+
+  schedule(graph: Graph): Program {
+    return new Program(schedule(graph, this.#parts.setting), this.#plans);
+  }
+
+  /** Runs a graph after the held nodes, and in one submission with them. Each of the `storages` is released once. */
+  replay(graph: Graph, program: Program, storages: readonly (Storage | undefined)[]): void {
+    this.#enqueueHeld();
+    this.nodeCount += program.schedule.nodeCount;
+    this.#enqueueRun(graph, program, storages, true);
+    this.#pump();
+  }
+
+  /** Fills `into` with the storage's bytes as all earlier calls leave them. */
+  read(storage: Storage, offsetBytes: number, into: Uint8Array): Promise<void> {
+    const { submitter, pool } = this.#parts;
+    storage.retain();
+    return this.#afterIssue(() => {
+      const reading = submitter.read(storage, offsetBytes, into);
+      storage.release(pool);
+      return reading;
+    });
+  }
+
+  /** Waits for all earlier calls, and rejects with the first failure that had not been reported when it was called. */
+  finish(): Promise<void> {
+    const { submitter, unobserved } = this.#parts;
+    const firstFailure = submitter.failures.watch();
+    return this.#afterIssue(async () => {
+      await submitter.idle(unobserved);
+      const failure = firstFailure();
+      if (failure) throw failure;
+    });
+  }
+
+  /** Waits only where the device has fallen far behind. */
+  async ready(): Promise<void> {
+    const { submitter, unobserved, collector } = this.#parts;
+    const isBehind =
+      submitter.pendingBytes > MAX_PENDING_BYTES || this.pendingLaunches > MAX_PENDING_LAUNCHES;
+    await (isBehind ? this.#afterIssue(() => submitter.idle(unobserved)) : collector.collectIfDue());
+  }
+
+  /** Waits for all earlier calls and reads, and gives the first failure that none of them has reported. */
+  async drain(): Promise<Error | undefined> {
+    const { submitter } = this.#parts;
+    const settled = this.#afterIssue(() => {
+      submitter.submit();
+      return submitter.settled;
+    });
+    await Promise.allSettled([...this.#waits, settled]);
+    return submitter.failures.firstUnreported();
+  }
+
+  async #afterIssue(action: () => Promise<void>): Promise<void> {
+    const startMs = performance.now();
+    this.#enqueueHeld();
+    const done = new Promise<void>((resolve) => this.#enqueue([], () => resolve(action())));
+    this.#waits.add(done);
+    this.#pump();
+    try {
+      await done;
+    } finally {
+      this.#waits.delete(done);
+      for (const observer of this.#parts.observers) observer.stalled?.(startMs);
+    }
+    const collecting = this.#parts.collector.collectIfDue();
+    if (collecting) await collecting;
+  }
+
+  #enqueueHeld(): void {
+    const held = this.#held;
+    if (held.nodes.length === 0) return;
+    this.#held = new Recording();
+    this.#heldUploadBytes = 0;
+    const graph = held.graph(({ tensorCount }) => tensorCount > 0);
+    // A key leaves out the reasons of grants, which an explanation gives.
+    const program = this.#parts.policy.explaining
+      ? this.schedule(graph)
+      : this.#programs.get(graphKey(graph), () => this.schedule(graph), graph.nodes.length);
+    this.#enqueueRun(graph, program, held.storages, false);
+  }
+
+  #enqueueRun(
+    graph: Graph,
+    program: Program,
+    storages: readonly (Storage | undefined)[],
+    isReplay: boolean,
+  ): void {
+    const { policy, deviceId, executor, pool } = this.#parts;
+    const { schedule } = program;
+    const { items, compiling } = program.prepare();
+    this.#waitingNodeCount += schedule.nodeCount;
+    this.#enqueue(compiling, () => {
+      this.#waitingNodeCount -= schedule.nodeCount;
+      const run = (): void => executor.run(graph, schedule, items, storages);
+      if (isReplay) pool.reserveFor(run);
+      else run();
+    });
+    for (const question of policy.explaining ? schedule.questions : [])
+      question.policy.decide(question.optimisation, deviceId, question.candidates);
+  }
+
+  #enqueue(waits: readonly Promise<void>[], run: () => void): void {
+    const job = { isReady: waits.length === 0, run };
+    if (this.#last && this.#first) this.#last.next = job;
+    else this.#first = job;
+    this.#last = job;
+    if (job.isReady) return;
+    void Promise.all(waits).then(() => {
+      job.isReady = true;
+      this.#pump();
+    });
+  }
+
+  #pump(): void {
+    const { submitter, pool, pipelines } = this.#parts;
+    while (this.#first?.isReady) {
+      const job = this.#first;
+      this.#first = job.next;
+      job.run();
+    }
+    submitter.submit();
+    pool.trim();
+    if (this.#first) return;
+    this.#last = undefined;
+    pipelines.trim();
+  }
+}

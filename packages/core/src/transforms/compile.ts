@@ -1,0 +1,82 @@
+import { invalid } from "../errors.js";
+import { sameView } from "../graph/layout.js";
+import { activeTracer, NO_READING, refuseWhileTracing } from "../tensor/tracer.js";
+import { record, type Traceable } from "./record.js";
+import type { Binding, Trace } from "./trace.js";
+import { flatten, type Tree } from "./tree.js";
+
+/** Of one function. Past it, the least recently used goes. */
+const MAX_TRACES = 64;
+
+export interface CompiledFunction<A extends unknown[], R> {
+  (...given: A): R;
+  /** Traces the function for arguments like these, and compiles its kernels. It runs nothing. */
+  prepare(...given: A): Promise<void>;
+}
+
+class Traces {
+  readonly #body: Traceable;
+  /** The most recently used comes first. They are few, so comparing is cheaper than making a key. */
+  #traces: Trace[] = [];
+
+  constructor(body: Traceable) {
+    this.#body = body;
+  }
+
+  find(given: Tree): { trace: Trace; binding: Binding } {
+    for (const tensor of given.tensors) tensor.checkLive("compile");
+    let similar: Trace | undefined;
+    for (const [at, trace] of this.#traces.entries()) {
+      if (!trace.hasSignature(given) || trace.isStale) continue;
+      similar ??= trace;
+      const binding = trace.bind(given.tensors);
+      if (!binding) continue;
+      if (at > 0) this.#traces.unshift(...this.#traces.splice(at, 1));
+      return { trace, binding };
+    }
+
+    // An argument that has moved is likely to move again, as a slice of a data set does. One trace of a dense copy serves them all.
+    const moved = (similar?.parameters ?? []).flatMap(({ view, isOnlyRead }, at) =>
+      isOnlyRead && !sameView(view, given.tensors[at]?.view ?? view) ? at : [],
+    );
+    for (const relaid of moved.length > 0 ? [moved, []] : [[]]) {
+      const trace = record(this.#body, given, relaid);
+      const binding = trace.bind(given.tensors);
+      if (binding) return { trace: this.#keep(trace), binding };
+      trace.release();
+    }
+    throw new RangeError("A trace does not fit the arguments that it was made from");
+  }
+
+  #keep(trace: Trace): Trace {
+    const kept = this.#traces.filter((other) => !other.isStale).slice(0, MAX_TRACES - 1);
+    for (const other of this.#traces) if (!kept.includes(other)) other.release();
+    this.#traces = [trace, ...kept];
+    return trace;
+  }
+}
+
+/**
+ * A function with the same results, which plans its work once for each set of shapes and then only replays it.
+ * It takes and gives tensors, nested in arrays and plain objects. Other arguments are constants of the trace.
+ * A tensor that `body` closes over is read at each call, and every tensor that it makes and does not return is freed.
+ */
+export function compile<A extends unknown[], R>(body: (...given: A) => R): CompiledFunction<A, R> {
+  if (typeof body !== "function") throw invalid("compile", "expected a function");
+  const traces = new Traces(body as unknown as Traceable);
+
+  function compiled(...given: A): R {
+    // Inside another trace, its calls become part of that one.
+    if (activeTracer()) return body(...given);
+    const tree = flatten(given);
+    const { trace, binding } = traces.find(tree);
+    return trace.replay(tree.tensors, binding) as R;
+  }
+
+  function prepare(...given: A): Promise<void> {
+    refuseWhileTracing("prepare", NO_READING, prepare);
+    return new Promise((resolve) => resolve(traces.find(flatten(given)).trace.prepare()));
+  }
+
+  return Object.assign(compiled, { prepare });
+}

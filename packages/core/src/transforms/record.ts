@@ -1,0 +1,133 @@
+// Runs a function once on stand-ins for its tensors, and makes a trace of the calls.
+
+import { denseView } from "@samebit/generators";
+import { invalid } from "../errors.js";
+import { copyPrimitive } from "../graph/copy.js";
+import type { Graph, GraphBuffer, Node } from "../graph/graph.js";
+import { sizeBytesOf } from "../graph/layout.js";
+import { isThenable } from "../memory/scope.js";
+import { Storage } from "../memory/storage.js";
+import { Tensor, type Runtime } from "../tensor/tensor.js";
+import { Tracer } from "../tensor/tracer.js";
+import { overwrittenBuffers, Trace, type Result } from "./trace.js";
+import { flatten, unflatten, type Tree } from "./tree.js";
+
+export type Traceable = (...given: never[]) => unknown;
+
+/** A stand-in shares its argument's storage, so that the trace sees which tensors share memory. A `relaid` one is dense, and apart. */
+function standInFor(tensor: Tensor, isRelaid: boolean): Tensor {
+  const view = isRelaid ? denseView(tensor.dtype, tensor.shape) : tensor.view;
+  return new Tensor(tensor.home, isRelaid ? new Storage(sizeBytesOf(view)) : tensor.memory.storage, view, []);
+}
+
+function resultOf(
+  tensor: Tensor,
+  at: number,
+  all: readonly Tensor[],
+  standIns: readonly Tensor[],
+  tracer: Tracer,
+): Result {
+  tensor.checkLive("compile");
+  tracer.enter("compile", tensor.runtime.engine, [tensor]);
+  if (standIns.includes(tensor)) return { kind: "argument", place: standIns.indexOf(tensor) };
+  if (!tracer.made.has(tensor)) return { kind: "captured", tensor };
+  if (all.indexOf(tensor) < at) return { kind: "repeated", place: all.indexOf(tensor) };
+  return { kind: "made", buffer: tracer.recording.bufferOf(tensor.memory.storage), view: tensor.view };
+}
+
+/**
+ * Each call of the function would upload its constants anew. So where it writes to one, or returns it, each
+ * replay works on a copy. This gives the graph with those copies, whose sources are its last buffers.
+ */
+function withCopiedConstants(
+  graph: Graph,
+  constants: readonly Tensor[],
+  buffersOf: readonly number[],
+  returned: ReadonlySet<number>,
+  runtime: Runtime,
+): Graph {
+  const buffers: GraphBuffer[] = [...graph.buffers];
+  const call = { policy: runtime.engine.policy.snapshot("tensor"), origin: undefined, isTraced: true };
+  const copies = constants.map(({ view }, at): Node => {
+    const buffer = buffersOf[at] ?? 0;
+    const sizeBytes = sizeBytesOf(view);
+    buffers[buffer] = { sizeBytes, isNew: true, isWanted: returned.has(buffer) };
+    const source = buffers.push({ sizeBytes, isNew: false, isWanted: true }) - 1;
+    const [inputs, outputs] = [[{ buffer: source, view }], [{ buffer, view }]];
+    return { primitive: copyPrimitive, attributes: {}, inputs, outputs, effect: "writes", words: [], call };
+  });
+  return { nodes: [...copies, ...graph.nodes], buffers };
+}
+
+function callOnce(tracer: Tracer, body: Traceable, given: unknown): unknown {
+  const returned = tracer.trace(() => body(...(given as never[])));
+  if (isThenable(returned)) Promise.resolve(returned).catch(() => undefined);
+  if (tracer.refusal) throw tracer.refusal;
+  if (isThenable(returned))
+    throw invalid("compile", "the function must not be async; read its results after the call");
+  return returned;
+}
+
+function finish(
+  tracer: Tracer,
+  tokens: readonly unknown[],
+  standIns: readonly Tensor[],
+  returned: Tree,
+): Trace {
+  const { recording } = tracer;
+  const results = returned.tensors.map((tensor, at, all) => resultOf(tensor, at, all, standIns, tracer));
+  const captured = [...tracer.captured] as Tensor[];
+  const runtime = [...standIns, ...captured, ...(tracer.made as Set<Tensor>)][0]?.home;
+  const bufferOf = ({ memory }: Tensor): number => recording.bufferOf(memory.storage);
+  const uploads = tracer.constants as Tensor[];
+  const held = [...captured, ...uploads];
+  // Each must have its buffer before the graph is taken.
+  const [parameterBuffers, heldBuffers] = [standIns.map(bufferOf), held.map(bufferOf)];
+
+  const kept = new Set(results.flatMap((result) => (result.kind === "made" ? result.buffer : [])));
+  const recorded = recording.graph((storage, isNew) => !isNew || kept.has(recording.bufferOf(storage)));
+  const changing = new Set([...kept, ...overwrittenBuffers(recorded)]);
+  const copied = uploads.filter((constant) => changing.has(bufferOf(constant)));
+  const graph = runtime
+    ? withCopiedConstants(recorded, copied, copied.map(bufferOf), kept, runtime)
+    : recorded;
+  const isHeld = new Set(heldBuffers);
+  const fixed = recording.storages.map((storage, buffer) =>
+    isHeld.has(buffer) && !graph.buffers[buffer]?.isNew ? storage : undefined,
+  );
+
+  const isShared = (buffer: number, at: number): boolean =>
+    isHeld.has(buffer) || parameterBuffers.some((other, place) => other === buffer && place !== at);
+  return new Trace({
+    runtime,
+    tokens,
+    parameters: standIns.map(({ view, disposed: isDisposed }, at) => {
+      const buffer = parameterBuffers[at] ?? 0;
+      return { buffer, view, isDisposed, isOnlyRead: !changing.has(buffer) && !isShared(buffer, at) };
+    }),
+    graph,
+    fixed: [...fixed, ...copied.map(({ memory }) => memory.storage)],
+    captured,
+    constants: uploads,
+    resultTokens: returned.tokens,
+    results,
+  });
+}
+
+/** `relaid` are the places of the tensors to trace as if they were dense. */
+export function record(body: Traceable, { tokens, tensors }: Tree, relaid: readonly number[]): Trace {
+  const tracer = new Tracer();
+  try {
+    for (const { runtime } of tensors) tracer.enter("compile", runtime.engine, []);
+    const standIns = tracer.trace(() => tensors.map((tensor, at) => standInFor(tensor, relaid.includes(at))));
+    const returned = callOnce(tracer, body, unflatten({ tokens, tensors: standIns }));
+    return finish(tracer, tokens, standIns, flatten(returned));
+  } catch (error) {
+    for (const { claim } of tracer.constants) claim.release();
+    throw error;
+  } finally {
+    for (const { claim } of tracer.made) claim.release();
+    const pool = tracer.engine?.pool;
+    if (pool) for (const storage of tracer.recording.storages) storage.release(pool);
+  }
+}

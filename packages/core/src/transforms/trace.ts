@@ -1,0 +1,164 @@
+// What one tracing of a function recorded, and how that is run again on other arguments.
+
+import type { View } from "@samebit/generators";
+import type { Program } from "../execute/program.js";
+import type { Graph } from "../graph/graph.js";
+import { isDense, sameShape, sameView } from "../graph/layout.js";
+import { Storage } from "../memory/storage.js";
+import { Tensor, type Runtime } from "../tensor/tensor.js";
+import type { Claimant } from "../tensor/tracer.js";
+import { matcherOf, unflatten, type Tree } from "./tree.js";
+
+export interface Parameter {
+  readonly buffer: number;
+  readonly view: View;
+  /** The function only reads it, so a copy would serve as well. */
+  readonly isOnlyRead: boolean;
+  /** The function disposes it. */
+  readonly isDisposed: boolean;
+}
+
+export type Result =
+  | { readonly kind: "argument"; readonly place: number }
+  | { readonly kind: "captured"; readonly tensor: Tensor }
+  /** A tensor that an earlier result is too. */
+  | { readonly kind: "repeated"; readonly place: number }
+  | { readonly kind: "made"; readonly buffer: number; readonly view: View };
+
+export interface TraceParts {
+  /** None where the function made no call, and took no tensor. */
+  readonly runtime: Runtime | undefined;
+  readonly tokens: readonly unknown[];
+  readonly parameters: readonly Parameter[];
+  readonly graph: Graph;
+  /** By buffer: the storage of each captured tensor and constant. */
+  readonly fixed: readonly (Storage | undefined)[];
+  /** They are held, so that none is collected while the trace can still run. */
+  readonly captured: readonly Claimant[];
+  /** The trace's own, which are released with it. */
+  readonly constants: readonly Claimant[];
+  readonly resultTokens: readonly unknown[];
+  readonly results: readonly Result[];
+}
+
+/** The memory of one replay. */
+export interface Binding {
+  /** By buffer. */
+  readonly storages: (Storage | undefined)[];
+  /** The places of the arguments that are laid out otherwise than when traced, and so are copied first. */
+  readonly copied: readonly number[];
+}
+
+/** The buffers with values from before, which the graph changes. */
+export function overwrittenBuffers({ nodes, buffers }: Graph): Set<number> {
+  const written = nodes.flatMap(({ effect, outputs }) => (effect === "views" ? [] : outputs));
+  return new Set(written.flatMap(({ buffer }) => (buffers[buffer]?.isNew ? [] : buffer)));
+}
+
+/** Rises whenever a call might choose otherwise than it did. */
+const revisionOf = (runtime: Runtime | undefined): number =>
+  runtime ? runtime.engine.policy.revision + runtime.engine.tuning.revision : 0;
+
+export class Trace {
+  readonly parameters: readonly Parameter[];
+  readonly #parts: TraceParts;
+  readonly #program: Program | undefined;
+  readonly #matches: (tokens: readonly unknown[]) => boolean;
+  readonly #revision: number;
+  readonly #overwritten: readonly number[];
+
+  constructor(parts: TraceParts) {
+    const { runtime, graph } = parts;
+    this.parameters = parts.parameters;
+    this.#parts = parts;
+    this.#program = runtime?.engine.queue.schedule(graph);
+    this.#matches = matcherOf(parts.tokens);
+    this.#revision = revisionOf(runtime);
+    this.#overwritten = [...overwrittenBuffers(graph)];
+  }
+
+  /** The policy or the tuning has changed since, or a tensor that it captured is gone. */
+  get isStale(): boolean {
+    const { runtime, captured } = this.#parts;
+    if (!runtime) return false;
+    return (
+      runtime.engine.isClosed ||
+      revisionOf(runtime) !== this.#revision ||
+      captured.some(({ claim }) => claim.isReleased)
+    );
+  }
+
+  /** Whether the arguments have its structure, constants, types and shapes. */
+  hasSignature({ tokens, tensors }: Tree): boolean {
+    return (
+      this.#matches(tokens) &&
+      this.parameters.every(({ view }, at) => {
+        const tensor = tensors[at];
+        return (
+          tensor?.dtype === view.type &&
+          tensor.home === this.#parts.runtime &&
+          sameShape(tensor.shape, view.shape)
+        );
+      })
+    );
+  }
+
+  /** For arguments with its signature. `undefined` where their layouts, or the memory that they share, need another trace. */
+  bind(tensors: readonly Tensor[]): Binding | undefined {
+    const storages = this.#parts.fixed.slice();
+    const copied: number[] = [];
+    for (const [at, { buffer, view, isOnlyRead }] of this.parameters.entries()) {
+      const given = tensors[at]?.memory;
+      if (!given || (storages[buffer] ?? given.storage) !== given.storage) return undefined;
+      storages[buffer] = given.storage;
+      if (sameView(given.view, view)) continue;
+      if (!isOnlyRead || !isDense(view)) return undefined;
+      copied.push(at);
+    }
+    if (this.#overwritten.length === 0) return { storages, copied };
+
+    // The schedule takes buffers to be apart, so memory that is written must be only one of them.
+    const written = new Map(this.#overwritten.map((buffer) => [storages[buffer], buffer]));
+    return storages.every((storage, buffer) => (written.get(storage) ?? buffer) === buffer)
+      ? { storages, copied }
+      : undefined;
+  }
+
+  /** Resolves once every kernel is compiled, and rejects if one cannot be. */
+  async prepare(): Promise<void> {
+    if (this.#program) await this.#program.compile(this.#parts.graph);
+  }
+
+  replay(tensors: readonly Tensor[], { storages, copied }: Binding): unknown {
+    const { runtime, graph, results, resultTokens } = this.#parts;
+    const copies = copied.flatMap((place) => {
+      const [copy, parameter] = [tensors[place]?.denseCopy("compile"), this.parameters[place]];
+      if (copy && parameter) storages[parameter.buffer] = copy.memory.storage;
+      return copy ?? [];
+    });
+
+    const given: Tensor[] = [];
+    for (const result of results) {
+      if (result.kind === "made") {
+        const storage = (storages[result.buffer] ??= new Storage(
+          graph.buffers[result.buffer]?.sizeBytes ?? 0,
+        ));
+        given.push(new Tensor(runtime, storage, result.view, tensors));
+      } else if (result.kind === "captured") given.push(result.tensor);
+      else
+        given.push(...(result.kind === "argument" ? tensors : given).slice(result.place, result.place + 1));
+    }
+
+    if (runtime && this.#program) {
+      for (const storage of storages) storage?.retain();
+      runtime.engine.queue.replay(graph, this.#program, storages);
+    }
+    for (const copy of copies) copy.dispose();
+    for (const [at, { isDisposed }] of this.parameters.entries()) if (isDisposed) tensors[at]?.dispose();
+    return unflatten({ tokens: resultTokens, tensors: given });
+  }
+
+  release(): void {
+    for (const { claim } of this.#parts.constants) claim.release();
+  }
+}

@@ -1,0 +1,98 @@
+// Tensors nested in arrays and plain objects, as transformed functions take and give them.
+
+import { invalid } from "../errors.js";
+import { isTensor, type Tensor } from "../tensor/tensor.js";
+
+const MAX_DEPTH = 64;
+
+const [TENSOR, ARRAY, OBJECT] = [Symbol("tensor"), Symbol("array"), Symbol("object")];
+
+/** By its prototype's prototype, since an object from another realm has another `Object.prototype`. */
+function isPlain(value: unknown): value is Readonly<Record<string, unknown>> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** A value taken apart. The tokens spell its structure, and hold whatever is not a tensor. */
+export interface Tree {
+  readonly tokens: readonly unknown[];
+  readonly tensors: readonly Tensor[];
+}
+
+export function flatten(root: unknown): Tree {
+  const tokens: unknown[] = [];
+  const tensors: Tensor[] = [];
+  function visit(value: unknown, depth: number): void {
+    if (depth > MAX_DEPTH)
+      throw invalid(
+        "compile",
+        `arguments and results may be nested ${MAX_DEPTH} deep, and must not hold themselves`,
+      );
+    if (isTensor(value)) {
+      tokens.push(TENSOR);
+      tensors.push(value);
+    } else if (Array.isArray(value)) {
+      tokens.push(ARRAY, value.length);
+      for (const item of value) visit(item, depth + 1);
+    } else if (isPlain(value)) {
+      const keys = Object.keys(value);
+      tokens.push(OBJECT, keys.length);
+      for (const key of keys) {
+        tokens.push(key);
+        visit(value[key], depth + 1);
+      }
+    } else tokens.push(value);
+  }
+  visit(root, 0);
+  return { tokens, tensors };
+}
+
+export function unflatten({ tokens, tensors }: Tree): unknown {
+  let [token, tensor] = [0, 0];
+  function next(): unknown {
+    const kind = tokens[token++];
+    if (kind === TENSOR) return tensors[tensor++];
+    if (kind !== ARRAY && kind !== OBJECT) return kind;
+    const count = { length: tokens[token++] as number };
+    return kind === ARRAY
+      ? Array.from(count, next)
+      : Object.fromEntries(Array.from(count, () => [tokens[token++], next()] as [string, unknown]));
+  }
+  return next();
+}
+
+/** A typed array's contents at one moment. A program often refills one array, so its identity says nothing. */
+class Contents {
+  readonly #kind: unknown;
+  readonly #bytes: Uint8Array;
+
+  constructor(array: ArrayBufferView) {
+    this.#kind = array.constructor;
+    this.#bytes = bytesOf(array).slice();
+  }
+
+  matches(value: unknown): boolean {
+    if (
+      !ArrayBuffer.isView(value) ||
+      value.constructor !== this.#kind ||
+      value.byteLength !== this.#bytes.length
+    )
+      return false;
+    return bytesOf(value).every((byte, at) => byte === this.#bytes[at]);
+  }
+}
+
+function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+/** Gives a test of whether other tokens spell the same structure and constants. */
+export function matcherOf(tokens: readonly unknown[]): (others: readonly unknown[]) => boolean {
+  const kept = tokens.map((token) => (ArrayBuffer.isView(token) ? new Contents(token) : token));
+  return (others) =>
+    others.length === kept.length &&
+    kept.every((token, at) =>
+      token instanceof Contents ? token.matches(others[at]) : Object.is(token, others[at]),
+    );
+}
