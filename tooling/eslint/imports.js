@@ -101,6 +101,6 @@ export const packages = [
   {
     folder: "apps/bench",
     allowed: [...published, "examples", "drivers"],
-    order: ["*", "contenders/", "cases/", "report/", "main.ts"],
+    order: ["*", "libraries/", "cases/", "report/", "main.ts"],
   },
 ];
