@@ -84,7 +84,7 @@ describe("the product has the oracle's bits", () => {
     ["a query over a corpus", "f32", [1, 9001, 384], "nt"],
     ["columns longer than a segment", "f32", [401, 2, 4700], "nn"],
     ["many small batches", "f32", [5, 6, 7, 5000], "nt"],
-    ["many small batches of few rows", "f32", [2, 23, 40, 3000], "nn"],
+    ["many small batches of few rows", "f32", [4, 23, 3, 3000], "nn"],
     ["a split axpy", "f32", [2, 300, 5000], "nn"],
     ["a split dot product", "f64", [1, 1, 70001], "nn"],
     ["a split Gram matrix", "f16", [33, 35, 4096], "tn"],

@@ -26,6 +26,8 @@ const MAX_SKINNY_ROWS = 4;
 
 /** A larger B leaves the caches while tiles walk down its columns. */
 const MAX_UNPACKED_BYTES = 2 ** 16;
+/** More, over all batches, comes from main memory, which is faster to read row by row. */
+const MAX_UNPACKED_TOTAL_BYTES = 2 ** 20;
 
 /** The bytes of one row of a block's sums. They bound what each kernel keeps in cache. */
 const BLOCK_ROW_BYTES = { tiled: 1024, dots: 4096, axpy: 16384, unpacked: MAX_UNPACKED_BYTES };
@@ -71,7 +73,7 @@ export function transposed(product: Product): Product {
 
 export function variantOf(
   type: OperandType,
-  { m, n, k, aLine, aDepth, bLine, bDepth, cColumn }: Product,
+  { batches, m, n, k, aLine, aDepth, bLine, bDepth, cColumn }: Product,
   target: CompilerTarget,
 ): Variant {
   const adjacency = (lines: number, line: number, depth: number): Adjacency => {
@@ -83,7 +85,9 @@ export function variantOf(
     return { type, kernel: "tiled", tile: tileFor(type, m, n, target), a: adjacency(m, aLine, aDepth), b };
   if (b !== "lines") return { type, kernel: "dots", rows: m, b };
   const sumBytes = sumBytesOf(type);
-  const isSmall = k <= MATMUL_CHUNK_LENGTH && k * Math.max(n * sumBytes, bDepth) <= MAX_UNPACKED_BYTES;
+  const bBytes = k * Math.max(n * sumBytes, bDepth);
+  const isSmall =
+    k <= MATMUL_CHUNK_LENGTH && bBytes <= Math.min(MAX_UNPACKED_BYTES, MAX_UNPACKED_TOTAL_BYTES / batches);
   const isPlain = elementBytes[type] === sumBytes && cColumn === sumBytes;
   return { type, kernel: isSmall && isPlain ? "unpacked" : "axpy", rows: m };
 }

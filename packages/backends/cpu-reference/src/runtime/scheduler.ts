@@ -39,6 +39,8 @@ export class Scheduler {
   /** The last move that ended a slice. While it is the running command, it only waits for the next turn. */
   #paused = 0;
   #stagedBytes = 0;
+  /** A used staging buffer, kept while others wait. The collector is slow to take them from a steady producer. */
+  #spare: Uint8Array | undefined;
 
   constructor(parts: SchedulerParts) {
     this.#parts = parts;
@@ -111,15 +113,21 @@ export class Scheduler {
 
   #stage(address: number, bytes: Uint8Array): void {
     const { heap, queue } = this.#parts;
-    const copy = new Uint8Array(bytes);
-    this.#stagedBytes += copy.length;
+    const { length } = bytes;
+    const fits = this.#spare && this.#spare.length >= length && this.#spare.length <= 2 * length;
+    const staging = (fits ? this.#spare : undefined) ?? new Uint8Array(length);
+    if (fits) this.#spare = undefined;
+    staging.set(bytes);
+    this.#stagedBytes += staging.length;
     queue.post(
       this.#numbered(() => {
-        heap.bytes.set(copy, address);
-        this.#stagedBytes -= copy.length;
+        heap.bytes.set(staging.subarray(0, length), address);
+        this.#stagedBytes -= staging.length;
+        if (this.#stagedBytes === 0) this.#spare = undefined;
+        else if (staging.length > (this.#spare?.length ?? 0)) this.#spare = staging;
       }),
     );
-    this.#use(address, copy.length);
+    this.#use(address, length);
   }
 
   /** A program that never awaits gives the queue no turn of the event loop, so its writes advance it. */
