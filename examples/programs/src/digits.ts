@@ -49,9 +49,11 @@ const correct = guesses.filter((guess, at) => guess === unknown.labels[at]).leng
 const times: number[] = [];
 for (let run = 0; run < TIMED_RUNS; run++) {
   const start = performance.now();
-  score().dispose();
+  const timed = score();
   await runtime.finish();
   times.push(performance.now() - start);
+  // Only now, because work that nothing can read is not run.
+  timed.dispose();
 }
 const medianMs = times.sort((a, b) => a - b)[TIMED_RUNS >> 1] ?? NaN;
 
