@@ -200,6 +200,7 @@ test.each([
   "README.md",
   "../../README.md",
   "../backends/cpu-reference/README.md",
+  "../../docs/compile.md",
   "../../docs/kernels.md",
   "../../docs/optimiser.md",
   "../../docs/runtime.md",
