@@ -24,7 +24,7 @@ function checkedAxis(call: Call, x: Tensor, { axis = -1 }: AxisOptions): number 
   return normaliseAxis(call.name, axis, x.shape.length);
 }
 
-function plan(node: Node<Normalisation & { readonly axis: number }>, planner: Planner): void {
+function plan(node: Node<Readonly<Normalisation> & { readonly axis: number }>, planner: Planner): void {
   const { axis, ...form } = node.attributes;
   const [[x, ...parameters], [result]] = [node.inputs, node.outputs];
   if (!x || !result) return;
