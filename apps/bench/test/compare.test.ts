@@ -66,6 +66,7 @@ test("an encoder is timed, and agrees with onnxruntime where that is installed",
   await run("encoder-cpu-batch");
   const own = results()[0].measurements.filter(({ implementation }) => implementation.library === "samebit");
   expect(own.map(({ implementation, failure }) => [implementation.calls, failure])).toEqual([
+    ["compiled", undefined],
     ["plain", undefined],
   ]);
   for (const [{ medianMs, error }] of own.map(({ timings }) => timings)) {

@@ -13,6 +13,12 @@ const ENCODERS: Record<string, Encoder> = {
   token: { ...bert, layers: 12, width: 768, batch: 1, tokens: 1 },
 };
 
+/** For compiled calls, by backend and encoder. */
+const TARGETS: Record<string, Record<string, number>> = {
+  cpu: { tiny: 0.5, token: 0.7 },
+  vulkan: { batch: 0.8 },
+};
+
 /** A model as small as tiny can be faster on one thread. */
 const ONNXRUNTIME: Implementation[] = [
   { label: "onnxruntime-node", library: "onnxruntime" },
@@ -20,8 +26,11 @@ const ONNXRUNTIME: Implementation[] = [
 ];
 const PYTORCH: Implementation[] = [{ label: "PyTorch", library: "cublas" }];
 
-function rowsOf(subject: Implementation, peers: Implementation[]): Comparison["rows"] {
-  return [[{ ...subject, calls: "plain" }, peers]];
+function rowsOf(subject: Implementation, peers: Implementation[], name: string): Comparison["rows"] {
+  return [
+    [{ ...subject, calls: "compiled" }, peers, TARGETS[subject.backend ?? ""]?.[name]],
+    [{ ...subject, calls: "plain" }, peers],
+  ];
 }
 
 export const encoderCases: readonly Case[] = PROCESSORS.flatMap((subject) =>
@@ -31,7 +40,7 @@ export const encoderCases: readonly Case[] = PROCESSORS.flatMap((subject) =>
       title: `${name} encoder`,
       tasks,
       unit: "ms",
-      rows: rowsOf(subject, ONNXRUNTIME),
+      rows: rowsOf(subject, ONNXRUNTIME, name),
     }),
   ),
 );
@@ -45,6 +54,6 @@ export const gpuEncoderCases: readonly Case[] = Object.entries(ENCODERS)
       title: `${name} encoder`,
       tasks,
       unit: "ms",
-      rows: ["vulkan", "opencl", "webgpu"].flatMap((backend) => rowsOf(onGpu(backend), PYTORCH)),
+      rows: ["vulkan", "opencl", "webgpu"].flatMap((backend) => rowsOf(onGpu(backend), PYTORCH, name)),
     }),
   );

@@ -1,4 +1,13 @@
-import { createRuntime, listDevices, matmul, matmulVariant, multiply, reshape, slice } from "@samebit/core";
+import {
+  compile,
+  createRuntime,
+  listDevices,
+  matmul,
+  matmulVariant,
+  multiply,
+  reshape,
+  slice,
+} from "@samebit/core";
 import { softmax, topK, writeRows, zeros, type Grant, type Runtime, type Tensor } from "@samebit/core";
 import { cpu } from "@samebit/cpu-reference";
 import { opencl } from "@samebit/opencl-ffi";
@@ -34,14 +43,16 @@ async function upload(
   return reshape(whole, shape);
 }
 
-function encoderWork(runtime: Runtime, encoder: Encoder): Work {
+function encoderWork(runtime: Runtime, encoder: Encoder, { calls }: Setup): Work {
   const load = ({ values, shape }: HostArray): Tensor<"f32"> => runtime.tensor(values, shape);
   const [input, layers] = [load(encoderInput(encoder)), encoderLayers(encoder, load)];
   const forward = (x: Tensor<"f32">): Tensor<"f32"> => encode(x, layers, encoder.heads);
-  return { compute: () => [runtime.scope(() => forward(input))] };
+  if (calls !== "compiled") return { compute: () => [runtime.scope(() => forward(input))] };
+  const compiled = compile(forward);
+  return { compute: () => [compiled(input)] };
 }
 
-async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Promise<Work> {
+async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work> {
   switch (task.kind) {
     case "product": {
       const { m, n, k, dtype, transposeA, transposeB, mode, exponent } = task;
@@ -54,7 +65,7 @@ async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Pro
       const writes: [Tensor, Tensor][] = [];
       if (mode === "new-operands") writes.push([a, await operand(0, a.shape.with(0, 1))]);
       if (mode?.startsWith("new-")) writes.push([b, await operand(1, b.shape.with(0, 1))]);
-      const options = { transposeA, transposeB, matrixUnits };
+      const options = { transposeA, transposeB, matrixUnits: setup.matrixUnits };
       const compute = (): Tensor[] => {
         for (const [target, firstRow] of writes) writeRows(target, firstRow);
         return [matmul(a, b, options)];
@@ -79,7 +90,7 @@ async function workOf(runtime: Runtime, task: Task, { matrixUnits }: Setup): Pro
       return { compute };
     }
     case "encoder":
-      return encoderWork(runtime, task);
+      return encoderWork(runtime, task, setup);
     case "program": {
       const run = PROGRAMS[task.name](runtime, task.m);
       return { compute: () => [runtime.scope(run)] };
