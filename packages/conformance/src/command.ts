@@ -121,7 +121,11 @@ export async function main(interpreter: Plugin): Promise<void> {
     async (plugin, { device = plugin.name, launches }) => {
       const report = await soak({ backends: [plugin], device }, launches);
       const line = `${report.launches} launches; memory ${report.flat ? "is flat" : "grows"}: ${report.residentMiB.join(" ")} MiB`;
-      return { passed: report.flat, data: report, lines: [line] };
+      return {
+        passed: report.flat,
+        data: report,
+        lines: [line, `of which JavaScript objects: ${report.heapMiB.join(" ")} MiB`],
+      };
     },
   ).option("--launches <count>", "how many to make", count, 1_000_000);
 
