@@ -56,6 +56,29 @@ describe("arguments and results", () => {
     expect([f.traces, ...(await Promise.all(results.map(valuesOf)))]).toEqual([2, [2], [2], [6]]);
   });
 
+  test("so does an object of a class, by its fields", async () => {
+    const runtime = await compiled.open();
+    const model = new (class {
+      layers = new Map([["first", floats(runtime, 1)]]);
+      factor = 1;
+    })();
+    const f = counting(({ layers, factor }) => multiply(layers.get("first"), factor));
+    const results = [f(model), f(model)];
+    model.layers.set("first", floats(runtime, 2));
+    results.push(f(model), f(Object.assign(model, { factor: 3 })));
+    expect([f.traces, ...(await Promise.all(results.map(valuesOf))).flat()]).toEqual([3, 1, 1, 2, 6]);
+  });
+
+  test("what it keeps outlives the caller's scope", async () => {
+    const runtime = await compiled.open();
+    const f = compile((x) => [add(x.keep(), 1).keep(), add(x, 2), x]);
+    for (let round = 0; round < 2; round++) {
+      let results;
+      runtime.scope(() => void (results = f(floats(runtime, 1))));
+      expect(results.map(({ disposed }) => disposed)).toEqual([false, true, false]);
+    }
+  });
+
   test("a moving slice, or another layout, is traced at most once more", async () => {
     const runtime = await compiled.open();
     const data = reshape(arange(runtime, 40, { dtype: "f32" }), [20, 2]);
@@ -248,6 +271,9 @@ describe("tracing refuses", () => {
     expect(() => compile(async (y) => add(y, 1))(x)).toThrow("must not be async");
     expect(() => compile(() => outside.dispose())()).toThrow("a tensor from outside cannot be disposed");
     expect(() => compile((y) => [add(y, 1), zeros(other, [1])])(x)).toThrow("only one runtime");
+    expect(() => compile((cache) => void cache.push(add(x, 1)))([])).toThrow("must not change the arrays");
+    expect(() => compile((state) => void (state.x = add(state.x, 1)))({ x })).toThrow("must not change");
+    expect(() => compile((y) => new Map([["y", add(y, 1)]]))(x)).toThrow("in arrays and plain objects");
     let escaped;
     compile((y) => void (escaped = add(y, 1)))(x);
     expect(() => add(escaped, 1)).toThrow("exists only inside the compiled function");

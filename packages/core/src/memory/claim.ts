@@ -8,6 +8,8 @@ import type { Storage } from "./storage.js";
 export class Claim implements Scoped {
   scope: Scope | undefined;
   isReleased = false;
+  /** The program has taken it out of every scope. */
+  isKept = false;
   readonly #storage: Storage;
   readonly #claims: Claims | undefined;
 

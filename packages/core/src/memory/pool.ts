@@ -6,6 +6,8 @@ import { DeviceError, type Capabilities, type Device, type DeviceBuffer } from "
 /** Idle buffers may total this much, or as much as is in use if that is more. */
 const IDLE_BYTES = 256 * 2 ** 20;
 const IDLE_BUFFERS = 1024;
+/** A loop may call several compiled functions in turn. */
+const REMEMBERED_REPLAYS = 8;
 const EXACT_SIZES_FROM_BYTES = 16 * 2 ** 20;
 
 /** Eight sizes to each doubling, so that nearby shapes share buffers. Large ones waste nothing. */
@@ -27,6 +29,8 @@ export class Pool {
   /** Oldest first. */
   readonly #idle = new Set<DeviceBuffer>();
   #retired: DeviceBuffer[] = [];
+  /** What each of the last few replays used for itself. */
+  readonly #replayBytes: number[] = [];
   #reservedBytes = 0;
   /** Since `reserveFor` began. */
   #released: Set<DeviceBuffer> | undefined;
@@ -70,8 +74,10 @@ export class Pool {
     const released = (this.#released = new Set<DeviceBuffer>());
     work();
     this.#released = undefined;
-    this.#reservedBytes = 0;
-    for (const { sizeBytes } of released) this.#reservedBytes += sizeBytes;
+    let bytes = 0;
+    for (const { sizeBytes } of released) bytes += sizeBytes;
+    if (this.#replayBytes.push(bytes) > REMEMBERED_REPLAYS) this.#replayBytes.shift();
+    this.#reservedBytes = Math.max(...this.#replayBytes);
   }
 
   /** Frees the oldest idle buffers until the rest are within the bound. No launch may be waiting for submission. */

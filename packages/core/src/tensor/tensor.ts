@@ -161,6 +161,7 @@ export class Tensor<T extends DType = DType> {
   /** Takes it out of its scope, so that it lives until it is disposed or forgotten. */
   keep(): this {
     this.#claim.moveTo(undefined);
+    this.#claim.isKept = true;
     return this;
   }
 

@@ -1,6 +1,7 @@
 import { invalid } from "../errors.js";
 import { sameView } from "../graph/layout.js";
 import { activeTracer, NO_READING, refuseWhileTracing } from "../tensor/tracer.js";
+import { withParts } from "./constants.js";
 import { record, type Traceable } from "./record.js";
 import type { Binding, Trace } from "./trace.js";
 import { flatten, type Tree } from "./tree.js";
@@ -25,9 +26,10 @@ class Traces {
 
   find(given: Tree): { trace: Trace; binding: Binding } {
     for (const tensor of given.tensors) tensor.checkLive("compile");
+    const constants = withParts(given.tokens);
     let similar: Trace | undefined;
     for (const [at, trace] of this.#traces.entries()) {
-      if (!trace.hasSignature(given) || trace.isStale) continue;
+      if (!trace.hasSignature(constants, given.tensors) || trace.isStale) continue;
       similar ??= trace;
       const binding = trace.bind(given.tensors);
       if (!binding) continue;

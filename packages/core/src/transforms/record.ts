@@ -7,9 +7,10 @@ import type { Graph, GraphBuffer, Node } from "../graph/graph.js";
 import { sizeBytesOf } from "../graph/layout.js";
 import { isThenable } from "../memory/scope.js";
 import { Storage } from "../memory/storage.js";
-import { Tensor, type Runtime } from "../tensor/tensor.js";
+import { isTensor, Tensor, type Runtime } from "../tensor/tensor.js";
 import { Tracer } from "../tensor/tracer.js";
-import { overwrittenBuffers, Trace, type Result } from "./trace.js";
+import { matcherOf, withParts } from "./constants.js";
+import { overwrittenBuffers, Trace, type Result, type TraceParts } from "./trace.js";
 import { flatten, unflatten, type Tree } from "./tree.js";
 
 export type Traceable = (...given: never[]) => unknown;
@@ -32,7 +33,12 @@ function resultOf(
   if (standIns.includes(tensor)) return { kind: "argument", place: standIns.indexOf(tensor) };
   if (!tracer.made.has(tensor)) return { kind: "captured", tensor };
   if (all.indexOf(tensor) < at) return { kind: "repeated", place: all.indexOf(tensor) };
-  return { kind: "made", buffer: tracer.recording.bufferOf(tensor.memory.storage), view: tensor.view };
+  return {
+    kind: "made",
+    buffer: tracer.recording.bufferOf(tensor.memory.storage),
+    view: tensor.view,
+    isKept: tensor.claim.isKept,
+  };
 }
 
 /**
@@ -59,18 +65,33 @@ function withCopiedConstants(
   return { nodes: [...copies, ...graph.nodes], buffers };
 }
 
-function callOnce(tracer: Tracer, body: Traceable, given: unknown): unknown {
+const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((item, at) => Object.is(item, b[at]));
+
+/** Calls the function, and refuses whatever a replay could not repeat. */
+function callOnce(tracer: Tracer, body: Traceable, standIns: Tree): Tree {
+  const given = unflatten(standIns);
   const returned = tracer.trace(() => body(...(given as never[])));
   if (isThenable(returned)) Promise.resolve(returned).catch(() => undefined);
   if (tracer.refusal) throw tracer.refusal;
   if (isThenable(returned))
     throw invalid("compile", "the function must not be async; read its results after the call");
-  return returned;
+
+  const after = flatten(given);
+  if (!sameItems(after.tokens, standIns.tokens) || !sameItems(after.tensors, standIns.tensors))
+    throw invalid(
+      "compile",
+      "the function must not change the arrays and objects that it is given; return new ones",
+    );
+  const results = flatten(returned);
+  if (withParts(results.tokens).some((part) => isTensor(part) && tracer.made.has(part)))
+    throw invalid("compile", "the function must return its tensors alone, or in arrays and plain objects");
+  return results;
 }
 
 function finish(
   tracer: Tracer,
-  tokens: readonly unknown[],
+  matches: TraceParts["matches"],
   standIns: readonly Tensor[],
   returned: Tree,
 ): Trace {
@@ -100,10 +121,10 @@ function finish(
     isHeld.has(buffer) || parameterBuffers.some((other, place) => other === buffer && place !== at);
   return new Trace({
     runtime,
-    tokens,
-    parameters: standIns.map(({ view, disposed: isDisposed }, at) => {
+    matches,
+    parameters: standIns.map(({ view, disposed: isDisposed, claim: { isKept } }, at) => {
       const buffer = parameterBuffers[at] ?? 0;
-      return { buffer, view, isDisposed, isOnlyRead: !changing.has(buffer) && !isShared(buffer, at) };
+      return { buffer, view, isDisposed, isKept, isOnlyRead: !changing.has(buffer) && !isShared(buffer, at) };
     }),
     graph,
     fixed: [...fixed, ...copied.map(({ memory }) => memory.storage)],
@@ -120,8 +141,8 @@ export function record(body: Traceable, { tokens, tensors }: Tree, relaid: reado
   try {
     for (const { runtime } of tensors) tracer.enter("compile", runtime.engine, []);
     const standIns = tracer.trace(() => tensors.map((tensor, at) => standInFor(tensor, relaid.includes(at))));
-    const returned = callOnce(tracer, body, unflatten({ tokens, tensors: standIns }));
-    return finish(tracer, tokens, standIns, flatten(returned));
+    const matches = matcherOf(tokens);
+    return finish(tracer, matches, standIns, callOnce(tracer, body, { tokens, tensors: standIns }));
   } catch (error) {
     for (const { claim } of tracer.constants) claim.release();
     throw error;

@@ -7,15 +7,16 @@ import { isDense, sameShape, sameView } from "../graph/layout.js";
 import { Storage } from "../memory/storage.js";
 import { Tensor, type Runtime } from "../tensor/tensor.js";
 import type { Claimant } from "../tensor/tracer.js";
-import { matcherOf, unflatten, type Tree } from "./tree.js";
+import { unflatten } from "./tree.js";
 
 export interface Parameter {
   readonly buffer: number;
   readonly view: View;
   /** The function only reads it, so a copy would serve as well. */
   readonly isOnlyRead: boolean;
-  /** The function disposes it. */
+  /** The function disposes it, or keeps it. */
   readonly isDisposed: boolean;
+  readonly isKept: boolean;
 }
 
 export type Result =
@@ -23,12 +24,13 @@ export type Result =
   | { readonly kind: "captured"; readonly tensor: Tensor }
   /** A tensor that an earlier result is too. */
   | { readonly kind: "repeated"; readonly place: number }
-  | { readonly kind: "made"; readonly buffer: number; readonly view: View };
+  | { readonly kind: "made"; readonly buffer: number; readonly view: View; readonly isKept: boolean };
 
 export interface TraceParts {
   /** None where the function made no call, and took no tensor. */
   readonly runtime: Runtime | undefined;
-  readonly tokens: readonly unknown[];
+  /** Whether the tokens of other arguments, with their parts, are those that it was made from. */
+  readonly matches: (constants: readonly unknown[]) => boolean;
   readonly parameters: readonly Parameter[];
   readonly graph: Graph;
   /** By buffer: the storage of each captured tensor and constant. */
@@ -63,7 +65,6 @@ export class Trace {
   readonly parameters: readonly Parameter[];
   readonly #parts: TraceParts;
   readonly #program: Program | undefined;
-  readonly #matches: (tokens: readonly unknown[]) => boolean;
   readonly #revision: number;
   readonly #overwritten: readonly number[];
 
@@ -72,7 +73,6 @@ export class Trace {
     this.parameters = parts.parameters;
     this.#parts = parts;
     this.#program = runtime?.engine.queue.schedule(graph);
-    this.#matches = matcherOf(parts.tokens);
     this.#revision = revisionOf(runtime);
     this.#overwritten = [...overwrittenBuffers(graph)];
   }
@@ -89,9 +89,9 @@ export class Trace {
   }
 
   /** Whether the arguments have its structure, constants, types and shapes. */
-  hasSignature({ tokens, tensors }: Tree): boolean {
+  hasSignature(constants: readonly unknown[], tensors: readonly Tensor[]): boolean {
     return (
-      this.#matches(tokens) &&
+      this.#parts.matches(constants) &&
       this.parameters.every(({ view }, at) => {
         const tensor = tensors[at];
         return (
@@ -143,7 +143,8 @@ export class Trace {
         const storage = (storages[result.buffer] ??= new Storage(
           graph.buffers[result.buffer]?.sizeBytes ?? 0,
         ));
-        given.push(new Tensor(runtime, storage, result.view, tensors));
+        const tensor = new Tensor(runtime, storage, result.view, tensors);
+        given.push(result.isKept ? tensor.keep() : tensor);
       } else if (result.kind === "captured") given.push(result.tensor);
       else
         given.push(...(result.kind === "argument" ? tensors : given).slice(result.place, result.place + 1));
@@ -154,7 +155,10 @@ export class Trace {
       runtime.engine.queue.replay(graph, this.#program, storages);
     }
     for (const copy of copies) copy.dispose();
-    for (const [at, { isDisposed }] of this.parameters.entries()) if (isDisposed) tensors[at]?.dispose();
+    for (const [at, { isDisposed, isKept }] of this.parameters.entries()) {
+      if (isDisposed) tensors[at]?.dispose();
+      else if (isKept) tensors[at]?.keep();
+    }
     return unflatten({ tokens: resultTokens, tensors: given });
   }
 

@@ -61,38 +61,3 @@ export function unflatten({ tokens, tensors }: Tree): unknown {
   }
   return next();
 }
-
-/** A typed array's contents at one moment. A program often refills one array, so its identity says nothing. */
-class Contents {
-  readonly #kind: unknown;
-  readonly #bytes: Uint8Array;
-
-  constructor(array: ArrayBufferView) {
-    this.#kind = array.constructor;
-    this.#bytes = bytesOf(array).slice();
-  }
-
-  matches(value: unknown): boolean {
-    if (
-      !ArrayBuffer.isView(value) ||
-      value.constructor !== this.#kind ||
-      value.byteLength !== this.#bytes.length
-    )
-      return false;
-    return bytesOf(value).every((byte, at) => byte === this.#bytes[at]);
-  }
-}
-
-function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
-}
-
-/** Gives a test of whether other tokens spell the same structure and constants. */
-export function matcherOf(tokens: readonly unknown[]): (others: readonly unknown[]) => boolean {
-  const kept = tokens.map((token) => (ArrayBuffer.isView(token) ? new Contents(token) : token));
-  return (others) =>
-    others.length === kept.length &&
-    kept.every((token, at) =>
-      token instanceof Contents ? token.matches(others[at]) : Object.is(token, others[at]),
-    );
-}
