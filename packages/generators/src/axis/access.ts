@@ -7,7 +7,7 @@ import type { Capabilities } from "@samebit/plugin-api";
 import type { SlotView } from "../elementwise/job.js";
 import { range } from "../lists.js";
 import { bindView, type Binding, type View } from "../plan.js";
-import { AXIS, type Dimension } from "./lines.js";
+import { OUTER, type Dimension } from "./lines.js";
 
 export type Word = Expr<"u32">;
 
@@ -21,6 +21,8 @@ export interface Place {
   readonly aligned?: boolean;
   /** Lanes past this position on the axis load it instead, and store nothing. */
   readonly last?: Word;
+  /** With it, the lanes follow `outer` whatever the kernel's direction, and those past this line repeat it. */
+  readonly lastOuter?: Word;
 }
 
 /** The positions on the axis of a vector that follows it. */
@@ -45,10 +47,11 @@ export function addressOf({ offset, strides }: View, direction: Dimension): Addr
     declare(k) {
       const start = k.scalar("offset", "u32");
       const steps = fixed.map((stride) => stride ?? k.scalar("stride", "u32"));
-      return ({ outer, inner, at, last }, lane) =>
+      return ({ outer, inner, at, last, lastOuter }, lane) =>
         [outer, inner, at].reduce((index, first, dimension) => {
-          const coordinate = dimension === direction ? first.add(lane) : first;
-          const held = last && dimension === AXIS ? coordinate.min(last) : coordinate;
+          const coordinate = dimension === (lastOuter ? OUTER : direction) ? first.add(lane) : first;
+          const bound = [lastOuter, undefined, last][dimension];
+          const held = bound ? coordinate.min(bound) : coordinate;
           return index.add(held.mul(steps[dimension] ?? 0));
         }, start);
     },
@@ -78,14 +81,15 @@ export function bindLines(
   const { binding, offset } = bindView(slot, view, capabilities);
   const address = addressOf({ ...view, offset }, direction);
   const step = view.strides[direction];
+  const stepAt = ({ lastOuter }: Place): number | undefined => (lastOuter ? undefined : step);
 
   function access(k: KernelBuilder, array: ArrayRef): Access {
     const index = address.declare(k);
     return {
       load(place) {
         const { lanes, aligned = false, last } = place;
-        if (step === 0) return array.load(index(place, 0)).splat(lanes);
-        if (step === 1 && !last) return array.load(index(place, 0), { lanes, aligned });
+        if (stepAt(place) === 0) return array.load(index(place, 0)).splat(lanes);
+        if (stepAt(place) === 1 && !last) return array.load(index(place, 0), { lanes, aligned });
         return k.vector(range(lanes).map((lane) => array.load(index(place, lane))));
       },
       store(place, value) {
@@ -93,7 +97,7 @@ export function bindLines(
         const { at, lanes, aligned = false } = whole;
         const storeLane = (lane: number): void => array.store(index(whole, lane), value.lane(lane));
         if (last) for (const lane of range(lanes)) k.if(at.add(lane).le(last), () => storeLane(lane));
-        else if (step === 1) array.store(index(whole, 0), value, { aligned });
+        else if (stepAt(place) === 1) array.store(index(whole, 0), value, { aligned });
         else range(lanes).forEach(storeLane);
       },
     };

@@ -16,7 +16,7 @@ import { AXIS, denseLines, isScattered, linesOf, sizesOf } from "./lines.js";
 import { LANES, SEGMENT } from "./order.js";
 import { addJob } from "./pieces.js";
 import { addReduction } from "./reduction.js";
-import { worthKeeping } from "./reuse.js";
+import { LEAST_COST, worthKeeping } from "./reuse.js";
 import { numberType, reductionType } from "./statistics.js";
 import { keptBy, routeOf } from "./walks/choose.js";
 
@@ -59,8 +59,12 @@ class ChainPlanner {
       }
       const job = this.#jobOf(nodes, [...targets, ...this.#lineValuesLeaving(nodes)]);
       const costly = worthKeeping(job, "buffer");
-      if (this.#isOneLaunch(job, costly)) this.#addOneLaunch(job);
-      else if (costly.length > 0) this.#storeCostly(pick(costly, 0));
+      if (this.#isOneLaunch(job, costly)) {
+        this.#addOneLaunch(job);
+        continue;
+      }
+      const shared = costly[0] ?? this.#streamsToJoin(job);
+      if (shared) this.#storeShared(shared);
       else this.#advanceStatistic(fold, nodes);
     }
   }
@@ -139,17 +143,27 @@ class ChainPlanner {
     this.#markStored(job.outputs.map(({ value }) => value));
   }
 
-  /** Where an elementwise pass will end the chain, the value can wait in the output that this pass overwrites. */
-  #storeCostly(value: Value): void {
+  /** Where an elementwise pass will end the chain, one value can wait in the output that this pass overwrites. */
+  #spareOutputFor(value: Value): SlotView | undefined {
     const { nodes, outputs } = this.#graph;
     const { inner, length } = sizesOf(this.#positions);
     const [output, ...others] = outputs.filter(({ perLine }) => !perLine);
     const endsInPass = length > (inner > 1 ? LANES : SEGMENT);
-    if (endsInPass && output?.type === value.type && others.length === 0 && !this.#places.has(value)) {
-      const place = this.#output(output);
-      const isFree = [...this.#places.values()].filter(({ slot }) => slot === place.slot).length === 1;
-      if (isFree && !nodes.some(({ sources }) => sources.includes(output))) this.#places.set(value, place);
-    }
+    if (!endsInPass || output?.type !== value.type || others.length > 0) return undefined;
+    const place = this.#output(output);
+    const isTaken = [...this.#places.values()].filter(({ slot }) => slot === place.slot).length > 1;
+    return isTaken || nodes.some(({ sources }) => sources.includes(output)) ? undefined : place;
+  }
+
+  /** A processor reads an outer axis of several tensors slowly, so even their sum is stored if that takes no memory. */
+  #streamsToJoin(job: AxisJob): Value | undefined {
+    if (!this.#draft.capabilities.serialLanes || sizesOf(job.positions).inner === 1) return undefined;
+    return worthKeeping(job, "buffer", LEAST_COST.workgroup).find((value) => this.#spareOutputFor(value));
+  }
+
+  #storeShared(value: Value): void {
+    const place = this.#places.get(value) ?? this.#spareOutputFor(value);
+    if (place) this.#places.set(value, place);
     this.store([value]);
   }
 

@@ -16,7 +16,7 @@ const OPERATION_COSTS: Partial<Record<Operation, number>> = {
 const LOAD_COST = 3;
 
 /** The least work that is worth keeping in workgroup memory, and in a buffer. */
-export const LEAST_COST = { workgroup: 6, buffer: 12 };
+export const LEAST_COST = { workgroup: 4, buffer: 12 };
 
 const programCosts = new WeakMap<ElementProgram, number>();
 
@@ -45,7 +45,11 @@ export function costOf(nodes: readonly MapNode[]): number {
 }
 
 /** The values that the job should compute only once, in the order in which its passes make them. */
-export function worthKeeping({ nodes, outputs }: AxisJob, where: keyof typeof LEAST_COST): Value[] {
+export function worthKeeping(
+  { nodes, outputs }: AxisJob,
+  where: keyof typeof LEAST_COST,
+  leastCost = LEAST_COST[where],
+): Value[] {
   const maps = nodes.filter(isMap).filter(({ perLine }) => !perLine);
   const passes = [...nodes.filter(isFold).map(({ sources }) => sources), outputs.map(({ value }) => value)];
   const kept: Value[] = [];
@@ -57,7 +61,7 @@ export function worthKeeping({ nodes, outputs }: AxisJob, where: keyof typeof LE
     const later = passes.slice(at + 1).flat();
     const readLater = [...later, ...inputsOf(workFor(later, [...kept, ...resultsOf(own)]))];
     for (const value of resultsOf(own.filter(({ internal }) => where === "workgroup" || !internal))) {
-      if (readLater.includes(value) && costOf(workFor([value])) >= LEAST_COST[where]) kept.push(value);
+      if (readLater.includes(value) && costOf(workFor([value])) >= leastCost) kept.push(value);
     }
   }
   return kept;

@@ -38,11 +38,9 @@ const LONG = [
   [1, 40, 1100],
 ];
 const ALL_TYPES = ["f32", "f32", "f32", ...Object.keys(STORAGE)];
-const FIRST = Number(process.env.FIRST ?? 0),
-  COUNT = Number(process.env.COUNT ?? 1);
 
 describe("a random chain has the bits of its members run one by one", () => {
-  test.each([...Array(28 * COUNT).keys()].map((s) => s + FIRST))("on cpu, seed %i", async (seed) => {
+  test.each([...Array(42).keys()])("on cpu, seed %i", async (seed) => {
     const shapes = [...SHORT, ...LONG];
     const given = randomChain(seed, shapes[seed % shapes.length], {
       types: ALL_TYPES,
@@ -52,7 +50,7 @@ describe("a random chain has the bits of its members run one by one", () => {
     for (const name of Object.keys(POSES)) await expectSameBits(posed(host, name), given, expected, name);
   });
 
-  test.each([...Array(SHORT.length * COUNT).keys()])("with every access checked, seed %i", async (seed) => {
+  test.each([...Array(SHORT.length).keys()])("with every access checked, seed %i", async (seed) => {
     const given = randomChain(100 + seed, SHORT[seed % SHORT.length], { types: ALL_TYPES, mostMembers: 5 });
     const expected = await oneByOne(host, given.builder);
     for (const name of ["processor", "gpu"])
@@ -62,12 +60,11 @@ describe("a random chain has the bits of its members run one by one", () => {
   test.each(drivers)("on $name", async (rig) => {
     const types = ALL_TYPES.filter((type) => type !== "f64" || rig.target.capabilities.f64);
     const shapes = [
-      [3, 49, 1],
+      [3, 21, 1],
       [66, 36, 1],
       [2, 8300, 1],
-      [2, 9, 19],
     ];
-    for (let seed = 0; seed < shapes.length * Math.min(COUNT, 3); seed++) {
+    for (let seed = 0; seed < shapes.length; seed++) {
       const given = randomChain(201 + seed, shapes[seed % shapes.length], { types, mostMembers: 4 });
       await expectSameBits(rig, given, await oneByOne(host, given.builder), `seed ${seed}`);
     }

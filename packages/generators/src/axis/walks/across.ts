@@ -19,7 +19,7 @@ const SERIAL_LINES = 64;
 /** A line of `short` length has one element in each lane, so it is folded in index order. */
 type Form = "short" | "whole" | "lane";
 
-function acrossSegment(k: KernelBuilder, line: Place, length: Word, form: Form): Segment {
+export function acrossSegment(k: KernelBuilder, line: Place, length: Word, form: Form): Segment {
   const { lanes } = line;
   const visit = (at: Word): Visit => ({
     place: { ...line, at },

@@ -12,11 +12,13 @@ import { statisticsOf, type AxisJob } from "../job.js";
 import { sizesOf } from "../lines.js";
 import { BLOCK, LANES, SEGMENT } from "../order.js";
 import { identityOf, masked, running, sharedStates, stateBytes } from "../statistics.js";
+import { acrossSegment } from "./across.js";
 import { numberSegments, type Extent, type Segment, type Visit, type Walk } from "./walk.js";
+
+const SHORT_LINES = 4;
 
 function serialSegment(k: KernelBuilder, { line, start, end }: Extent, next: Place, lanes: Lanes): Segment {
   const tail = end.sub(end.and(lanes - 1));
-  const usedLanes = end.sub(start).min(LANES);
   const visitAt = (at: Word, count: Lanes, last?: Word): Visit => ({
     place: { ...line, at, lanes: count, ...(last && { last }) },
     positions: positionsFrom(k, at, count),
@@ -31,7 +33,7 @@ function serialSegment(k: KernelBuilder, { line, start, end }: Extent, next: Pla
       for (const group of range(LANES / lanes))
         totals.store(k.u32(group * lanes), identityOf(k, fold, lanes));
       k.for({ start, end, step: BLOCK }, (block) => {
-        k.for({ end: usedLanes, step: lanes }, (lane) => {
+        k.for({ end: LANES, step: lanes }, (lane) => {
           const sum = running(k, fold, lanes);
           const first = block.add(lane);
           k.for({ start: first, end: block.add(BLOCK).min(tail), step: LANES }, (at) =>
@@ -47,7 +49,7 @@ function serialSegment(k: KernelBuilder, { line, start, end }: Extent, next: Pla
         });
       });
       const total = running(k, fold, 1);
-      k.for(usedLanes, (lane) => total.add(totals.load(lane, 1)));
+      k.for(LANES, (lane) => total.add(totals.load(lane, 1)));
       return total.get();
     },
 
@@ -55,23 +57,45 @@ function serialSegment(k: KernelBuilder, { line, start, end }: Extent, next: Pla
   };
 }
 
-export function alongSerial(job: AxisJob, lanes: Lanes, capabilities: Capabilities): Walk {
+/**
+ * With `anyLength`, the kernel has a second branch for lines of up to `LANES` elements, which takes several
+ * lines to a vector. That needs an inner size of one.
+ */
+export function alongSerial(
+  job: AxisJob,
+  lanes: Lanes,
+  anyLength: boolean,
+  capabilities: Capabilities,
+): Walk {
   const { length } = sizesOf(job.positions);
   const segments = numberSegments(job);
-  const items = shareItems(segments.count, length, capabilities);
+  const short = anyLength && length <= LANES;
+  const linesEach = short ? SHORT_LINES : 1;
+  const items = shareItems(Math.ceil(segments.count / linesEach), length * linesEach, capabilities);
   return {
     ...items,
-    key: `serial ${lanes}`,
+    key: `serial ${lanes}${anyLength ? " any length" : ""}`,
     stateBytes: LANES * stateBytes(statisticsOf(job)),
-    keeping: { least: Math.ceil(length / LANES) * LANES, most: SEGMENT },
-    scalars: [...items.scalars, ...segments.scalars, segments.count - 1],
+    keeping: { least: Math.ceil(length / LANES) * LANES * linesEach, most: SEGMENT },
+    scalars: [...items.scalars, ...segments.scalars, segments.count - 1, short ? length : 0],
     declare(k) {
       const [forEachItem, locate] = [items.declare(k), segments.declare(k)];
-      const lastItem = k.scalar("lastItem", "u32");
-      return (body) =>
-        forEachItem((item) =>
-          body(serialSegment(k, locate(item), locate(item.add(1).min(lastItem)).line, lanes)),
-        );
+      const [last, shortLength] = [k.scalar("lastSegment", "u32"), k.scalar("shortLength", "u32")];
+      return (body) => {
+        const along = (item: Word): void =>
+          body(serialSegment(k, locate(item), locate(item.add(1).min(last)).line, lanes));
+        const across = (item: Word): void => {
+          const first = { outer: item.mul(SHORT_LINES), inner: k.u32(0), at: k.u32(0) };
+          body(acrossSegment(k, { ...first, lanes: SHORT_LINES, lastOuter: last }, shortLength, "short"));
+        };
+        if (!anyLength) forEachItem(along);
+        else
+          k.if(
+            shortLength.eq(0),
+            () => forEachItem(along),
+            () => forEachItem(across),
+          );
+      };
     },
   };
 }

@@ -19,7 +19,7 @@ import type { Walk } from "./walk.js";
 
 /**
  * Jobs within both limits take one kernel whatever their length, so a line that grows, as attention's do in
- * decoding, compiles nothing new. Kernels for particular lengths would save them only microseconds.
+ * decoding, compiles nothing new.
  */
 const SMALL_JOB = { lines: 64, elements: 2 ** 17 };
 
@@ -38,8 +38,8 @@ export interface Kept {
 }
 
 function isSmall({ positions }: AxisJob): boolean {
-  const { lines, length } = sizesOf(positions);
-  return lines <= SMALL_JOB.lines && lines * length <= SMALL_JOB.elements;
+  const { inner, lines, length } = sizesOf(positions);
+  return inner === 1 && lines <= SMALL_JOB.lines && lines * length <= SMALL_JOB.elements;
 }
 
 /** Vectors wider than the processor's own give it independent chains to overlap, and whole cache lines. */
@@ -57,7 +57,7 @@ function walkAlong(job: AxisJob, target: Target): Walk | undefined {
   if (job.lanesApart || leadOf(job).strides[AXIS] !== 1) return undefined;
   if (!small && sizesOf(job.positions).length <= LANES) return undefined;
   const lanes = serialVector(target);
-  if (lanes !== undefined) return alongSerial(job, lanes, capabilities);
+  if (lanes !== undefined) return alongSerial(job, lanes, small, capabilities);
   const teams = teamsFor(job, capabilities);
   // Unrolled steps are too much code where every fma is emulated.
   if (!teams || !(small || arithmetic.fusedFma)) return undefined;
