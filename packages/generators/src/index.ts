@@ -42,7 +42,6 @@ export { planWindowCopy, type WindowCopy } from "./operators/window.js";
 export type { LineChain, LineMember } from "./axis/chain.js";
 export { planLineChain } from "./axis/plan.js";
 export { linesOf } from "./axis/lines.js";
-export { planNormalisation, planReduction, type NormalisationRequest } from "./axis/normalisation.js";
 export type { Normalisation } from "./axis/normalisers.js";
 export { reductionType, type Reduction } from "./axis/statistics.js";
 export { softmaxSwitches } from "./axis/switches.js";

@@ -3,19 +3,19 @@
 // The launches cover the window, so the cost does not depend on the whole. A whole past the binding limit is
 // cut along the axis, and each piece's launch moves only the elements that lie in it.
 
-import { Expr, buildKernel, type KernelBuilder } from "@samebit/kernel/internal";
+import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import { carrierType, type ElementType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { halves, sliceView } from "../elementwise/job.js";
 import type { ElementPass } from "../elementwise/pass.js";
 import { planPass } from "../elementwise/plan.js";
 import { pick, range } from "../lists.js";
-import { bindView, elementCount, type Plan, type Step, type Target, type View } from "../plan.js";
+import { bindView, type Plan, type Step, type Target, type View } from "../plan.js";
 
 export interface WindowCopy {
   /** `read` makes the window `whole[start : start + length]` along the axis, and `write` does the reverse. */
   readonly direction: "read" | "write";
-  /** Both have one type. Their shapes differ only along the axis, where the window is no longer. */
+  /** Both have one type. Their shapes differ only along the axis, where the window is no longer. It is not empty. */
   readonly whole: View;
   readonly window: View;
   readonly axis: number;
@@ -158,7 +158,7 @@ function pieceStep(piece: Piece, isCut: boolean, capabilities: Capabilities): St
     declare: (k) => declare(k, form),
   };
   const shape = dimensions.map(({ length }) => length);
-  return { ...planPass({ shape, inputs: [], outputs: [] }, pass, capabilities), takesArguments: false };
+  return { ...planPass({ shape, inputs: [], outputs: [] }, pass, capabilities), takesArguments: [] };
 }
 
 function planPiece(piece: Piece, wholeLength: number, capabilities: Capabilities): Step[] {
@@ -182,21 +182,6 @@ function planPiece(piece: Piece, wholeLength: number, capabilities: Capabilities
   });
 }
 
-/** An empty window still has its start checked. */
-function findingStep(start: View, capabilities: Capabilities): Step {
-  const { binding, offset } = bindView(START, start, capabilities);
-  const build = (k: KernelBuilder): void => {
-    const starts = k.input("start", "i32");
-    k.output("finding", "i32").store(0, starts.load(k.scalar("offset", "u32")));
-  };
-  return {
-    program: { key: "window start", build: () => buildKernel({ name: "window", workgroupSize: 1 }, build) },
-    buffers: [binding, FINDING_BINDING],
-    scalars: [offset],
-    grid: [1, 1, 1],
-  };
-}
-
 /**
  * The slots are the source, the start, the target and a workspace. With a start out of range, a write writes
  * nothing and a read gives zeros.
@@ -205,10 +190,7 @@ export function planWindowCopy(copy: WindowCopy, { capabilities }: Target): Plan
   const [wholeLength, length] = [pick(copy.whole.shape, copy.axis), pick(copy.window.shape, copy.axis)];
   const lastStart = wholeLength - length;
   return {
-    steps:
-      elementCount(copy.window.shape) === 0
-        ? [findingStep(copy.start, capabilities)]
-        : planPiece({ ...copy, wholeFirst: 0, windowFirst: 0, lastStart }, wholeLength, capabilities),
+    steps: planPiece({ ...copy, wholeFirst: 0, windowFirst: 0, lastStart }, wholeLength, capabilities),
     workspaces: [{ sizeBytes: FINDING_BINDING.sizeBytes }],
     indexCheck: {
       slot: FINDING,

@@ -2,7 +2,14 @@
 
 import { elementBytes } from "@samebit/kernel/ir";
 import { expect } from "vitest";
-import { arangeProgram, argumentWords, castProgram, denseView, elementCount } from "../../src/index.js";
+import {
+  activations,
+  arangeProgram,
+  argumentWords,
+  castProgram,
+  denseView,
+  elementCount,
+} from "../../src/index.js";
 import { operatorProgram, planElements, planLineChain, reductionType } from "../../src/index.js";
 import { difference, seeded, TYPES } from "../matmul/oracle.js";
 import { runPlan } from "../matmul/rig.js";
@@ -13,6 +20,22 @@ export const STORAGE = {
 };
 
 const FLOATS = ["f32", "f64", "f16", "bf16"];
+
+const OPERATORS = {
+  identity: (x) => x,
+  add: (a, b) => a.add(b),
+  subtract: (a, b) => a.sub(b),
+  multiply: (a, b) => a.mul(b),
+  divide: (a, b) => a.div(b),
+  maximum: (a, b) => a.max(b),
+  less: (a, b) => a.lt(b),
+  square: (x) => x.mul(x),
+  abs: (x) => x.abs(),
+  sqrt: (x) => x.sqrt(),
+  exp: (x) => x.exp(),
+  tanh: (x) => x.tanh(),
+  gelu: activations.gelu,
+};
 
 /** The axes that an input steps through, fastest first. */
 const LAYOUTS = { dense: [2, 1, 0], transposed: [1, 2, 0], weight: [1], line: [2, 0], shared: [2, 1] };
@@ -64,9 +87,10 @@ export class ChainBuilder {
   apply(name, ...operands) {
     const isNumber = (operand) => typeof operand === "number";
     const sources = operands.filter((operand) => !isNumber(operand));
+    const operator = { name, emit: OPERATORS[name], result: name === "less" ? "bool" : undefined };
     const kinds = operands.map((operand) => (isNumber(operand) ? "argument" : "input"));
     return this.#element(
-      operatorProgram(name, sources.at(-1).type, kinds),
+      operatorProgram(operator, sources.at(-1).type, kinds),
       sources,
       operands.filter(isNumber),
     );
@@ -183,16 +207,6 @@ export function randomChain(seed, shape, { types, mostMembers = 10, mostOperands
   return { builder: c, outputs: outputs.slice(c.inputs.length - mostOperands) };
 }
 
-export function run(rig, plan, inputs, outputs, words) {
-  const steps = plan.steps.map(({ takesArguments: places = [], ...step }) => ({
-    ...step,
-    scalars: [...step.scalars, ...(places === true ? words : (places || []).map((at) => words[at]))],
-  }));
-  for (const { buffers } of steps)
-    expect(buffers.length).toBeLessThan(rig.target.capabilities.limits.maxBindings);
-  return runPlan(rig, { ...plan, steps }, inputs, outputs);
-}
-
 /** Runs each member alone, and gives the contents of every value. */
 export async function oneByOne(rig, builder) {
   const { shape } = builder;
@@ -215,9 +229,14 @@ export async function oneByOne(rig, builder) {
       outputs: [sources.length],
     };
     const plan = program
-      ? { steps: planElements(job, rig.target.capabilities) }
+      ? {
+          steps: planElements(job, rig.target.capabilities).map((step) => ({
+            ...step,
+            takesArguments: [...words.keys()],
+          })),
+        }
       : planLineChain(alone, rig.target);
-    const [data] = await run(
+    const [data] = await runPlan(
       rig,
       plan,
       sources.map((source) => source.data),
@@ -239,8 +258,11 @@ export function numbersOf(type, data) {
 
 export async function runChain(rig, { builder, outputs }, options = {}) {
   const plan = planLineChain({ ...builder.chain(outputs), ...options }, rig.target);
+  // Scalars that spill take one more binding.
+  for (const { buffers } of plan.steps)
+    expect(buffers.length).toBeLessThan(rig.target.capabilities.limits.maxBindings);
   const inputs = builder.inputs.map(({ data }) => data);
-  return run(
+  return runPlan(
     rig,
     plan,
     inputs,

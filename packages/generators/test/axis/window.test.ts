@@ -63,7 +63,7 @@ async function expectCopy(rig, { direction, type, shape, axis, length, start, la
         [plan.indexCheck.slot, 4],
       ]) {
         contents.push(new Uint8Array(sizeBytes));
-        if (sizeBytes > 0) await device.read(allocated[slot], 0, contents.at(-1));
+        await device.read(allocated[slot], 0, contents.at(-1));
       }
     },
   };
@@ -86,8 +86,6 @@ describe.each(rigs)("a window on $name", (rig) => {
   test.each(["read", "write"])("%s, at starts in and out of range", async (direction) => {
     for (const start of [0, 5, 6, 7, -1, 2 ** 31 - 1, -(2 ** 31)])
       await expectCopy(rig, { direction, type: "f32", shape: [3, 8, 12], axis: 1, length: 2, start });
-    for (const start of [8, 9])
-      await expectCopy(rig, { direction, type: "f32", shape: [3, 8], axis: 1, length: 0, start });
   });
 
   test.each(["read", "write"])("%s, of narrow types and past the binding limit", async (direction) => {
