@@ -1,4 +1,5 @@
 export type { Capabilities, DriverFault } from "./capabilities.js";
+export { collectGarbage } from "./collect-garbage.js";
 export { DeviceError, type DeviceErrorCode, type DeviceErrorOptions } from "./device-error.js";
 export type { CompileOptions, Device } from "./device.js";
 export type { BufferRange, DeviceBuffer, Launch, Pipeline } from "./launch.js";

@@ -41,6 +41,12 @@ export interface Policy<V extends Vocabulary = SamebitVocabulary> extends Policy
   fuse(members: readonly Snapshot<V>[]): Snapshot<V>;
 }
 
+/** A trie of fused snapshots, by their members. */
+interface Fused {
+  snapshot?: FrozenSnapshot;
+  readonly longer: WeakMap<object, Fused>;
+}
+
 /** Bounds memory where kernel names are made up without end. */
 const MAX_CACHED_SNAPSHOTS = 4096;
 
@@ -61,6 +67,8 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
   let restricted: ReadonlyMap<string, string> = new Map();
   let nextOrder = 0;
   let revision = 0;
+  let fused: Fused = { longer: new WeakMap() };
+  let fusedCount = 0;
 
   const givenTo = (kernel: string | undefined): readonly Given[] => scopes.get(kernel) ?? [];
 
@@ -71,6 +79,7 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
 
   function forgetSnapshots(kernel?: string): void {
     revision++;
+    fused = { longer: new WeakMap() };
     for (const cache of [named, generated]) {
       if (kernel === undefined) cache.clear();
       else cache.delete(kernel);
@@ -147,7 +156,16 @@ export function createPolicy(names: Vocabulary): Policy<Vocabulary> {
       const states = members.map((member) => FrozenSnapshot.stateOf(member, owner));
       const [first] = members;
       if (!first) throw new TypeError("Fusing needs at least one snapshot");
-      return members.length === 1 ? first : new FrozenSnapshot(owner, fuseStates(states, givenTo));
+      if (members.length === 1) return first;
+      if (fusedCount > MAX_CACHED_SNAPSHOTS) [fused, fusedCount] = [{ longer: new WeakMap() }, 0];
+      let node = fused;
+      for (const member of members) {
+        let next = node.longer.get(member);
+        if (!next) node.longer.set(member, (next = { longer: new WeakMap() }));
+        node = next;
+      }
+      if (!node.snapshot) fusedCount++;
+      return (node.snapshot ??= new FrozenSnapshot(owner, fuseStates(states, givenTo)));
     },
   };
 }

@@ -7,8 +7,6 @@ import type { Table } from "../terminal/table.js";
 import { checkWritable, writeText } from "../text-files.js";
 import type { Report } from "./report.js";
 
-export type { Report };
-
 const formatOf = (path: string): string => extname(path).toLowerCase();
 
 /** Call it before the work. `taken` are the command's other files. */

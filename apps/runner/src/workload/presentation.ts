@@ -1,6 +1,6 @@
 // What `run` and `verify` show alike of their devices' runs.
 
-import type { Report } from "../report/write.js";
+import type { Report } from "../report/report.js";
 import type { Cell } from "../terminal/table.js";
 import type { DeviceRun, Timing } from "./execute.js";
 

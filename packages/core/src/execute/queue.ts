@@ -72,7 +72,7 @@ export class Queue {
 
   readonly #parts: QueueParts;
   readonly #plans: Plans;
-  readonly #programs = new GenerationalCache<Program>(MAX_CACHED_NODES);
+  readonly #programs = new GenerationalCache<{ isSeen: boolean; program?: Program }>(MAX_CACHED_NODES);
   /** The jobs that wait, as a list: shifting a long array is slow. */
   #first: Job | undefined;
   #last: Job | undefined;
@@ -196,10 +196,17 @@ export class Queue {
     this.#heldUploadBytes = 0;
     const graph = held.graph(({ tensorCount }) => tensorCount > 0);
     // A key leaves out the reasons of grants, which an explanation gives.
-    const program = this.#parts.policy.explaining
-      ? this.schedule(graph)
-      : this.#programs.get(graphKey(graph), () => this.schedule(graph), graph.nodes.length);
+    const program = this.#parts.policy.explaining ? this.schedule(graph) : this.#cachedProgram(graph);
     this.#enqueueRun(graph, program, held.storages, false);
+  }
+
+  /** A schedule is kept only when its graph comes again. Keeping each would burden the collector where none repeats. */
+  #cachedProgram(graph: Graph): Program {
+    const entry = this.#programs.get(graphKey(graph), () => ({ isSeen: false }), graph.nodes.length);
+    const program = entry.program ?? this.schedule(graph);
+    if (entry.isSeen) entry.program = program;
+    entry.isSeen = true;
+    return program;
   }
 
   #enqueueRun(

@@ -1,7 +1,7 @@
 // The garbage collector cannot feel device memory: a forgotten tensor is a few bytes to it. So when a program
 // waits for the device and its memory has grown, the collector is run, and finalisers are given a turn.
 
-import { nodeProcess } from "../platform.js";
+import { collectGarbage } from "@samebit/plugin-api";
 import type { Claims } from "./claim.js";
 import type { Pool } from "./pool.js";
 
@@ -10,20 +10,6 @@ const LEAST_GROWTH_BYTES = 256 * 2 ** 20;
 const TENSOR_BYTES = 4096;
 /** After a collection that freed little, the next waits this many times as long as that one took. */
 const BACK_OFF = 20;
-
-let collectGarbage: (() => void) | undefined;
-
-/** A browser has no such function. There the finalisers' turn is all that can be given. */
-function findCollector(): (() => void) | undefined {
-  const { gc } = globalThis as { gc?: () => void };
-  if (gc || !nodeProcess) return gc;
-  // The flag puts `gc` into each context that is made while it is set.
-  const v8 = nodeProcess.getBuiltinModule("node:v8");
-  v8.setFlagsFromString("--expose-gc");
-  const found: unknown = nodeProcess.getBuiltinModule("node:vm").runInNewContext("globalThis.gc");
-  v8.setFlagsFromString("--no-expose-gc");
-  return typeof found === "function" ? (found as () => void) : undefined;
-}
 
 /** Taken early, so that a test's fake timers cannot hang a read. */
 const { setTimeout: startTimer } = globalThis;
@@ -61,7 +47,7 @@ export class Collector {
   async #collect(beforeBytes: number): Promise<void> {
     const startMs = performance.now();
     this.#leastBytes = this.#leftBytes = beforeBytes;
-    (collectGarbage ??= findCollector())?.();
+    collectGarbage();
     // The first timer may already be due when the finalisers' task is posted.
     await nextTask();
     await nextTask();

@@ -5,7 +5,7 @@
 
 import type { Optimisation, Snapshot } from "@samebit/policy";
 import { epilogueObstacle } from "./epilogue.js";
-import { fusedPolicy, lostGrant, writesAny, type Group, type Uses } from "./group.js";
+import { fusedPolicy, lostGrant, type Group, type Uses } from "./group.js";
 import { isLineTask, lineChainObstacle, lineChainOptimisations } from "./line-chain.js";
 import type { Question, Setting, Task } from "./task.js";
 
@@ -27,7 +27,7 @@ export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, quest
   function join(drafts: readonly Draft[], task: Task): Draft | undefined {
     // Open groups are independent, so their order is free.
     const ordered = drafts.toSorted((a, b) => hasPlannedWork(b) - hasPlannedWork(a));
-    const members = [...ordered.flatMap((draft) => draft.members), task];
+    const members = ([] as Task[]).concat(...ordered.map((draft) => draft.members), task);
     const policy = fusedPolicy(members, setting);
     const obstacle = members.some(isLineTask) ? lineChainObstacle : epilogueObstacle;
     const why = lostGrant(members[0] ?? task, policy, "the consumer") ?? obstacle(members, uses, setting);
@@ -47,16 +47,16 @@ export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, quest
   }
 
   const drafts = new Set<Draft>();
-  /** The open groups that read or write each buffer. */
-  const touching = new Map<number, Draft[]>();
-  const openOn = ({ buffer }: { buffer: number }): Draft[] =>
-    touching.get(buffer)?.filter(({ isOpen }) => isOpen) ?? [];
+  /** By buffer: the group that wrote it last, and the groups that have touched it since it was last written. */
+  const writers: (Draft | undefined)[] = [];
+  const touching: (Draft[] | undefined)[] = [];
 
   for (const task of tasks) {
-    const feeding = new Set(
-      task.inputs.flatMap((input) => openOn(input).filter(({ members }) => writesAny(members, [input]))),
-    );
-    const conflicting = [...feeding, ...task.outputs.flatMap(openOn)];
+    const feeding: Draft[] = [];
+    for (const { buffer } of task.inputs) {
+      const writer = writers[buffer];
+      if (writer?.isOpen && !feeding.includes(writer)) feeding.push(writer);
+    }
 
     let draft: Draft = { members: [task], policy: task.call.policy, isOpen: true };
     const absorbed: Draft[] = [];
@@ -69,13 +69,20 @@ export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, quest
       absorbed.push(candidate);
     }
 
-    for (const other of conflicting) other.isOpen = false;
+    for (const other of feeding) other.isOpen = false;
+    for (const { buffer } of task.outputs) {
+      for (const other of touching[buffer] ?? []) other.isOpen = false;
+      touching[buffer] = [];
+    }
     for (const other of absorbed) drafts.delete(other);
     drafts.add(draft);
-    const buffers = new Set(
-      draft.members.flatMap(({ inputs, outputs }) => [...inputs, ...outputs].map(({ buffer }) => buffer)),
-    );
-    for (const buffer of buffers) touching.set(buffer, [...openOn({ buffer }), draft]);
+    for (const { inputs, outputs } of draft.members) {
+      for (const { buffer } of inputs) (touching[buffer] ??= []).push(draft);
+      for (const { buffer } of outputs) {
+        (touching[buffer] ??= []).push(draft);
+        writers[buffer] = draft;
+      }
+    }
   }
   return [...drafts].map(finish);
 }

@@ -4,6 +4,7 @@ import { composePrograms, type ElementProgram } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
 import type { GraphBuffer, Operand } from "../graph/graph.js";
 import { sameView } from "../graph/layout.js";
+import type { ElementWork } from "../graph/work.js";
 import type { Setting, Task } from "./task.js";
 
 export interface Group {
@@ -109,7 +110,9 @@ export function elementProgram(
   { members, contracts }: Group,
   outputs: readonly Operand[],
 ): { program: ElementProgram; loaded: readonly Operand[] } {
-  const elements = members.flatMap(({ work, ...task }) => (work.kind === "element" ? { ...task, work } : []));
+  const elements = members.filter(
+    (task): task is Task & { work: ElementWork } => task.work.kind === "element",
+  );
   const [first] = members;
   const { loaded, sources, last } = wire(elements, first?.work.kind === "planned" ? first.outputs : []);
   const program = composePrograms({

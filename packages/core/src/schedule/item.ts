@@ -26,6 +26,12 @@ export interface ScheduleItem {
 
 type Computation = Pick<ScheduleItem, "key" | "plan" | "inputs">;
 
+function viewKeys(operands: readonly Operand[]): string {
+  let key = " ";
+  for (const { view } of operands) key += viewKey(view);
+  return key;
+}
+
 function elementComputation(group: Group, outputs: readonly Operand[]): Computation {
   const [only] = group.members;
   const { program, loaded } =
@@ -86,9 +92,8 @@ function plannedComputation(
   if (!parts) throw new RangeError("A prologue was chosen whose operands cannot be reached");
   const { fused, inputs } = parts;
   const before = fused.prologues?.map((prologue) => prologue?.program.key).join("|") ?? "";
-  const views = producer.inputs.map(({ view }) => viewKey(view)).join("");
   return {
-    key: `${work.key} ${views} ${before}+${fused.epilogue?.program.key ?? ""}`,
+    key: `${work.key} ${viewKeys(producer.inputs)} ${before}+${fused.epilogue?.program.key ?? ""}`,
     plan: (target) => work.plan(target, fused),
     inputs,
   };
@@ -109,14 +114,21 @@ export function storedBy({ members }: Group, uses: Uses): readonly Operand[] {
 export function itemOf(group: Group, uses: Uses): ScheduleItem {
   const outputs = storedBy(group, uses);
   const { key, plan, inputs } = computationOf(group, outputs);
-  const tasks = [...(group.prologues ?? []).flatMap((before) => before?.members ?? []), ...group.members];
+  const words: WordSource[] = [];
+  const nodes: number[] = [];
+  for (const part of group.prologues ? [...group.prologues, group] : [group]) {
+    for (const task of part?.members ?? []) {
+      words.push(...task.words);
+      nodes.push(task.node);
+    }
+  }
   return {
-    key: `${key} ${[...inputs, ...outputs].map(({ view }) => viewKey(view)).join("")}`,
+    key: key + viewKeys(inputs) + viewKeys(outputs),
     plan,
     policy: group.policy,
     inputs,
     outputs,
-    words: tasks.flatMap(({ words }) => words),
-    nodes: [...new Set(tasks.map(({ node }) => node))],
+    words,
+    nodes,
   };
 }

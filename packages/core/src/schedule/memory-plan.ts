@@ -23,10 +23,14 @@ export function planMemory(
   graphBufferCount: number,
   reuses: boolean,
 ): MemoryPlan {
-  const used = stages.map(
-    (items) =>
-      new Set(items.flatMap(({ inputs, outputs }) => [...inputs, ...outputs].map(({ buffer }) => buffer))),
-  );
+  const used = stages.map((items) => {
+    const touched: number[] = [];
+    for (const { inputs, outputs } of items) {
+      for (const { buffer } of inputs) touched.push(buffer);
+      for (const { buffer } of outputs) touched.push(buffer);
+    }
+    return touched;
+  });
   const lastStage = buffers.map(() => -1);
   for (const [stage, touched] of used.entries()) for (const buffer of touched) lastStage[buffer] = stage;
 

@@ -1,6 +1,7 @@
 // Getting a closed device's memory back to the system. Only the garbage collector frees a WebAssembly memory,
 // and V8 does not count a shared one as a reason to collect.
 
+import { collectGarbage } from "@samebit/plugin-api";
 import type { Host } from "./host.js";
 
 const MIN_GARBAGE_BYTES = 32 * 2 ** 20;
@@ -16,5 +17,5 @@ export function collect(host: Host, sizeBytes: number): void {
   garbageBytes += sizeBytes;
   if (garbageBytes < Math.max(MIN_GARBAGE_BYTES, host.objectBytes())) return;
   garbageBytes = 0;
-  host.collectGarbage();
+  collectGarbage();
 }

@@ -1,5 +1,5 @@
 // What differs between Node and a browser: how to count cores, start a thread, and reach the engine's flags
-// and its collector. Node's modules come from `process.getBuiltinModule`, which bundlers leave alone.
+// and heap figures. Node's modules come from `process.getBuiltinModule`, which bundlers leave alone.
 
 export interface ThreadEvents {
   readonly onReport: () => void;
@@ -25,34 +25,10 @@ export interface Host {
   enableRelaxedSimd(): void;
   /** The size of the program's JavaScript objects, or 0 where that is unknown. */
   objectBytes(): number;
-  /** Collects now, or gives the engine a reason to do so soon. */
-  collectGarbage(): void;
   /** Waits while the word is zero, where the calling thread may sleep. Elsewhere it returns at once. */
   sleep(words: Int32Array, index: number, timeoutMs: number): void;
   /** Calls back in a later turn of the event loop, with no timer's delay. */
   nextTurn(callback: () => void): void;
-}
-
-let exposedCollector: (() => void) | undefined;
-
-/** The flag gives `gc` to contexts made while it is on, so the program's own globals stay as they are. */
-function collectorOf(node: NodeJS.Process): () => void {
-  const [v8, vm] = [node.getBuiltinModule("node:v8"), node.getBuiltinModule("node:vm")];
-  const find = (): typeof exposedCollector => vm.runInNewContext("globalThis.gc") as typeof exposedCollector;
-  if ((exposedCollector ??= find())) return exposedCollector;
-  v8.setFlagsFromString("--expose-gc");
-  exposedCollector = find();
-  v8.setFlagsFromString("--no-expose-gc");
-  return exposedCollector ?? provokeCollection;
-}
-
-/** V8 starts to collect once array buffers have grown by 64 MiB. One that is never touched takes no real memory. */
-function provokeCollection(): void {
-  try {
-    new ArrayBuffer(2 ** 27);
-  } catch {
-    // The engine has collected before giving up.
-  }
 }
 
 function nodeHost(node: NodeJS.Process): Host {
@@ -74,7 +50,6 @@ function nodeHost(node: NodeJS.Process): Host {
     enableRelaxedSimd: () =>
       node.getBuiltinModule("node:v8").setFlagsFromString("--experimental-wasm-relaxed-simd"),
     objectBytes: () => node.getBuiltinModule("node:v8").getHeapStatistics().used_heap_size,
-    collectGarbage: () => collectorOf(node)(),
     sleep: (words, index, timeoutMs) => void Atomics.wait(words, index, 0, timeoutMs),
     nextTurn: (callback) => setImmediate(callback),
   };
@@ -115,7 +90,6 @@ function browserHost({ navigator, crossOriginIsolated = false, Worker }: Browser
     },
     enableRelaxedSimd: () => undefined,
     objectBytes: () => 0,
-    collectGarbage: provokeCollection,
     sleep: () => undefined,
     nextTurn(callback) {
       const { port1, port2 } = new MessageChannel();
