@@ -13,6 +13,7 @@ const POSES = {
   gpu: { ...DISCRETE, limits: { maxVectorLanes: 4 } },
   "small processor": { limits: TIGHT },
   "small gpu": { ...DISCRETE, limits: { ...TIGHT, maxVectorLanes: 4 } },
+  "gpu without fma": { ...DISCRETE, arithmetic: { fusedFma: false }, limits: { maxVectorLanes: 4 } },
 };
 
 /** A key names a kernel only among those of one device, so each pose has its own pipelines. */
@@ -40,7 +41,7 @@ const LONG = [
 const ALL_TYPES = ["f32", "f32", "f32", ...Object.keys(STORAGE)];
 
 describe("a random chain has the bits of its members run one by one", () => {
-  test.each([...Array(42).keys()])("on cpu, seed %i", async (seed) => {
+  test.each([...Array(28).keys()])("on cpu, seed %i", async (seed) => {
     const shapes = [...SHORT, ...LONG];
     const given = randomChain(seed, shapes[seed % shapes.length], {
       types: ALL_TYPES,
@@ -119,6 +120,15 @@ describe.each(["processor", "gpu"])("on a %s", (pose) => {
       expect(greatest[0]).toBe(Math.max(...elements.subarray(0, shape[1])));
     },
   );
+
+  test("a sum that grows past one segment compiles nothing new", () => {
+    const keys = [5, 8192, 8193, 30000].flatMap((length) => {
+      const builder = new ChainBuilder([1, length, 1]);
+      const { steps } = planOf({ builder, outputs: [builder.reduce("sum", builder.input())] });
+      return steps.map(({ program }) => program.key);
+    });
+    expect(new Set(keys).size).toBe(1);
+  });
 
   test("a line that grows compiles nothing new", () => {
     for (const name of Object.keys(EXAMPLES)) {

@@ -95,6 +95,7 @@ export function keptBy({ job, walk }: Route, { limits }: Capabilities): Kept | u
   if (keeping === undefined || keeping === "registers") return undefined;
   for (const where of ["workgroup", "buffer"] as const) {
     const values = worthKeeping(job, where);
+    if (values.length === 0) return { values, length: 0 };
     const bytesEach = values.reduce((sum, { type }) => sum + elementBytes[numberType(type)], 0);
     const room = (limits.maxWorkgroupBytes - walk.stateBytes) / bytesEach;
     const length = Math.min(keeping.most, Math.floor(room / LANES) * LANES);
