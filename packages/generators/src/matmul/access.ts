@@ -4,7 +4,18 @@ import { isNarrow, type Lanes } from "@samebit/kernel/ir";
 import type { Access } from "./kernels/operand.js";
 import { knownStride } from "./kernels/parameters.js";
 import { groupWidth } from "./kernels/register-block.js";
-import { along, COLUMNS, INNER, mainArray, ROWS, runsAlongK, type Operand, type Strided } from "./problem.js";
+import {
+  along,
+  COLUMNS,
+  extents,
+  INNER,
+  isBatchOfRows,
+  mainArray,
+  ROWS,
+  runsAlongK,
+  type Operand,
+  type Strided,
+} from "./problem.js";
 import type { GeneratedVariant } from "./variant.js";
 
 /** Whether aligned vectors tile the array along an axis. */
@@ -54,6 +65,11 @@ function accessOf(
   };
 }
 
+/** For a product that is repaired, and for its scans. */
+export function allowFlushing(access: Access): Access {
+  return access.program ? { ...access, mayFlush: true } : access;
+}
+
 /** One element at a time, so that a kernel serves every layout. */
 export function scalarAccess(operand: Operand, outer: number): Access {
   return accessOf(operand, outer, { alongK: false, lanes: 1 });
@@ -84,7 +100,8 @@ export function gemmAccess(
   const run = alongK ? variant.depth : variant.step === "direct" ? variant.block[side] : variant.tile[side];
   const widest = groupWidth(run);
   const isVector = (array: Strided): boolean => tilesBy(widest, array, sizes, alongK ? INNER : outer);
-  const lanes = variant.vectorLoads && isVector(main) ? widest : 1;
+  const followsLength = side === 0 && isBatchOfRows(extents({ sizes }));
+  const lanes = variant.vectorLoads && !followsLength && isVector(main) ? widest : 1;
   return accessOf(
     operand,
     outer,

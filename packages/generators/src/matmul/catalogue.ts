@@ -6,7 +6,7 @@ import type { Target } from "../plan.js";
 import { byEstimate, computeUnitsOf, isGpu, lineOfInvocations, splitOnGpu, splitUntil } from "./cost.js";
 import { SWEEP_SUMS } from "./kernels/sweep.js";
 import { emulatesFma } from "./legality.js";
-import { productType, type MatmulShapeClass } from "./problem.js";
+import { isBatchOfRows, productType, type MatmulShapeClass } from "./problem.js";
 import type { DirectVariant, GeneratedVariant, SerialVariant, Size2, StagedVariant } from "./variant.js";
 
 const direct = (tile: Size2, block: Size2, depth: number): DirectVariant => ({
@@ -42,8 +42,14 @@ function naive(capabilities: Capabilities): DirectVariant {
   return direct([Math.max(rows, 2), Math.max(invocations / rows, 1)], [invocations > 1 ? 1 : 2, 1], 1);
 }
 
-const GPU_TILES: readonly GeneratedVariant[] = [
+/** A large, a middling and a small tile. Most products share their kernels, so a new size seldom compiles. */
+const COMMON_GPU_TILES: readonly GeneratedVariant[] = [
   staged([128, 128], [8, 8], 8),
+  staged([64, 64], [4, 4], 16),
+  staged([16, 32], [2, 2], 64),
+];
+
+const OTHER_GPU_TILES: readonly GeneratedVariant[] = [
   staged([128, 128], [8, 8], 16),
   staged([128, 128], [8, 8], 16, SINGLE),
   staged([128, 128], [16, 8], 8),
@@ -55,7 +61,6 @@ const GPU_TILES: readonly GeneratedVariant[] = [
   staged([128, 64], [8, 4], 16),
   staged([64, 64], [8, 4], 16),
   staged([64, 64], [8, 4], 16, SINGLE),
-  staged([64, 64], [4, 4], 16),
   staged([32, 64], [4, 4], 32),
   staged([64, 32], [4, 4], 32),
   staged([32, 32], [2, 4], 32),
@@ -66,7 +71,6 @@ const GPU_TILES: readonly GeneratedVariant[] = [
   staged([32, 128], [8, 4], 16),
   staged([16, 128], [4, 4], 16),
   staged([16, 64], [2, 4], 32),
-  staged([16, 32], [2, 2], 64),
   staged([8, 64], [4, 1], 32, SINGLE),
   staged([4, 64], [4, 1], 32, SINGLE),
   // Few columns.
@@ -79,8 +83,13 @@ const GPU_TILES: readonly GeneratedVariant[] = [
 ];
 
 function gpuMatrices(shape: MatmulShapeClass, capabilities: Capabilities): GeneratedVariant[] {
-  const variants = GPU_TILES.flatMap((variant) => [variant, ...splitOnGpu(variant, shape, capabilities)]);
-  return byEstimate(variants, shape, capabilities);
+  const withSplits = (tiles: readonly GeneratedVariant[]): GeneratedVariant[] =>
+    tiles.flatMap((variant) => [variant, ...splitOnGpu(variant, shape, capabilities)]);
+  return byEstimate(
+    { common: withSplits(COMMON_GPU_TILES), others: withSplits(OTHER_GPU_TILES) },
+    shape,
+    capabilities,
+  );
 }
 
 /** Each output's chunk is one serial sum, so bandwidth comes from splitting K and from many loads in flight. */
@@ -94,7 +103,10 @@ function gpuVectors(shape: MatmulShapeClass, capabilities: Capabilities): Genera
     : isNarrow
       ? [...wide, ...deep]
       : [...deep, ...wide];
-  return variants.flatMap((variant) => [...splitOnGpu(variant, shape, capabilities), variant]);
+  // Where K is a cache's length, it is split from the first token on, as it will be later.
+  const grows = isBatchOfRows(shape) && shape.n > 1 && !shape.transposeB;
+  const longer = grows ? { ...shape, k: Math.max(shape.k, 2 * MATMUL_CHUNK_LENGTH) } : shape;
+  return variants.flatMap((variant) => [...splitOnGpu(variant, longer, capabilities), variant]);
 }
 
 /**
@@ -148,9 +160,11 @@ function serialVariants(shape: MatmulShapeClass, wordLanes: Lanes, isCompact: bo
     : [serial("sweep", [few, 1], [few, SWEEP_SUMS / few], 4), serial("blocks", [few, 2], [few, 256])];
   if (shape.m <= 4) return [...inPlace, serial("packed", [few, 2], [few, 256])];
 
+  // With four lanes, the loads of two steps no longer fit the registers.
+  const depth = wordLanes > 4 ? 2 : 1;
   // A chunk of 128 columns is 256 KiB, which leaves room in any second cache.
   const packed = [128, 256].flatMap((columns) =>
-    serialBlocks(shape, wordLanes).map((block) => serial("packed", block, [256, columns / words], 2)),
+    serialBlocks(shape, wordLanes).map((block) => serial("packed", block, [256, columns / words], depth)),
   );
   return [...(shape.n <= lanes ? [serial("packed", [8, 1], [256, lanes], 2)] : []), ...packed, ...inPlace];
 }

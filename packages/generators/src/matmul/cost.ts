@@ -9,6 +9,9 @@ type Sizes = Pick<MatmulShapeClass, "type" | "batches" | "m" | "n" | "k">;
 /** The invocations that keep a compute unit busy. */
 const FULL_UNIT = 1024;
 
+/** The time of a launch, in the units of `estimate`. */
+const GPU_LAUNCH = 800_000;
+
 export const isGpu = ({ kind }: Capabilities): boolean =>
   kind === "discrete-gpu" || kind === "integrated-gpu";
 
@@ -52,7 +55,7 @@ export function splitOnGpu<V extends GeneratedVariant>(
  */
 function estimate(variant: GeneratedVariant, sizes: Sizes, capabilities: Capabilities): number {
   const { tile, block, depth, splits } = variant;
-  const [sharedRead, globalRead, latency, launch, stalled] = [3, 24, 80_000, 800_000, 64];
+  const [sharedRead, globalRead, latency, stalled] = [3, 24, 80_000, 64];
   const units = computeUnitsOf(capabilities);
   const invocations = invocationsOf(variant);
   const accumulators = block[0] * block[1] * (sizes.type === "f64" ? 2 : 1);
@@ -68,15 +71,15 @@ function estimate(variant: GeneratedVariant, sizes: Sizes, capabilities: Capabil
   const alone = Math.max(latency / depth, 128 * perInvocation);
   const steps = Math.max(Math.min(sizes.k, Math.ceil(chunks / splits) * MATMUL_CHUNK_LENGTH), depth);
   const planes = sizes.batches * sizes.m * sizes.n * chunks;
-  return steps * Math.max(busy, alone) + (splits > 1 ? launch + (4 * globalRead * planes) / units : 0);
+  return steps * Math.max(busy, alone) + (splits > 1 ? GPU_LAUNCH + (4 * globalRead * planes) / units : 0);
 }
 
 /** A class holds every size above half its own, so a variant is judged at several. */
 const CLASS_SAMPLES = [1, 7 / 8, 5 / 8];
 
-/** Fastest first, on a GPU. */
+/** Fastest first, on a GPU. One of the `others` costs a compilation, so it must save at least the time of a launch. */
 export function byEstimate(
-  variants: readonly GeneratedVariant[],
+  { common, others }: Readonly<Record<"common" | "others", readonly GeneratedVariant[]>>,
   shape: MatmulShapeClass,
   capabilities: Capabilities,
 ): GeneratedVariant[] {
@@ -86,9 +89,14 @@ export function byEstimate(
     n: shape.n * part,
     k: shape.k * part,
   }));
-  const score = (variant: GeneratedVariant): number =>
-    samples.reduce((product, sizes) => product * estimate(variant, sizes, capabilities), 1);
-  return variants
+  const score = (variant: GeneratedVariant): number => {
+    const handicap = common.includes(variant) ? 0 : GPU_LAUNCH;
+    return samples.reduce(
+      (product, sizes) => product * (estimate(variant, sizes, capabilities) + handicap),
+      1,
+    );
+  };
+  return [...common, ...others]
     .map((variant) => ({ variant, time: score(variant) }))
     .sort((left, right) => left.time - right.time)
     .map(({ variant }) => variant);

@@ -15,7 +15,7 @@ import type { GemmSpec } from "./kernels/frame.js";
 import type { Access } from "./kernels/operand.js";
 import type { Pass } from "./pass.js";
 import { productType, type Operand, type Strided } from "./problem.js";
-import { summaryOf } from "./program-summary.js";
+import { evaluate } from "./program-summary.js";
 import { COLUMN_PERIOD, repeated, ROW_PERIOD, sampleSum, sampleValues } from "./sample.js";
 
 /** Past a whole tile and whole slices, so that edges run too. It keeps every vector aligned. */
@@ -34,10 +34,9 @@ function fixedValue(type: ElementType): number {
 
 /** Values of the main input for which the host knows a moderate result. */
 export function prologueSamples(program: ElementProgram, main: number): { input: number; result: number }[] {
-  const summary = summaryOf(program);
   const fixed = [...program.inputs, ...program.arguments].map(fixedValue);
   return [...sampleValues(program.inputs[main] ?? "f32", PROLOGUE_SAMPLES, 1)]
-    .map((input) => ({ input, result: summary.evaluate(fixed.with(main, input)) }))
+    .map((input) => ({ input, result: evaluate(program, fixed.with(main, input)) ?? NaN }))
     .filter(
       ({ result }) => result === 0 || (Math.abs(result) >= 1 / MODERATE && Math.abs(result) <= MODERATE),
     );
@@ -144,7 +143,7 @@ export function knownAnswer(
 
   const finish = epilogue && { ...epilogue, words: [] };
   return {
-    step: stepOf({ box, sums, carries: true, finish, guarded: spec.guarded, scans }),
+    step: stepOf({ box, sums, carries: true, finish, subnormals: spec.guarded ? "guarded" : "plain", scans }),
     words: [
       ...argumentTypes.flatMap((argument) => argumentWords(argument, 1)),
       ...[spec.a, spec.b]

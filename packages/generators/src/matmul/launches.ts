@@ -7,12 +7,13 @@ import type { Pipeline, RegisteredKernel } from "@samebit/plugin-api";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import { bindView, type Binding, type KernelProgram, type Step } from "../plan.js";
-import { gemmAccess, tilesBy, wideAccess } from "./access.js";
+import { allowFlushing, gemmAccess, tilesBy, wideAccess } from "./access.js";
 import { lineOfInvocations } from "./cost.js";
 import { buildCombine, buildCopy, buildFinish, buildPack, FINISH_COLUMNS } from "./kernels/auxiliary.js";
 import type { EpilogueSpec } from "./kernels/epilogue.js";
 import { scheduleScalars, type GemmSpec } from "./kernels/frame.js";
 import { buildGemm } from "./kernels/gemm.js";
+import type { Access } from "./kernels/operand.js";
 import { knownStride, PASSED_STRIDES, type ArrayKind } from "./kernels/parameters.js";
 import { knownAnswer } from "./known-answer.js";
 import type { Move, Pass } from "./pass.js";
@@ -143,18 +144,22 @@ export function gemmStep(
     planeStride: planes ? batches * m * n : 0,
     firstCarried: planes ? chunks : Number(!pass.carries),
   });
+  const accessOf = (operand: Operand, side: 0 | 1): Access => {
+    const access = gemmAccess(mapOperand(operand, bound), sizes, side, variant);
+    return pass.subnormals === "repaired" ? allowFlushing(access) : access;
+  };
   const storesVectors = variant.step === "direct" || variant.step === "staged";
   const spec: GemmSpec = {
     variant: { ...variant, splits: 1, tile: variant.step === "serial" ? variant.block : variant.tile },
     batchRank: sizes.length - 3,
-    a: gemmAccess(mapOperand(box.a, bound), sizes, 0, variant),
-    b: gemmAccess(mapOperand(box.b, bound), sizes, 1, variant),
+    a: accessOf(box.a, 0),
+    b: accessOf(box.b, 1),
     sumLanes:
       storesVectors && variant.vectorLoads && variant.block[1] > 1 && tilesBy(4, bound(sums), sizes, COLUMNS)
         ? 4
         : 1,
     epilogue,
-    guarded: pass.guarded,
+    guarded: pass.subnormals === "guarded",
     repairs: pass.scans !== undefined,
   };
   return {
@@ -181,7 +186,7 @@ export function combineStep(pass: Pass, planes: Strided, capabilities: Capabilit
     type: productType(planes.type),
     invocations,
     epilogue,
-    guarded: pass.guarded,
+    guarded: pass.subnormals === "guarded",
   };
   return {
     program: programOf("combine", spec, buildCombine),

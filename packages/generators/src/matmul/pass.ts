@@ -2,6 +2,7 @@
 
 import type { ElementProgram } from "../elementwise/program.js";
 import type { Box, Operand, Strided } from "./problem.js";
+import type { SubnormalHandling } from "./subnormals.js";
 
 /** One pass along K over a piece of the product. */
 export interface Pass {
@@ -11,8 +12,8 @@ export interface Pass {
   readonly carries: boolean;
   /** Set on the last pass. */
   readonly finish: PassEpilogue | undefined;
-  /** Its sums keep subnormals where the device would flush them. */
-  readonly guarded: boolean;
+  /** Where it is `repaired`, this is the pass before the repair. A repair itself is `guarded`. */
+  readonly subnormals: SubnormalHandling;
   /** Set for a repair: the keys that the scans of A and B found, each with its lines as rows. */
   readonly scans?: readonly Strided[] | undefined;
 }

@@ -18,6 +18,8 @@ import {
 import { along, boxOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
 import {
   argumentPlaces,
+  isBatchOfRows,
+  mainArray,
   mapArrays,
   mapOperand,
   matmulShapeClass,
@@ -26,7 +28,7 @@ import {
   variesAlong,
 } from "./problem.js";
 import type { Box, MatmulRequest, Operand, Strided } from "./problem.js";
-import { summaryOf } from "./program-summary.js";
+import { dependsOnOneArray } from "./prologue-cost.js";
 import { variantWithPrologues } from "./prologues.js";
 import { scanSteps } from "./scan-steps.js";
 import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
@@ -79,11 +81,6 @@ function moveOf(box: Box, { name, outer }: Side, from: Operand, to: Strided): Mo
   return { sizes: asColumns(distinct, 1), from: mapOperand(from, turn), to: turn(to) };
 }
 
-/** Arguments change from call to call, and so may the grants that float arithmetic is compiled under. */
-function dependsOnInputsAlone({ prologue }: Operand): boolean {
-  return !prologue || (prologue.words.length === 0 && summaryOf(prologue.program).floatOperations === 0);
-}
-
 class Planner {
   readonly #whole: Box;
   readonly #epilogue: Pass["finish"];
@@ -109,10 +106,11 @@ class Planner {
     this.#subnormals = k > 0 ? subnormalHandling(variant, whole.a.type, target) : "plain";
 
     const { capabilities } = target;
+    const splits = variant.step !== "registered" && variant.splits > 1;
     const packs = variant.step === "serial" && variant.reads === "packed" && k > 0;
     const uses: Record<Role, boolean> = {
       sums: this.#epilogue?.inPlace === -1,
-      planes: variant.step !== "registered" && variant.splits > 1 && k > MATMUL_CHUNK_LENGTH,
+      planes: splits && k > (isBatchOfRows(extents(whole)) ? 0 : MATMUL_CHUNK_LENGTH),
       "a-copy": needsCopy(whole.a, whole, capabilities),
       "b-copy": needsCopy(whole.b, whole, capabilities),
       "a-panels": packs && needsPanels(whole.a),
@@ -144,7 +142,7 @@ class Planner {
       const passes = cutIntoPasses(piece, mostChunks, overflow);
       const pass = (at: number, box: Box): Pass => {
         const finish = at === passes.length - 1 ? this.#epilogue : undefined;
-        return { box, sums, carries: at > 0, finish, guarded: this.#subnormals === "guarded" };
+        return { box, sums, carries: at > 0, finish, subnormals: this.#subnormals };
       };
       // A total that a pass carries on may be spoiled, so the scans cover all of K, and so does the repair.
       const scans = SIDES.flatMap((side) => this.#scan(piece, passes, side) ?? []);
@@ -156,7 +154,7 @@ class Planner {
       }
       for (const [at, part] of scans.length > 0 ? passes.entries() : []) {
         const box = { ...part, a: this.#copied(part, SIDES[0]), b: this.#copied(part, SIDES[1]) };
-        const repair = { ...pass(at, box), guarded: true, scans };
+        const repair: Pass = { ...pass(at, box), subnormals: "guarded", scans };
         this.#steps.push(gemmStep(repair, repairVariant(box, capabilities), capabilities));
       }
     }
@@ -206,7 +204,7 @@ class Planner {
   #outputWorkspace(role: "sums" | "planes", box: Box): Strided | undefined {
     const slot = this.#slot(role);
     const copies = role === "planes" ? Math.ceil(extents(box).k / MATMUL_CHUNK_LENGTH) : 1;
-    if (slot === undefined || (role === "planes" && copies < 2)) return undefined;
+    if (slot === undefined) return undefined;
     return workspaceArray(slot, box.result.type, box.sizes, [...batchAxes(box), ROWS, COLUMNS], { copies });
   }
 
@@ -332,10 +330,9 @@ class Planner {
     const [only, second] = this.#fillings.get(role) ?? [];
     const slot = this.#slot(role);
     if (!only || second || slot === undefined) return;
-    const [source, other] = only.source.arrays;
-    if (!source || other || !dependsOnInputsAlone(only.source)) return;
+    if (!dependsOnOneArray(only.source)) return;
     const at = slot - this.#firstWorkspace;
-    const keep = { slot: source.slot, key: `matmul ${role} ${only.key}` };
+    const keep = { slot: mainArray(only.source).slot, key: `matmul ${role} ${only.key}` };
     this.#workspaces[at] = { sizeBytes: this.#workspaces[at]?.sizeBytes ?? 0, keep };
     for (const step of only.steps) this.#steps[this.#steps.indexOf(step)] = { ...step, fills: slot };
   }

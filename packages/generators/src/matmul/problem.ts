@@ -99,6 +99,13 @@ export function extents({ sizes }: Pick<Box, "sizes">): { batches: number; m: nu
   return { batches, m: along(sizes, ROWS), n: along(sizes, COLUMNS), k: along(sizes, INNER) };
 }
 
+/**
+ * Rows that each meet a matrix of their own, as in attention over a key-value cache. N or K then grows with each
+ * token, so their kernels must depend on neither.
+ */
+export const isBatchOfRows = ({ batches, m }: Pick<MatmulShapeClass, "batches" | "m">): boolean =>
+  m === 1 && batches > 1;
+
 export function mapArrays(box: Box, sizes: readonly number[], change: (array: Strided) => Strided): Box {
   return {
     sizes,

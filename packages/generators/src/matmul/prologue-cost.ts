@@ -1,67 +1,111 @@
-// Whether computing an operand in a product's loads is faster than storing it first. Costs are counted in the time of
-// one lane's `fma`.
+// Whether computing an operand in a product's loads is faster than storing it first. Costs are counted in one lane's
+// simple instructions. Those of a GPU are reasoned, and the others were fitted to lavapipe and PoCL.
 
-import type { Target } from "../plan.js";
+import { isNarrow } from "@samebit/kernel/ir";
+import { elementCount, type Target } from "../plan.js";
 import { needsPanels } from "./access.js";
 import { isGpu } from "./cost.js";
-import { extents, variesAlong, ROWS, type Box } from "./problem.js";
+import { along, extents, INNER, isBatchOfRows, mainArray, ROWS, runsAlongK, COLUMNS } from "./problem.js";
+import { variesAlong, type Box, type Operand } from "./problem.js";
 import { summaryOf } from "./program-summary.js";
 import { mayLoseSubnormals, subnormalHandling } from "./subnormals.js";
 import type { GeneratedVariant } from "./variant.js";
 
-type Name = "a" | "b";
+export type OperandName = "a" | "b";
+
+interface Costs {
+  /** Over all the device's lanes. */
+  readonly launch: number;
+  /** Each load of an element after the first. */
+  readonly load: number;
+  readonly widening: number;
+  /** What can be added to each `fma` without showing in the time: for one row, and for more. */
+  readonly idle: readonly [number, number];
+}
+
+const COSTS = {
+  gpu: { launch: 2 ** 26, load: 24, widening: 0, idle: [8, 1 / 64] },
+  serial: { launch: 2 ** 19, load: 2, widening: 1, idle: [1, 1 / 64] },
+  software: { launch: 2 ** 21, load: 14, widening: 8, idle: [8, 1 / 2] },
+} as const satisfies Record<string, Costs>;
 
 /** Storing one element, and loading it again. */
 const STORE_COST = 80;
-/** One launch, over all the device's lanes. */
-const LAUNCH_COST = { gpu: 2 ** 26, other: 2 ** 22 };
-/** A float operation that tests for subnormals. */
+/** A float operation's test for subnormals. */
 const GUARD_COST = 24;
-/** A share of the product's own work that is too small to measure. */
-const NEGLIGIBLE = 1 / 64;
+/** The N and K that a batch of rows is judged at. An answer that changed with them would compile new kernels. */
+const CACHE_LENGTH = 1024;
 
-export function isPacked(box: Box, name: Name, variant: GeneratedVariant): boolean {
+/** Arguments change from call to call, and so may the grants that float arithmetic is compiled under. */
+export function dependsOnOneArray({ arrays, prologue }: Operand): boolean {
+  if (!prologue) return true;
+  return (
+    arrays.length === 1 && prologue.words.length === 0 && summaryOf(prologue.program).floatOperations === 0
+  );
+}
+
+export function isPacked(box: Box, name: OperandName, variant: GeneratedVariant): boolean {
   return variant.step === "serial" && variant.reads === "packed" && (name === "b" || needsPanels(box.a));
 }
 
-/** How often the product's kernel, or the one that packs for it, loads each element of an operand. */
-function loadsOf(box: Box, name: Name, variant: GeneratedVariant): number {
-  if (isPacked(box, name, variant)) return 1;
-  const { m, n } = extents(box);
-  const byTile = variant.step === "staged" || (variant.step === "serial" && name === "a");
-  const [rows, columns] = byTile ? variant.tile : variant.block;
-  const repeats = box.sizes.slice(0, ROWS).filter((_, axis) => !variesAlong(box[name], axis));
-  return repeats.reduce((count, size) => count * size, Math.ceil(name === "a" ? n / columns : m / rows));
+function elementCost(
+  { arrays, prologue, type }: Operand,
+  isRepaired: boolean,
+  costs: Costs,
+  target: Target,
+): number {
+  if (!prologue) return 0;
+  const { instructions, floatOperations, scannableOperations } = summaryOf(prologue.program);
+  const flushes = mayLoseSubnormals(type === "f64" ? type : "f32", { ...target, subnormals: "exact" });
+  const guards = flushes ? floatOperations - (isRepaired ? scannableOperations : 0) : 0;
+  const loaded = arrays.filter(({ strides }) => along(strides, INNER) > 0);
+  const widened = isNarrow(type) ? [] : loaded.filter((array) => isNarrow(array.type));
+  return (
+    instructions +
+    guards * GUARD_COST +
+    Math.max(loaded.length - 1, 0) * costs.load +
+    widened.length * costs.widening
+  );
 }
 
 /** Why the operand is too costly to compute again wherever the variant loads it, if it is. */
 export function recomputationObstacle(
   box: Box,
-  name: Name,
+  name: OperandName,
   variant: GeneratedVariant,
   target: Target,
 ): string | undefined {
-  const { prologue, type } = box[name];
-  if (!prologue) return undefined;
-  const { instructions, floatOperations } = summaryOf(prologue.program);
-  const guards = mayLoseSubnormals(type === "f64" ? type : "f32", target) ? floatOperations : 0;
-  const cost = instructions + guards * GUARD_COST;
-  const { batches, m, n, k } = extents(box);
-  const loads = loadsOf(box, name, variant);
-  const times = loads + Number(subnormalHandling(variant, type, target) === "repaired");
-  const elements = box.sizes
-    .slice(0, ROWS)
-    .reduce(
-      (count, size, axis) => count * (variesAlong(box[name], axis) ? size : 1),
-      k * (name === "a" ? m : n),
-    );
-  const launch = LAUNCH_COST[isGpu(target.capabilities) ? "gpu" : "other"];
-  const saved = launch + elements * STORE_COST + batches * m * n * k * NEGLIGIBLE;
-  if ((times - 1) * elements * cost <= saved) return undefined;
+  const { capabilities } = target;
+  const operand = box[name];
+  const own = extents(box);
+  const { batches, m, n, k } = isBatchOfRows(own) ? { ...own, n: CACHE_LENGTH, k: CACHE_LENGTH } : own;
+  const distinct = elementCount(box.sizes.slice(0, ROWS).filter((_, axis) => variesAlong(operand, axis)));
+  const elements = distinct * k * (name === "a" ? m : n);
+
+  const sharesTile = variant.step === "staged" || (variant.step === "serial" && name === "a");
+  const [rows, columns] = sharesTile ? variant.tile : variant.block;
+  const loads = (batches / distinct) * Math.ceil(name === "a" ? n / columns : m / rows);
+  const isRepaired = subnormalHandling(variant, operand.type, target) === "repaired";
+  const times = (isPacked(box, name, variant) ? 1 : loads) + Number(isRepaired);
+
+  const costs = COSTS[variant.step === "serial" ? "serial" : isGpu(capabilities) ? "gpu" : "software"];
+  const added = (times - 1) * elements * elementCost(operand, isRepaired, costs, target);
+  const saved = costs.launch + elements * STORE_COST + batches * m * n * k * costs.idle[m === 1 ? 0 : 1];
+  if (added <= saved) return undefined;
   return `each element of ${name} would be computed ${times} times, which costs more than storing it`;
 }
 
+/** Up to so many multiplications, a kernel's speed matters less than a launch. */
+const SMALL_PRODUCT = 2 ** 16;
+/** Up to so many rows, storing B takes longer than multiplying by it: where it is read in place, and kept in panels. */
+const [ROWS_IN_PLACE, ROWS_WITH_PANELS] = [4, 16];
+
+/** Fitted to the CPU plugin, whose own kernel takes two thirds of a generated one's time, or less for a transposed B. */
 export function registeredIsFaster(box: Box): boolean {
-  const { batches, m, n, k } = extents(box);
-  return batches * m * n * k > 2 ** 16 && !(m <= 4 && box.b.prologue);
+  const sizes = extents(box);
+  const { batches, m, n, k } = sizes;
+  if (batches * m * n * k <= SMALL_PRODUCT && !isBatchOfRows(sizes)) return false;
+  if (!box.b.prologue) return true;
+  if (m <= ROWS_IN_PLACE) return runsAlongK(mainArray(box.b), COLUMNS);
+  return m > ROWS_WITH_PANELS || !dependsOnOneArray(box.b);
 }

@@ -2,7 +2,7 @@
 
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Step } from "../plan.js";
-import { scalarAccess } from "./access.js";
+import { allowFlushing, scalarAccess } from "./access.js";
 import { computeUnitsOf, isGpu, lineOfInvocations } from "./cost.js";
 import { buildScan } from "./kernels/scan.js";
 import { moveParameters, programOf } from "./launches.js";
@@ -28,7 +28,11 @@ function sharersOf(move: Move, capabilities: Capabilities): number {
 export function scanSteps(move: Move, carries: boolean, capabilities: Capabilities): Step[] {
   const { batches, n } = extents(move);
   const invocations = lineOfInvocations(capabilities);
-  const spec = { batchRank: move.sizes.length - 3, source: scalarAccess(move.from, COLUMNS), invocations };
+  const spec = {
+    batchRank: move.sizes.length - 3,
+    source: allowFlushing(scalarAccess(move.from, COLUMNS)),
+    invocations,
+  };
 
   function step(sizes: readonly number[], sharers: number, merges: boolean): Step {
     const { scalars, ...parameters } = moveParameters({ ...move, sizes }, capabilities);

@@ -3,7 +3,7 @@
 import type { Lanes, MatrixShape } from "@samebit/kernel/ir";
 
 /** Tuning results are keyed by it. Raise it when a name comes to mean a different kernel. */
-export const MATMUL_GENERATOR_VERSION = 1;
+export const MATMUL_GENERATOR_VERSION = 2;
 
 export type Size2 = readonly [rows: number, columns: number];
 

@@ -15,8 +15,20 @@ function chain(...programs) {
   return composePrograms({ inputs, members, outputs: [inputs.length + programs.length - 1] });
 }
 
-const withNumber = (name, type) => operatorProgram(name, type, ["input", "argument"]);
-const withInput = (name, type) => operatorProgram(name, type, ["input", "input"]);
+const OPERATORS = {
+  add: (a, b) => a.add(b),
+  subtract: (a, b) => a.sub(b),
+  multiply: (a, b) => a.mul(b),
+  clamp: (x, least, most) => x.max(least).min(most),
+  sqrt: (x) => x.sqrt(),
+  erf: (x) => x.erf(),
+};
+
+export const programFor = (name, type, sources) =>
+  operatorProgram({ name, emit: OPERATORS[name] }, type, sources);
+
+const withNumber = (name, type) => programFor(name, type, ["input", "argument"]);
+const withInput = (name, type) => programFor(name, type, ["input", "input"]);
 const { fround } = Math;
 
 /** `value` may leave the last rounding out. */

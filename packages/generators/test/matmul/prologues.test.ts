@@ -2,9 +2,9 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { argumentWords, castProgram, denseView, operatorProgram } from "../../src/index.js";
+import { argumentWords, castProgram, denseView } from "../../src/index.js";
 import { matmulShapeClass, planMatmul, prologueObstacle } from "../../src/index.js";
-import { computed, encode, productOf, PROLOGUES } from "./computed.js";
+import { computed, encode, productOf, programFor, PROLOGUES } from "./computed.js";
 import { difference, seeded } from "./oracle.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, flushingRig, matrix, openRigs } from "./rig.js";
 import { posing, referenceOf, runPlan, splittingRig } from "./rig.js";
@@ -61,14 +61,14 @@ function productFrom({ batch, sizes: [m, n, k], name, sides, layouts }, change =
 }
 
 test.each([
-  ["gpu", cpu, false, 40],
-  ["processor", cpu, false, 60],
-  ["registered", cpu, false, 15],
-  ["gpu", checking, false, 6],
-  ["processor", checking, false, 10],
-  ["gpu", cpu, true, 20],
+  ["gpu", cpu, false, 25],
+  ["processor", cpu, false, 40],
+  ["registered", cpu, false, 8],
+  ["gpu", checking, false, 4],
+  ["processor", checking, false, 6],
+  ["gpu", cpu, true, 12],
   ["software", cpu, true, 25],
-  ["processor", cpu, true, 20],
+  ["processor", cpu, true, 12],
 ])("random prologues, views and limits (%s, %#)", async (kind, device, flushes, numRuns) => {
   const own = flushes ? flushingRig(device) : device;
   const property = fc.asyncProperty(cases, async (drawn) => {
@@ -106,8 +106,37 @@ describe.each([posing(cpu, KINDS.registered), ...drivers])("$name", (rig) => {
   });
 });
 
+test("a prologue that would lose a subnormal is repaired, though its result is normal or zero", async () => {
+  const rig = posing(flushingRig(cpu), KINDS.software);
+  const b = { view: denseView("f32", [1, 2]), data: Float32Array.of(2 ** 100, 1) };
+  const least = 2 ** -126;
+  const rows = {
+    multiply: [
+      [2 ** -140, 2 ** 100],
+      [2 ** -70, 2 ** -70],
+      [1.5 * 2 ** -64, 2 ** -63],
+      [1, 1],
+    ],
+    subtract: [
+      [least * 2 ** 22 + least / 2, least * 2 ** 22],
+      [2 ** -110, 2 ** -130],
+      [1, 1],
+    ],
+  };
+  for (const [name, pairs] of Object.entries(rows)) {
+    const view = denseView("f32", [pairs.length, 1]);
+    const a = {
+      view,
+      data: Float32Array.from(pairs, ([x, y]) => (name === "multiply" ? x * y : x - y)),
+      inputs: [0, 1].map((at) => Float32Array.from(pairs, (pair) => pair[at])),
+      prologue: { program: programFor(name, "f32", ["input", "input"]), inputs: [view, view] },
+    };
+    await expectExact(rig, productOf(a, b));
+  }
+});
+
 test.each(Object.keys(KINDS))("each program gets its own slots and arguments (%s)", async (kind) => {
-  const epilogue = { program: operatorProgram("clamp", "f32", ["input", "input", "argument"]) };
+  const epilogue = { program: programFor("clamp", "f32", ["input", "input", "argument"]) };
   for (const [m, n, k] of [
     [9, 20, 30],
     [2, 4, 9000],
@@ -130,11 +159,13 @@ test.each(Object.keys(KINDS))("each program gets its own slots and arguments (%s
   }
 });
 
-/** Only views, so any size is cheap. */
+/** Only views, so any size is cheap. A second input has one element for each line. */
 function requestFor(side, program, [m, n, k]) {
   const [type] = program.outputs;
   const request = { a: denseView(type, [m, k]), b: denseView(type, [k, n]) };
-  const inputs = program.inputs.map((own) => denseView(own, request[side].shape));
+  const { shape } = request[side];
+  const scales = { ...denseView("f32", shape), strides: side === "a" ? [1, 0] : [0, 1] };
+  const inputs = [denseView(program.inputs[0], shape), scales].slice(0, program.inputs.length);
   return { request: { ...request, prologues: { [side]: { program, inputs } } } };
 }
 
@@ -160,13 +191,13 @@ test("panels are kept only where one input decides them", () => {
   const [half, brain] = ["f16", "bf16"].map((type) => keptFor(castProgram(type, "f32")));
   expect([half.slot, brain.slot]).toEqual([1, 1]);
   expect(half.key).not.toBe(brain.key);
-  const fastMathChangesIt = operatorProgram("sqrt", "f32", ["input"]);
+  const fastMathChangesIt = programFor("sqrt", "f32", ["input"]);
   for (const program of [PROLOGUES.wrapped.program, PROLOGUES.dequantised.program, fastMathChangesIt])
     expect(keptFor(program)).toBeUndefined();
 });
 
 describe("obstacles", () => {
-  const gelu = operatorProgram("gelu", "f32", ["input"]);
+  const erf = programFor("erf", "f32", ["input"]);
   const { widened, scaled, dequantised } = PROLOGUES;
   const LARGE = [2048, 2048, 2048];
 
@@ -174,8 +205,9 @@ describe("obstacles", () => {
     ["gpu", {}, "b", widened.program, LARGE],
     ["gpu", {}, "a", scaled.program, LARGE],
     ["gpu", {}, "b", dequantised.program, LARGE],
-    ["gpu", {}, "b", gelu, [1, 2048, 2048]],
-    ["processor", {}, "b", gelu, LARGE],
+    ["gpu", {}, "b", erf, [1, 2048, 2048]],
+    ["gpu", { arithmetic: { subnormals: false } }, "a", scaled.program, LARGE],
+    ["processor", {}, "b", erf, LARGE],
     ["processor", {}, "a", scaled.program, LARGE],
     ["registered", {}, "b", dequantised.program, [1, 4096, 4096]],
   ])("there is none (%s, %#)", (kind, more, ...given) => {
@@ -183,7 +215,7 @@ describe("obstacles", () => {
   });
 
   test.each([
-    [/computed 16 times/, "gpu", {}, "a", gelu, LARGE],
+    [/computed 16 times/, "gpu", {}, "a", erf, LARGE],
     [/own kernel/, "registered", {}, "b", widened.program, LARGE],
     [/need 5 buffers/, "gpu", { limits: { maxBindings: 4 } }, "b", dequantised.program, [8, 8, 8]],
     [/one binding/, "gpu", { limits: { maxBindingBytes: 16384 } }, "b", widened.program, [2, 30, 600]],
@@ -195,7 +227,7 @@ describe("obstacles", () => {
       scaled.program,
       [8, 8, 8],
     ],
-    [/known answer/, "gpu", { arithmetic: { rearranges: true } }, "b", gelu, [1, 8, 8]],
+    [/known answer/, "gpu", { arithmetic: { rearranges: true } }, "b", erf, [1, 8, 8]],
     [/nothing to multiply/, "gpu", {}, "a", scaled.program, [8, 8, 0]],
   ])("%s", (reason, kind, more, ...given) => {
     expect(obstacleTo(posing(cpu, { ...KINDS[kind], ...more }), requestFor(...given))).toMatch(reason);

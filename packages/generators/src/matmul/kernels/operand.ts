@@ -1,12 +1,12 @@
 // How a kernel reads A or B: from the operand's own buffer, or by running its prologue over the inputs' buffers.
 // An operand's outer axis is the one that is not K.
 
-import { Expr, narrow, widen, type KernelBuilder } from "@samebit/kernel/internal";
+import { Expr, widen, type KernelBuilder } from "@samebit/kernel/internal";
 import type { ElementType, Lanes } from "@samebit/kernel/ir";
-import { markSubnormals } from "@samebit/lowering";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
 import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
+import { exactPrologue, flushingPrologue, type PrologueResult } from "./prologue.js";
 
 export interface ArrayAccess {
   readonly type: ElementType;
@@ -28,6 +28,8 @@ export interface Access {
   readonly main: number;
   /** The prologue. */
   readonly program?: ElementProgram | undefined;
+  /** The prologue may flush subnormals, since a scan finds where it could, and a repair follows. */
+  readonly mayFlush?: boolean | undefined;
 }
 
 /** The elements at one outer index, or at a vector of them. */
@@ -50,7 +52,7 @@ export interface OperandReader extends Access {
   /** Inputs that do not change along K are loaded here, once. */
   line(outer: U32, options?: LineOptions): Line;
   /** From fetched bits to those that the operand stores, or would store. */
-  bitsOf(fetched: readonly Expr[]): Expr;
+  compute(fetched: readonly Expr[]): PrologueResult;
 }
 
 /**
@@ -103,24 +105,24 @@ export function declareOperand(
   return () => {
     const numbers = (program?.arguments ?? []).map((type, at) => k.scalar(`${name}Argument${at}`, type));
 
-    function bitsOf(fetched: readonly Expr[]): Expr {
-      if (!program) return pick(fetched, 0);
+    function compute(fetched: readonly Expr[]): PrologueResult {
+      if (!program) return { bits: pick(fetched, 0), risks: [] };
       const { lanes } = pick(fetched, access.main);
       const inputs = fetched.map((bits, at) => widen(bits, pick(arrays, at).known.type).splat(lanes));
-      // What holds of the sums around it says nothing of the program's values.
-      return markSubnormals(k, undefined, () => {
-        const results = program.emit(k, { inputs, arguments: numbers, index: k.u32(0).splat(lanes) });
-        return narrow(pick(results, 0).splat(lanes), access.type);
+      return (access.mayFlush ? flushingPrologue : exactPrologue)(k, program, {
+        inputs,
+        arguments: numbers,
+        lanes,
       });
     }
 
     return {
       ...access,
       outerSize: kind === "left" ? box.m : box.n,
-      bitsOf,
+      compute,
       line(outer, options = {}) {
         const fetch = line(outer, options);
-        return { fetch, load: (inner, skip) => widen(bitsOf(fetch(inner, skip)), access.type) };
+        return { fetch, load: (inner, skip) => widen(compute(fetch(inner, skip)).bits, access.type) };
       },
     };
   };

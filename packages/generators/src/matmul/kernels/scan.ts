@@ -1,7 +1,7 @@
 // Finds the least exponent in each line of an operand, and tells from two of those whether a subnormal could arise.
 // `../subnormals.ts` has the argument.
 
-import { buildKernel, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
+import { buildKernel, widen, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import type { ElementType, FloatType, Kernel } from "@samebit/kernel/ir";
 import { formats, magnitudeKey, ZERO_KEY, type Float } from "@samebit/lowering";
 import { range } from "../../lists.js";
@@ -38,7 +38,14 @@ export function buildScan({ batchRank, source, invocations }: ScanSpec): Kernel 
 
     k.if(line.lt(box.n).and(turn.lt(sharers)), () => {
       const elements = from.line(line);
-      const keyAt = (inner: U32): U32 => magnitudeKey(elements.load(inner.min(box.k.sub(1))) as Float);
+      const keyAt = (inner: U32): U32 => {
+        const { bits, risks } = from.compute(elements.fetch(inner.min(box.k.sub(1))));
+        // The least key puts the whole line at risk.
+        return risks.reduce(
+          (key, risk) => risk.select(0, key),
+          magnitudeKey(widen(bits, source.type) as Float),
+        );
+      };
       const least = k.variable(k.u32(ZERO_KEY));
       k.for({ start: turn, end: box.k, step: sharers.mul(LOADS_IN_FLIGHT) }, (inner) => {
         const loaded = range(LOADS_IN_FLIGHT).map((at) => keyAt(inner.add(sharers.mul(at))));

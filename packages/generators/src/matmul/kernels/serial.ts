@@ -20,18 +20,17 @@ export const serialScratchLength = (variant: SerialVariant): number =>
 /** The elements of workgroup memory that hold a chunk of a block's rows, where A has a prologue. */
 export const computedRowsLength = ({ block }: SerialVariant): number => block[0] * MATMUL_CHUNK_LENGTH;
 
-/** Gives A's element for a row of the block, and a step along K. */
-type Factors = (i: number, inner: U32) => Expr;
+/** Gives a reader of one of the block's rows of A. */
+type Rows = (i: number) => (inner: U32) => Expr;
 
 /** A prologue runs once for all the blocks along the tile, and by vectors. */
-function factorsOf({ k, m, a, type }: Frame, variant: SerialVariant): (chunk: Chunk, row: U32) => Factors {
+function rowsOf({ k, m, a, type }: Frame, variant: SerialVariant): (chunk: Chunk, row: U32) => Rows {
   const [rows] = variant.block;
   const rowAt = (row: U32, i: U32 | number): U32 => row.add(i).min(m.sub(1));
-  if (a.panel) return (_, row) => (i, inner) => a.line(row).load(inner, i);
   if (!a.program) {
-    return (_, row) => {
-      const lines = range(rows).map((i) => a.line(rowAt(row, i)));
-      return (i, inner) => pick(lines, i).load(inner);
+    return (_, row) => (i) => {
+      const line = a.line(a.panel ? row : rowAt(row, i));
+      return (inner) => line.load(inner, a.panel ? i : 0);
     };
   }
   const computed = k.shared<ElementType>("rows", type, computedRowsLength(variant));
@@ -42,7 +41,7 @@ function factorsOf({ k, m, a, type }: Frame, variant: SerialVariant): (chunk: Ch
         computed.store(place(i, inner), a.line(rowAt(row, i), { lanes }).load(inner)),
       );
     });
-    return (i, inner) => computed.load(place(k.u32(i), inner));
+    return (i) => (inner) => computed.load(place(k.u32(i), inner));
   };
 }
 
@@ -55,15 +54,16 @@ export function serialStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): 
   const columnEnd = frame.column.add(frame.tileColumns).min(n);
   const line = scratchLine(variant);
   const scratch = k.shared<ElementType>("edge", frame.type, serialScratchLength(variant));
-  const readRows = factorsOf(frame, variant);
+  const prepareRows = rowsOf(frame, variant);
 
-  function multiplyBlock(chunk: Chunk, row: U32, column: U32, factors: Factors): void {
+  function multiplyBlock(chunk: Chunk, row: U32, column: U32, rowOfA: Rows): void {
     const reader = wideReader(k, frame.b, column, { lanes, count, depth });
     const zero: Expr = k.constant(frame.type, 0).splat(lanes);
     const sums = range(rows).map(() => range(count).map(() => k.variable(zero)));
+    const factors = range(rows).map(rowOfA);
     reader.each(chunk.start, chunk.end, (vectors, inner) => {
       for (const [i, sumsOfRow] of sums.entries()) {
-        const factor = factors(i, inner);
+        const factor = pick(factors, i)(inner);
         for (const [j, sum] of sumsOfRow.entries()) sum.set(factor.fma(pick(vectors, j), sum.get()));
       }
     });
@@ -85,9 +85,9 @@ export function serialStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): 
 
   frame.eachChunk((chunk) => {
     k.for({ start: frame.row, end: rowEnd, step: rows }, (row) => {
-      const factors = readRows(chunk, row);
+      const rowOfA = prepareRows(chunk, row);
       k.for({ start: frame.column, end: columnEnd, step: columns }, (column) =>
-        multiplyBlock(chunk, row, column, factors),
+        multiplyBlock(chunk, row, column, rowOfA),
       );
     });
   });

@@ -78,7 +78,7 @@ export function sliceMover(
       const putAll = (): void => {
         for (const { shift, held } of items) {
           const inner = own[1].add(shift[1]);
-          const bits = operand.bitsOf(held.map((variable) => variable.get()));
+          const { bits } = operand.compute(held.map((variable) => variable.get()));
           // A prologue need not turn zeros into zero, so its padding comes after it.
           put(half, own[0].add(shift[0]), inner, program ? start.add(inner).lt(end).select(bits, 0) : bits);
         }
