@@ -60,6 +60,8 @@ describe.each(backends)("$name", async (backend) => {
   test("long, odd and outer axes", async () => {
     await check(runtime, "softmax", { shape: [2, 8301], axis: 1 });
     await check(runtime, "sum", { shape: [300, 84], axis: 0 });
+    // Too many lines for the kernel that serves every length.
+    await check(runtime, "layerNorm", { shape: [66, 36], axis: 1 });
     await checkTopK(runtime, 10, { shape: [2, 1001], axis: 1 });
   });
 

@@ -227,7 +227,7 @@ describe("a replay", () => {
       most = Math.max(most, ++running);
       return device.compile(...given).finally(() => running--);
     };
-    await compile((y) => [writeRows(y, softmax(y)), sum(y), samebit.argmax(y)]).prepare(x);
+    await compile((y) => [writeRows(y, softmax(y)), matmul(y, y), samebit.topK(y, 1)]).prepare(x);
     expect([most > 2, runtime.statistics().launchesIssued, await valuesOf(x)]).toEqual([true, 0, [1, 2]]);
 
     faults.compile = () => Promise.reject(new DeviceError("compile-failed", "injected"));

@@ -46,7 +46,8 @@ const APPROXIMATE = ["exp", "log", "tanh", "erf", "erfc", "sin", "cos", "sigmoid
 
 function apply(name: keyof typeof EXACT | (typeof APPROXIMATE)[number], a: Tensor, b: Tensor): Tensor {
   const operation = samebit[name] as (...operands: Tensor[]) => Tensor;
-  return operation.length > 2 ? operation(a, b) : operation(a);
+  const isBinary = samebit.listOperations().some((one) => one.name === name && "b" in one.parameters);
+  return isBinary ? operation(a, b) : operation(a);
 }
 
 /** Operations on a fresh copy fuse with it, which spares the drivers most compiles. */
@@ -179,9 +180,9 @@ test("mistakes are refused at the call", async () => {
   expect(() => add(x, whole)).toThrow("add: the types f32 and i8 differ");
   expect(() => samebit.exp(whole)).toThrow("exp: the type must be one of f64, f32, f16, bf16, not i8");
   expect(() => add(1, 2)).toThrow("at least one tensor");
-  expect(() => add(x, [1, 2])).toThrow("expected a number for f32, and got an array");
+  expect(() => add(x, [1, 2])).toThrow("`b` is [1, 2], and must be a tensor, a number or a boolean");
   expect(() => where(x, x, 0)).toThrow("the condition must be bool");
-  expect(() => cast(x, "f8")).toThrow("the type f8 is not one of");
+  expect(() => cast(x, "f8")).toThrow('`dtype` is "f8", and must be one of');
   expect(() => gelu(x, { approximate: true })).toThrow("`approximate`");
   expect(() => add(x, x, 1)).toThrow("an object of named options");
   expect(() => add(whole, 0.5)).toThrow("0.5 is not a value of i8");

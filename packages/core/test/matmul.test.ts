@@ -119,7 +119,7 @@ describe("shapes", async () => {
     [() => product([2, 2], [2], { c: counting(runtime, [2, 2]) }), "does not broadcast to the result's [2]"],
     [() => product([1], [1], { c: counting(runtime, [], "i32") }), "c is i32"],
     [() => product([1], [1], { beta: 2 }), "there is no c"],
-    [() => product([1], [1], { alpha: "2" }), "alpha must be of type number"],
+    [() => product([1], [1], { alpha: "2" }), '`alpha` is "2", and must be a number'],
     [() => product([1], [1], { transposeb: true }), "no option transposeb"],
     [
       () => matmul(counting(runtime, [1], "i32"), counting(runtime, [1], "i32"), { alpha: 0.5 }),

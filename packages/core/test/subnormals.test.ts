@@ -124,6 +124,8 @@ describe.each(drivers)("$name", async (backend) => {
     for (const [other, options] of relaxed) {
       expect(new Set((await valuesOf(tinyProduct(other, options))).map(Math.abs))).toEqual(new Set([0]));
       expect(other.statistics().launchesIssued).toBe(1);
+      // A chain has only the grants that all its members have.
+      other.policy.restrict("line-chain");
       expect(await s.digest(logDensities(other, options))).not.toBe(await s.digest(logDensities(reference)));
     }
   });

@@ -55,7 +55,7 @@ describe("each switch acts", () => {
     [{ MEMORY_STATS: "1", LOG_IDS: "1" }, [/^\[\d+:\d+\] samebit-memory cpu peak=64 leaked=64 bytes$/]],
     [
       { OPT_DISABLE: "WINDOW,, bogus", EXPLAIN: "1" },
-      [/bogus.*window, epilogue/, /add cpu window refused disabled by SAMEBIT_OPT_DISABLE/],
+      [/bogus.*window, dead-code/, /add cpu window refused disabled by SAMEBIT_OPT_DISABLE/],
     ],
     [{ COVERAGE: "/absent/folder/table" }, [/^samebit warn: SAMEBIT_COVERAGE: ENOENT/]],
     [{ COVERAGE: "/absent/folder/table", LOG_LEVEL: "3" }, []],
