@@ -87,7 +87,7 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
   }
 
   async read(buffer: OpenclBuffer, offsetBytes: number, into: Uint8Array): Promise<void> {
-    this.#reclaim();
+    this.#queue.assertUsable();
     if (buffer.failure) throw buffer.failure;
     if (into.length === 0) return;
     const block = this.#downloads.take(into.length);
@@ -167,7 +167,7 @@ export class OpenclDevice implements Device<OpenclBuffer, OpenclPipeline> {
     this.#cl.clReleaseContext(this.#context);
   }
 
-  /** Starts a call that takes memory, by freeing that of finished commands. */
+  /** A loop that never yields may allocate and write without end, so both first free what finished commands held. */
   #reclaim(): void {
     this.#timeline.poll();
     this.#queue.assertUsable();

@@ -43,6 +43,8 @@ export class Staging {
   upload(target: Region, source: Uint8Array): void {
     const timeline = this.#timeline;
     for (const { part, bytes } of pieces(target, source)) {
+      // Finished copies give their memory back first. A poll can take 50 µs, so small writes share one.
+      if (bytes.length >= MIB || timeline.commands.commandCount === 0) timeline.poll();
       const staged = this.#take(bytes.length);
       this.#native.writeStaging(staged.buffer, staged.offsetBytes, bytes);
       timeline.commands.copy(staged, part);
@@ -64,8 +66,6 @@ export class Staging {
   }
 
   #take(sizeBytes: number): Region {
-    // Finished copies give their memory back first. Once for each batch is enough for small transfers.
-    if (sizeBytes >= MIB || this.#timeline.commands.commandCount === 0) this.#timeline.poll();
     try {
       return this.#arena.allocate(sizeBytes);
     } catch (error) {
