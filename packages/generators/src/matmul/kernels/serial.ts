@@ -29,8 +29,8 @@ function rowsOf({ k, m, a, type }: Frame, variant: SerialVariant): (chunk: Chunk
   const rowAt = (row: U32, i: U32 | number): U32 => row.add(i).min(m.sub(1));
   if (!a.program) {
     return (_, row) => (i) => {
-      const line = a.line(a.panel ? row : rowAt(row, i));
-      return (inner) => line.load(inner, a.panel ? i : 0);
+      const line = a.panel ? a.line(row, { across: i }) : a.line(rowAt(row, i));
+      return (inner) => line.load(inner);
     };
   }
   const computed = k.shared<ElementType>("rows", type, computedRowsLength(variant));
