@@ -224,7 +224,7 @@ describe("switches", () => {
     });
     expect(switches.find(({ name }) => name === "SAMEBIT_THREADS")).toMatchObject({ origin: "default" });
     expect(stderr.trimEnd().split("\n")).toEqual(warnings.map(({ message }) => message));
-    expect(stderr).toMatch(/"bogus".*window, epilogue.*\nSAMEBIT_EXPLIAN .*did you mean SAMEBIT_EXPLAIN\?/);
+    expect(stderr).toMatch(/"bogus".*window, dead-code.*\nSAMEBIT_EXPLIAN .*did you mean SAMEBIT_EXPLAIN\?/);
   });
 
   test("strict mode stops a command, though env still lists", async () => {

@@ -191,8 +191,8 @@ test.each([
 });
 
 test("a logged gather or slice runs, though its indices are random", async () => {
-  const { lines, make } = await openLogging();
+  const { runtime, lines, make } = await openLogging();
   core.gather(make("f32", 2, 3), make("i32", 50));
-  core.slice(make("f32", 3), { start: make("i32"), length: 3 });
+  core.slice(make("f32", 3), { start: runtime.tensor(Int32Array.of(0)), length: 3 });
   expect(await shell(lines.join("\n"))).toMatchObject({ status: 0, stderr: "" });
 });

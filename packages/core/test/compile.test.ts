@@ -69,6 +69,39 @@ describe("arguments and results", () => {
     expect([f.traces, ...(await Promise.all(results.map(valuesOf))).flat()]).toEqual([3, 1, 1, 2, 6]);
   });
 
+  test("an object whose tensor is replaced leaves no trace that holds the old one", async () => {
+    const runtime = await compiled.open();
+    const model = new (class {
+      w = floats(runtime, 0);
+    })();
+    const f = compile(({ w }) => add(w, floats(runtime, 1)));
+    for (let step = 0; step < 10; step++) model.w = f(model);
+    expect(await valuesOf(model.w)).toEqual([10]);
+    // Eleven weights, and the constant of one trace.
+    expect(runtime.statistics().usedBytes).toBe(12 * 16);
+  });
+
+  test("a tensor that is given twice is one object, and a returned typed array is new each time", async () => {
+    const runtime = await compiled.open();
+    const f = compile((q, k) => [add(q, q === k ? 100 : k), Int32Array.of(1)]);
+    const [x, y] = [floats(runtime, 1), floats(runtime, 2)];
+    f(x, x)[1].fill(0);
+    const results = [f(x, x), f(x, y), f(y, y)];
+    expect((await Promise.all(results.map(([sum]) => valuesOf(sum)))).flat()).toEqual([101, 3, 102]);
+    expect(results[0][1][0]).toBe(1);
+  });
+
+  test("a write through a view mends only its own part of a failed tensor", async () => {
+    const runtime = await compiled.open();
+    const reset = compile((x) => writeRows(x, full(runtime, [2], 7)));
+    reset(zeros(runtime, [2]));
+    const failed = gather(zeros(runtime, [1]), arange(runtime, 4));
+    reset(slice(failed, { end: 2 }));
+    await expect(failed.read()).rejects.toMatchObject({ code: "out-of-range" });
+    reset(slice(failed, { start: 2 }));
+    expect(await valuesOf(failed)).toEqual([7, 7, 7, 7]);
+  });
+
   test("what it keeps outlives the caller's scope", async () => {
     const runtime = await compiled.open();
     const f = compile((x) => [add(x.keep(), 1).keep(), add(x, 2), x]);
@@ -274,6 +307,7 @@ describe("tracing refuses", () => {
     expect(() => compile((cache) => void cache.push(add(x, 1)))([])).toThrow("must not change the arrays");
     expect(() => compile((state) => void (state.x = add(state.x, 1)))({ x })).toThrow("must not change");
     expect(() => compile((y) => new Map([["y", add(y, 1)]]))(x)).toThrow("in arrays and plain objects");
+    expect(() => compile((data) => void data.fill(1))(new Int32Array(1))).toThrow("must not change");
     let escaped;
     compile((y) => void (escaped = add(y, 1)))(x);
     expect(() => add(escaped, 1)).toThrow("exists only inside the compiled function");
@@ -338,3 +372,23 @@ test("a position must be one i32, and a slice at one needs a length that fits", 
   expect(() => slice(x, { start: 1, end: 3, length: 2 })).toThrow("no `end` or `step`");
   expect(() => writeRows(x, x, { start: x })).toThrow("must be one i32, not f32 [4]");
 });
+
+test.each(backends)(
+  "on $name, plain attention over a growing cache stops compiling after the first tokens",
+  async (backend) => {
+    const runtime = await backend.open();
+    const [query, cache] = [
+      [4, 1, 16],
+      [4, 160, 16],
+    ].map((shape, seed) => randomNormal(runtime, shape, { seed }));
+    const compiles = [];
+    for (let length = 1; length < 140; length++) {
+      await runtime.scope(() => {
+        const keys = slice(cache, { axis: 1, end: length });
+        return matmul(softmax(matmul(query, keys, { transposeB: true, alpha: 0.25 })), keys).read();
+      });
+      compiles.push(runtime.statistics().compiles);
+    }
+    expect(compiles.at(-1)).toBe(compiles[3]);
+  },
+);

@@ -174,6 +174,11 @@ describe.each(processors)("numbers on $name", (backend) => {
   });
 });
 
+test("any operand but one may be a number", async () => {
+  const x = upload(await compiled.open(), "f32", [0, 2]);
+  expect([...(await samebit.clamp(1, x, 5).read())]).toEqual([1, 2]);
+});
+
 test("mistakes are refused at the call", async () => {
   const runtime = await compiled.open();
   const [x, whole] = [upload(runtime, "f32", [1, 2]), upload(runtime, "i8", [1, 2])];

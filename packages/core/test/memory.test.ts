@@ -189,6 +189,11 @@ describe("a failed tensor", () => {
         true,
       ],
       ["a kernel that stores every element", (x) => launch(fill, { y: x }, { workgroups: 2 }), true],
+      [
+        "a write at a position",
+        (x) => writeRows(x, sevens(x, 4), { start: zeros(x.runtime, [], { dtype: "i32" }) }),
+        true,
+      ],
       ["a write to some rows", (x) => writeRows(x, sevens(x, 3)), false],
       ["a kernel that stores some elements", (x) => launch(fill, { y: x }, { workgroups: 1 }), false],
       ["a write of what was computed from it", (x) => writeRows(x, add(x, 1)), false],

@@ -1,4 +1,4 @@
-// Runs a program: gives its buffers memory, and turns its plans into launches. A failure never throws from
+// Runs a schedule: gives its buffers memory, and turns its plans into launches. A failure never throws from
 // here: it marks the storage that it left undefined, and so reaches whoever reads that.
 
 import type { Step } from "@samebit/generators";
@@ -12,7 +12,7 @@ import type { ScheduleItem } from "../schedule/item.js";
 import type { Schedule } from "../schedule/schedule.js";
 import { blame } from "./failures.js";
 import type { Prepared, PreparedStep } from "./plans.js";
-import type { PreparedItems } from "./program.js";
+import type { PreparedItems } from "./executable.js";
 import { Run } from "./run.js";
 import type { Issued, Submitter } from "./submitter.js";
 

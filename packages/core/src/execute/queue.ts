@@ -11,12 +11,12 @@ import type { Collector } from "../memory/collector.js";
 import type { Pool } from "../memory/pool.js";
 import type { Storage } from "../memory/storage.js";
 import { schedule, windowCandidates } from "../schedule/schedule.js";
-import type { Setting } from "../schedule/task.js";
+import type { ScheduleContext } from "../schedule/task.js";
 import { GenerationalCache } from "./cache.js";
 import type { Executor } from "./executor.js";
 import type { Pipelines } from "./pipelines.js";
 import { Plans } from "./plans.js";
-import { Program } from "./program.js";
+import { Executable } from "./executable.js";
 import { Recording, type Recorded } from "./recording.js";
 import type { Submitter } from "./submitter.js";
 
@@ -50,7 +50,7 @@ export const queueSwitches = defineSwitches({
 export interface QueueParts {
   readonly deviceId: string;
   readonly unobserved: Device;
-  readonly setting: Setting;
+  readonly context: ScheduleContext;
   readonly policy: Policy;
   readonly pool: Pool;
   readonly collector: Collector;
@@ -72,7 +72,9 @@ export class Queue {
 
   readonly #parts: QueueParts;
   readonly #plans: Plans;
-  readonly #programs = new GenerationalCache<{ isSeen: boolean; program?: Program }>(MAX_CACHED_NODES);
+  readonly #executables = new GenerationalCache<{ isSeen: boolean; executable?: Executable }>(
+    MAX_CACHED_NODES,
+  );
   /** The jobs that wait, as a list: shifting a long array is slow. */
   #first: Job | undefined;
   #last: Job | undefined;
@@ -86,7 +88,7 @@ export class Queue {
 
   constructor(parts: QueueParts) {
     this.#parts = parts;
-    this.#plans = new Plans(parts.setting.target, parts.pipelines);
+    this.#plans = new Plans(parts.context.target, parts.pipelines);
   }
 
   /** What the device has been asked for, and is not known to have done. */
@@ -95,8 +97,8 @@ export class Queue {
   }
 
   add(node: Recorded): void {
-    const { setting } = this.#parts;
-    const isWindowed = node.call.policy.consider("window", windowCandidates(setting)).applied;
+    const { context } = this.#parts;
+    const isWindowed = node.call.policy.consider("window", windowCandidates(context)).applied;
     const heldCount = this.#held.nodes.length;
     // An elementwise node may still fuse with what is held, so it does not end a window that has room.
     const mayFuse = node.primitive.isElementwise && heldCount < 2 * MAX_HELD_NODES;
@@ -105,7 +107,7 @@ export class Queue {
     this.#isWindowed = isWindowed;
     this.#held.add(node);
     this.nodeCount++;
-    if (setting.isEager) this.flush();
+    if (context.isEager) this.flush();
   }
 
   /** Call it before an upload takes its memory. */
@@ -120,15 +122,15 @@ export class Queue {
     this.#pump();
   };
 
-  schedule(graph: Graph): Program {
-    return new Program(schedule(graph, this.#parts.setting), this.#plans);
+  schedule(graph: Graph): Executable {
+    return new Executable(schedule(graph, this.#parts.context), this.#plans);
   }
 
   /** Runs a graph after the held nodes, and in one submission with them. Each of the `storages` is released once. */
-  replay(graph: Graph, program: Program, storages: readonly (Storage | undefined)[]): void {
+  replay(graph: Graph, executable: Executable, storages: readonly (Storage | undefined)[]): void {
     this.#enqueueHeld();
-    this.nodeCount += program.schedule.nodeCount;
-    this.#enqueueRun(graph, program, storages, true);
+    this.nodeCount += executable.schedule.nodeCount;
+    this.#enqueueRun(graph, executable, storages, true);
     this.#pump();
   }
 
@@ -184,9 +186,9 @@ export class Queue {
     } finally {
       this.#waits.delete(done);
       for (const observer of this.#parts.observers) observer.stalled?.(startMs);
+      const collecting = this.#parts.collector.collectIfDue();
+      if (collecting) await collecting;
     }
-    const collecting = this.#parts.collector.collectIfDue();
-    if (collecting) await collecting;
   }
 
   #enqueueHeld(): void {
@@ -196,28 +198,28 @@ export class Queue {
     this.#heldUploadBytes = 0;
     const graph = held.graph(({ tensorCount }) => tensorCount > 0);
     // A key leaves out the reasons of grants, which an explanation gives.
-    const program = this.#parts.policy.explaining ? this.schedule(graph) : this.#cachedProgram(graph);
-    this.#enqueueRun(graph, program, held.storages, false);
+    const executable = this.#parts.policy.explaining ? this.schedule(graph) : this.#cachedExecutable(graph);
+    this.#enqueueRun(graph, executable, held.storages, false);
   }
 
   /** A schedule is kept only when its graph comes again. Keeping each would burden the collector where none repeats. */
-  #cachedProgram(graph: Graph): Program {
-    const entry = this.#programs.get(graphKey(graph), () => ({ isSeen: false }), graph.nodes.length);
-    const program = entry.program ?? this.schedule(graph);
-    if (entry.isSeen) entry.program = program;
+  #cachedExecutable(graph: Graph): Executable {
+    const entry = this.#executables.get(graphKey(graph), () => ({ isSeen: false }), graph.nodes.length);
+    const executable = entry.executable ?? this.schedule(graph);
+    if (entry.isSeen) entry.executable = executable;
     entry.isSeen = true;
-    return program;
+    return executable;
   }
 
   #enqueueRun(
     graph: Graph,
-    program: Program,
+    executable: Executable,
     storages: readonly (Storage | undefined)[],
     isReplay: boolean,
   ): void {
     const { policy, deviceId, executor, pool } = this.#parts;
-    const { schedule } = program;
-    const { items, compiling } = program.prepare();
+    const { schedule } = executable;
+    const { items, compiling } = executable.prepare();
     this.#waitingNodeCount += schedule.nodeCount;
     this.#enqueue(compiling, () => {
       this.#waitingNodeCount -= schedule.nodeCount;
@@ -225,8 +227,8 @@ export class Queue {
       if (isReplay) pool.reserveFor(run);
       else run();
     });
-    for (const question of policy.explaining ? schedule.questions : [])
-      question.policy.decide(question.optimisation, deviceId, question.candidates);
+    for (const query of policy.explaining ? schedule.queries : [])
+      query.policy.decide(query.optimisation, deviceId, query.candidates);
   }
 
   #enqueue(waits: readonly Promise<void>[], run: () => void): void {

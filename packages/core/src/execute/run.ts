@@ -64,7 +64,9 @@ export class Run {
       const error = inherited ?? this.#errors.get(at);
       if (error && !inherited) causes.push(error);
       for (const output of outputs) {
-        const [before, sizeBytes = 0] = [failures[output.buffer], buffers[output.buffer]?.sizeBytes];
+        const before = failures[output.buffer];
+        // A replay's argument may be a view of a larger storage than the traced one.
+        const sizeBytes = (this.memory[output.buffer] ?? buffers[output.buffer])?.sizeBytes ?? 0;
         if (error) failures[output.buffer] = { error: before?.error ?? error, spoiled: [[0, sizeBytes]] };
         else if (before && effect === "writes")
           failures[output.buffer] = overwritten(before, output, sizeBytes);

@@ -112,6 +112,11 @@ export function isDense(view: View): boolean {
   return view.offset === 0 && isContiguous(view);
 }
 
+/** Whether several of its elements share memory. */
+export function isBroadcast({ shape, strides }: View): boolean {
+  return !shape.includes(0) && shape.some((length, axis) => length > 1 && strides[axis] === 0);
+}
+
 export function sizeBytesOf({ type, shape }: Pick<View, "type" | "shape">): number {
   return elementCount(shape) * elementBytes[type];
 }

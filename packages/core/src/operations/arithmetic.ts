@@ -55,7 +55,7 @@ export const clamp: <T extends NumberDType>(
   name: "clamp",
   summary: "`minimum(maximum(x, min), max)`",
   types: NUMBERS,
-  parameters: { x: "tensor", min: "operand", max: "operand" },
+  parameters: { x: "operand", min: "operand", max: "operand" },
   emit: (x, least, most) => x.max(least).min(most),
 });
 

@@ -3,7 +3,7 @@
 import { sliceView } from "@samebit/generators";
 import { addCopy, denseCopy } from "../graph/copy.js";
 import type { Operand } from "../graph/graph.js";
-import { formatShape, normaliseAxis } from "../graph/layout.js";
+import { formatShape, isBroadcast, normaliseAxis } from "../graph/layout.js";
 import { DTYPES, type DType } from "../memory/host-data.js";
 import { isTensor, type Tensor } from "../tensor/tensor.js";
 import type { Call, CallOptions } from "./call.js";
@@ -83,7 +83,7 @@ export const writeRows: <T extends DType>(
     if (first + rows > room)
       throw call.invalid(`${rows} rows from ${first} pass the end of the target's ${room}`);
     const { storage, view } = target.memory;
-    if (target.size > 0 && view.shape.some((length, at) => length > 1 && view.strides[at] === 0))
+    if (isBroadcast(view))
       throw call.invalid("the target is a broadcast view, whose elements share memory; write into a copy");
 
     const attributes = { axis };
@@ -99,7 +99,7 @@ export const writeRows: <T extends DType>(
       attributes,
       inputs: [source.memory, start.memory],
       targets: [target.memory],
-      isPartial: true,
+      isPartial: rows < room,
       isChecked: true,
       indices,
     };

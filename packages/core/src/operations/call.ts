@@ -67,13 +67,13 @@ export class Call {
   readonly site: CallSite;
 
   /** Checks that the tensors are live and on one runtime. */
-  constructor({ name, tensors, runtime = tensors[0]?.home, grants, callee, site }: CallParts) {
+  constructor({ name, tensors, runtime = tensors[0]?.runtimeIfAny, grants, callee, site }: CallParts) {
     this.name = name;
     this.tensors = tensors;
     this.runtime = runtime;
     for (const tensor of tensors) {
       tensor.checkLive(name);
-      if (tensor.home !== runtime)
+      if (tensor.runtimeIfAny !== runtime)
         throw this.invalid("the tensors belong to different runtimes; move one with `to`");
     }
     const engine = runtime?.engine;

@@ -45,23 +45,23 @@ export const gather: <T extends DType>(
     const shape = checkShape(call.name, x.shape.toSpliced(axis, 1, ...indices.shape));
     if (outOfRange === "clamp" && length === 0 && indices.size > 0)
       throw call.invalid("an empty axis has no entry to clamp to");
-    const givesZeros = indices.size === 0 || (x.size === 0 && outOfRange !== "error");
+    const isChecked = outOfRange === "error" && indices.size > 0;
     return {
-      attributes: { axis, outOfRange, givesZeros },
+      attributes: { axis, outOfRange, isChecked },
       inputs: [x.memory, indices.memory],
       results: [{ dtype: x.dtype, shape }],
-      words: givesZeros ? argumentWords(argumentType(x.dtype), 0) : [],
-      isChecked: outOfRange === "error",
+      words: x.size === 0 ? argumentWords(argumentType(x.dtype), 0) : [],
+      isChecked,
       indices: { tensor: indices, limit: Math.max(length, 1) },
     };
   },
-  plan({ attributes: { axis, outOfRange, givesZeros }, inputs: [x, indices], outputs }, planner) {
+  plan({ attributes: { axis, outOfRange, isChecked }, inputs: [x, indices], outputs }, planner) {
     if (!x || !indices) return;
     const { type, shape } = x.view;
-    if (givesZeros) {
-      planner.add({ kind: "element", program: fillProgram(type) }, [], outputs);
-      return;
-    }
+    if (indices.view.shape.includes(0)) return;
+    // Every index of an empty axis is out of range, and nothing else would write the result.
+    if (shape.includes(0)) planner.add({ kind: "element", program: fillProgram(type) }, [], outputs);
+    if (shape.includes(0) && !isChecked) return;
     const table = reshaped(planner, x, [
       elementCount(shape.slice(0, axis)),
       shape[axis] ?? 0,

@@ -4,7 +4,7 @@ import { runsBackwards } from "@samebit/generators";
 import type { Operand } from "../graph/graph.js";
 import { isDense, sameShape, sameView } from "../graph/layout.js";
 import { loadedOperands, tooManyBindings, writesAny, type Uses } from "./group.js";
-import type { Setting, Task } from "./task.js";
+import type { ScheduleContext, Task } from "./task.js";
 
 /** Longer chains gain little, and each distinct one is a compile. */
 const MAX_MEMBERS = 16;
@@ -13,7 +13,11 @@ export const MISREAD = "the consumer does not read each element where the produc
 export const OVERWRITES = "the consumer writes in place over what the fused kernel reads";
 
 /** Why the tasks cannot run as one kernel, element by element. */
-export function epilogueObstacle(members: readonly Task[], uses: Uses, setting: Setting): string | undefined {
+export function epilogueObstacle(
+  members: readonly Task[],
+  uses: Uses,
+  context: ScheduleContext,
+): string | undefined {
   const [first, ...consumers] = members;
   const product = first?.outputs[0];
   if (!first || !product) return "the producer stores nothing";
@@ -32,7 +36,7 @@ export function epilogueObstacle(members: readonly Task[], uses: Uses, setting: 
 
   const loaded = loadedOperands(members);
   const stored = uses.stored(members).length;
-  if (work.kind !== "planned") return tooManyBindings(loaded.length + stored, setting);
+  if (work.kind !== "planned") return tooManyBindings(loaded.length + stored, context);
 
   if (writesAny(members, loaded)) return OVERWRITES;
   if (loaded.some(({ view }) => runsBackwards(view))) return "the consumer reads a reversed view";
@@ -40,5 +44,5 @@ export function epilogueObstacle(members: readonly Task[], uses: Uses, setting: 
   // The producer binds each of its inputs, and a workspace.
   const own = first.inputs.length + 1 + (work.extraBindings ?? 0);
   const others = loadedOperands([{ ...first, inputs: [] }, ...consumers]).length;
-  return tooManyBindings(own + others + stored, setting);
+  return tooManyBindings(own + others + stored, context);
 }

@@ -7,7 +7,7 @@ import type { Optimisation, Snapshot } from "@samebit/policy";
 import { epilogueObstacle } from "./epilogue.js";
 import { fusedPolicy, lostGrant, type Group, type Uses } from "./group.js";
 import { isLineTask, lineChainObstacle, lineChainOptimisations } from "./line-chain.js";
-import type { Question, Setting, Task } from "./task.js";
+import type { PolicyQuery, ScheduleContext, Task } from "./task.js";
 
 const CONTRACTION = [{ needs: ["cross-kernel-contraction"] }, { needs: [] }] as const;
 
@@ -23,17 +23,22 @@ function optimisationsOf(members: readonly Task[]): Optimisation[] {
 
 const hasPlannedWork = ({ members }: Draft): number => Number(members[0]?.work.kind === "planned");
 
-export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, questions: Question[]): Group[] {
+export function fuse(
+  tasks: readonly Task[],
+  uses: Uses,
+  context: ScheduleContext,
+  queries: PolicyQuery[],
+): Group[] {
   function join(drafts: readonly Draft[], task: Task): Draft | undefined {
     // Open groups are independent, so their order is free.
     const ordered = drafts.toSorted((a, b) => hasPlannedWork(b) - hasPlannedWork(a));
     const members = ([] as Task[]).concat(...ordered.map((draft) => draft.members), task);
-    const policy = fusedPolicy(members, setting);
+    const policy = fusedPolicy(members, context);
     const obstacle = members.some(isLineTask) ? lineChainObstacle : epilogueObstacle;
-    const why = lostGrant(members[0] ?? task, policy, "the consumer") ?? obstacle(members, uses, setting);
+    const why = lostGrant(members[0] ?? task, policy, "the consumer") ?? obstacle(members, uses, context);
     const optimisation = optimisationsOf(members).find((name) => !policy.consider(name, why ?? [{}]).applied);
     if (!optimisation) return { members, policy, isOpen: true };
-    questions.push({ policy, optimisation, candidates: why ?? [{}] });
+    queries.push({ policy, optimisation, candidates: why ?? [{}] });
     return undefined;
   }
 
@@ -41,7 +46,7 @@ export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, quest
     if (members.length === 1) return { members, policy, contracts: false };
     const optimisations = optimisationsOf(members);
     for (const optimisation of optimisations)
-      questions.push({ policy, optimisation, candidates: optimisation === "epilogue" ? CONTRACTION : [{}] });
+      queries.push({ policy, optimisation, candidates: optimisation === "epilogue" ? CONTRACTION : [{}] });
     const contracts = optimisations.includes("epilogue") && policy.has("cross-kernel-contraction");
     return { members, policy, contracts };
   }
@@ -60,7 +65,7 @@ export function fuse(tasks: readonly Task[], uses: Uses, setting: Setting, quest
 
     let draft: Draft = { members: [task], policy: task.call.policy, isOpen: true };
     const absorbed: Draft[] = [];
-    for (const candidate of task.work.kind === "planned" || setting.isEager ? [] : feeding) {
+    for (const candidate of task.work.kind === "planned" || context.isEager ? [] : feeding) {
       // No planned work can run inside a chain, so there is nothing to explain.
       if (isLineTask(task) && hasPlannedWork(candidate)) continue;
       const joined = join([...absorbed, candidate], task);

@@ -5,7 +5,7 @@ import type { Snapshot } from "@samebit/policy";
 import type { GraphBuffer, Operand } from "../graph/graph.js";
 import { sameView } from "../graph/layout.js";
 import type { ElementWork } from "../graph/work.js";
-import type { Setting, Task } from "./task.js";
+import type { ScheduleContext, Task } from "./task.js";
 
 export interface Group {
   /** Planned work, where there is any, comes first. */
@@ -18,7 +18,7 @@ export interface Group {
 }
 
 /** The policy of a kernel that holds all these tasks. A call counts once, however many tasks it made. */
-export function fusedPolicy(tasks: readonly Task[], { policy }: Setting): Snapshot {
+export function fusedPolicy(tasks: readonly Task[], { policy }: ScheduleContext): Snapshot {
   return policy.fuse([...new Set(tasks.map(({ call }) => call))].map((call) => call.policy));
 }
 
@@ -136,7 +136,7 @@ export function writesAny(members: readonly Task[], operands: readonly Operand[]
 }
 
 /** One binding is left for scalars that spill. */
-export function tooManyBindings(count: number, { target }: Setting): string | undefined {
+export function tooManyBindings(count: number, { target }: ScheduleContext): string | undefined {
   const { maxBindings } = target.capabilities.limits;
   return count + 1 > maxBindings
     ? `the fused kernel would need ${count + 1} buffers, and the device allows ${maxBindings}`

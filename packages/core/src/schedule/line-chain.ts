@@ -9,7 +9,7 @@ import { broadcastView, isDense, sameShape, sameView } from "../graph/layout.js"
 import { reshapeView } from "../graph/reshape-view.js";
 import { MISREAD, OVERWRITES } from "./epilogue.js";
 import { loadedOperands, tooManyBindings, wire, writesAny, type Group, type Uses } from "./group.js";
-import type { Setting, Task } from "./task.js";
+import type { ScheduleContext, Task } from "./task.js";
 
 /** Room for a norm that is written out, with a few operations on either side. */
 const MAX_MEMBERS = 24;
@@ -39,7 +39,11 @@ function asLines(task: Task, lines: readonly number[]): Task | undefined {
 }
 
 /** Why the tasks, of which one at least works along lines, cannot run as one chain. */
-export function lineChainObstacle(tasks: readonly Task[], uses: Uses, setting: Setting): string | undefined {
+export function lineChainObstacle(
+  tasks: readonly Task[],
+  uses: Uses,
+  context: ScheduleContext,
+): string | undefined {
   const lines = linesOf(tasks);
   if (tasks.length > MAX_MEMBERS) return `a chain holds at most ${MAX_MEMBERS} operations`;
   if (tasks.some(({ work }) => work.kind === "planned")) return "it already runs inside another producer";
@@ -63,7 +67,7 @@ export function lineChainObstacle(tasks: readonly Task[], uses: Uses, setting: S
   );
   if (writesAny(members, parameters)) return "a norm's weight and bias must be stored";
   // The chain may bind a workspace too.
-  return tooManyBindings(loaded.length + uses.stored(tasks).length + 1, setting);
+  return tooManyBindings(loaded.length + uses.stored(tasks).length + 1, context);
 }
 
 /** What the policy must allow. Elementwise work after one normalisation is an epilogue, and no more. */

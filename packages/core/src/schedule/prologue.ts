@@ -6,7 +6,7 @@ import { isDense, sizeBytesOf } from "../graph/layout.js";
 import type { GraphBuffer } from "../graph/graph.js";
 import { fusedPolicy, loadedOperands, lostGrant, writesAny, type Group, type Uses } from "./group.js";
 import { fusedWork, storedBy } from "./item.js";
-import type { Question, Setting, Task } from "./task.js";
+import type { PolicyQuery, ScheduleContext, Task } from "./task.js";
 
 const isElementwise = ({ members }: Group): boolean => members.every(({ work }) => work.kind === "element");
 
@@ -40,8 +40,8 @@ export function fusePrologues(
   given: readonly Group[],
   uses: Uses,
   buffers: readonly GraphBuffer[],
-  setting: Setting,
-  questions: Question[],
+  context: ScheduleContext,
+  queries: PolicyQuery[],
 ): Group[] {
   const absorbed = new Set<Group>();
   /** The place of the group that last wrote each buffer. */
@@ -50,7 +50,7 @@ export function fusePrologues(
   function withPrologues(alone: Group, place: number): Group {
     const [product] = alone.members;
     const loads = product?.work.kind === "planned" ? product.work.prologues : undefined;
-    if (!product || !loads || setting.isEager) return alone;
+    if (!product || !loads || context.isEager) return alone;
     const sources = product.inputs.slice(0, loads.inputCount).map(({ buffer }) => writers.get(buffer) ?? -1);
 
     let group = alone;
@@ -59,19 +59,19 @@ export function fusePrologues(
       if (!before || !isElementwise(before)) continue;
       const prologues = sources.map((other, at) => (other === source ? before : group.prologues?.[at]));
       const tasks = [...prologues.flatMap((one) => one?.members ?? []), ...alone.members];
-      const policy = fusedPolicy(tasks, setting);
+      const policy = fusedPolicy(tasks, context);
       const joined = { ...group, policy, prologues };
       const planningObstacle = (): string | undefined => {
         const parts = fusedWork(joined, product, storedBy(joined, uses));
         return parts
-          ? loads.obstacle(setting.target, parts.fused)
+          ? loads.obstacle(context.target, parts.fused)
           : "no strides lead from the product's view to the operand's source";
       };
       const why =
         lostGrant(product, policy, "the operand") ??
         obstacleInGraph(before, product, given.slice(source + 1, place + 1), uses, buffers) ??
         planningObstacle();
-      questions.push({ policy, optimisation: "prologue", candidates: why ?? [{}] });
+      queries.push({ policy, optimisation: "prologue", candidates: why ?? [{}] });
       if (!policy.consider("prologue", why ?? [{}]).applied) continue;
       group = joined;
       absorbed.add(before);

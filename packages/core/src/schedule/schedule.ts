@@ -8,7 +8,7 @@ import { Uses } from "./group.js";
 import { itemOf, type ScheduleItem } from "./item.js";
 import { planMemory, type MemoryPlan } from "./memory-plan.js";
 import { fusePrologues } from "./prologue.js";
-import { planNodes, type Question, type Setting } from "./task.js";
+import { planNodes, type PolicyQuery, type ScheduleContext } from "./task.js";
 import { independentStages } from "./window.js";
 
 export interface Schedule extends MemoryPlan {
@@ -18,28 +18,28 @@ export interface Schedule extends MemoryPlan {
   readonly isWindowed: boolean;
   /** The graph's nodes that are not views. */
   readonly nodeCount: number;
-  readonly questions: readonly Question[];
+  readonly queries: readonly PolicyQuery[];
 }
 
-export function windowCandidates({ isEager }: Pick<Setting, "isEager">): Question["candidates"] {
+export function windowCandidates({ isEager }: Pick<ScheduleContext, "isEager">): PolicyQuery["candidates"] {
   return isEager ? "SAMEBIT_EAGER is set" : [{}];
 }
 
-export function schedule(graph: Graph, setting: Setting): Schedule {
-  const candidates = windowCandidates(setting);
+export function schedule(graph: Graph, context: ScheduleContext): Schedule {
+  const candidates = windowCandidates(context);
   const working = graph.nodes.filter(({ effect }) => effect !== "views");
   const policies = [...new Set(working.map(({ call }) => call.policy))];
-  const questions = policies.map((policy): Question => ({ policy, optimisation: "window", candidates }));
+  const queries = policies.map((policy): PolicyQuery => ({ policy, optimisation: "window", candidates }));
   const isWindowed = policies.every((policy) => policy.consider("window", candidates).applied);
 
-  const { tasks, buffers } = planNodes(graph, liveNodes(graph, questions), setting);
+  const { tasks, buffers } = planNodes(graph, liveNodes(graph, queries), context);
   const uses = new Uses(tasks, buffers);
-  const groups = fusePrologues(fuse(tasks, uses, setting, questions), uses, buffers, setting, questions);
+  const groups = fusePrologues(fuse(tasks, uses, context, queries), uses, buffers, context, queries);
   const items = groups.map((group) => itemOf(group, uses));
 
   const ordered = isWindowed ? independentStages(items, buffers) : items.map((item) => [item]);
   const stages = ordered.length > 0 ? ordered : [[]];
-  const reuses = !setting.target.capabilities.checksAccesses;
+  const reuses = !context.target.capabilities.checksAccesses;
   const memory = planMemory(stages, buffers, graph.buffers.length, reuses);
-  return { stages, isWindowed, nodeCount: working.length, questions, ...memory };
+  return { stages, isWindowed, nodeCount: working.length, queries, ...memory };
 }

@@ -8,7 +8,7 @@ import { sizeBytesOf } from "../graph/layout.js";
 import type { Work } from "../graph/work.js";
 
 /** All that a schedule depends on, besides its graph. */
-export interface Setting {
+export interface ScheduleContext {
   readonly target: Target;
   readonly policy: Pick<Policy, "fuse">;
   readonly environment: Environment;
@@ -18,7 +18,7 @@ export interface Setting {
 }
 
 /** What was put to the policy. Putting it again explains the answer. */
-export interface Question {
+export interface PolicyQuery {
   readonly policy: Snapshot;
   readonly optimisation: Optimisation;
   readonly candidates: Candidates<Candidate<Grant>>;
@@ -48,7 +48,7 @@ function wordsOf(work: Work, node: number): WordSource[] {
 export function planNodes(
   graph: Graph,
   live: readonly number[],
-  { target, environment, warnOnce }: Setting,
+  { target, environment, warnOnce }: ScheduleContext,
 ): { tasks: Task[]; buffers: GraphBuffer[] } {
   const tasks: Task[] = [];
   const buffers = [...graph.buffers];

@@ -105,7 +105,7 @@ export class Tensor<T extends DType = DType> {
   }
 
   /** @internal */
-  get home(): Runtime | undefined {
+  get runtimeIfAny(): Runtime | undefined {
     return this.#runtime;
   }
 

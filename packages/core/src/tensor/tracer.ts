@@ -8,7 +8,7 @@ import type { Claim } from "../memory/claim.js";
 import { lineOf, originOf } from "../stack.js";
 
 /** A tensor, as far as a tracer needs to know. */
-export interface Claimant {
+export interface TensorHandle {
   readonly claim: Claim;
 }
 
@@ -21,11 +21,11 @@ export function activeTracer(): Tracer | undefined {
 export class Tracer {
   readonly recording = new Recording();
   /** The tensors that exist only in the trace. */
-  readonly made = new Set<Claimant>();
+  readonly made = new Set<TensorHandle>();
   /** Those from outside that it uses. */
-  readonly captured = new Set<Claimant>();
+  readonly captured = new Set<TensorHandle>();
   /** Those that it made from host data. */
-  readonly constants: Claimant[] = [];
+  readonly constants: TensorHandle[] = [];
   engine: Engine | undefined;
   /** It stands even where the function catches it, or is async. */
   refusal: Error | undefined;
@@ -40,7 +40,7 @@ export class Tracer {
     }
   }
 
-  enter(operation: string, engine: Engine, tensors: readonly Claimant[]): void {
+  enter(operation: string, engine: Engine, tensors: readonly TensorHandle[]): void {
     this.engine ??= engine;
     if (engine !== this.engine) throw invalid(operation, "a compiled function can use only one runtime");
     for (const tensor of tensors) if (!this.made.has(tensor)) this.captured.add(tensor);

@@ -1,9 +1,9 @@
 import { invalid } from "../errors.js";
-import { sameView } from "../graph/layout.js";
+import { isBroadcast, sameView } from "../graph/layout.js";
 import { activeTracer, NO_READING, refuseWhileTracing } from "../tensor/tracer.js";
 import { withParts } from "./constants.js";
 import { record, type Traceable } from "./record.js";
-import type { Binding, Trace } from "./trace.js";
+import type { ReplayMemory, Trace } from "./trace.js";
 import { flatten, type Tree } from "./tree.js";
 
 /** Of one function. Past it, the least recently used goes. */
@@ -24,34 +24,37 @@ class Traces {
     this.#body = body;
   }
 
-  find(given: Tree): { trace: Trace; binding: Binding } {
+  find(given: Tree): { trace: Trace; memory: ReplayMemory } {
     for (const tensor of given.tensors) tensor.checkLive("compile");
     const constants = withParts(given.tokens);
     let similar: Trace | undefined;
     for (const [at, trace] of this.#traces.entries()) {
       if (!trace.hasSignature(constants, given.tensors) || trace.isStale) continue;
       similar ??= trace;
-      const binding = trace.bind(given.tensors);
-      if (!binding) continue;
+      const memory = trace.bind(given.tensors);
+      if (!memory) continue;
       if (at > 0) this.#traces.unshift(...this.#traces.splice(at, 1));
-      return { trace, binding };
+      return { trace, memory };
     }
 
     // An argument that has moved is likely to move again, as a slice of a data set does. One trace of a dense copy serves them all.
-    const moved = (similar?.parameters ?? []).flatMap(({ view, isOnlyRead }, at) =>
-      isOnlyRead && !sameView(view, given.tensors[at]?.view ?? view) ? at : [],
-    );
-    for (const relaid of moved.length > 0 ? [moved, []] : [[]]) {
-      const trace = record(this.#body, given, relaid);
-      const binding = trace.bind(given.tensors);
-      if (binding) return { trace: this.#keep(trace), binding };
+    const moved = (similar?.parameters ?? []).flatMap(({ view, isOnlyRead }, at) => {
+      const now = given.tensors[at]?.view ?? view;
+      return isOnlyRead && !sameView(view, now) && !isBroadcast(now) ? at : [];
+    });
+    for (const copied of moved.length > 0 ? [moved, []] : [[]]) {
+      const trace = record(this.#body, given, copied);
+      const memory = trace.bind(given.tensors);
+      if (memory) return { trace: this.#keep(trace), memory };
       trace.release();
     }
     throw new RangeError("A trace does not fit the arguments that it was made from");
   }
 
   #keep(trace: Trace): Trace {
-    const kept = this.#traces.filter((other) => !other.isStale).slice(0, MAX_TRACES - 1);
+    const kept = this.#traces
+      .filter((other) => !other.isStale && !other.isReplacedBy(trace))
+      .slice(0, MAX_TRACES - 1);
     for (const other of this.#traces) if (!kept.includes(other)) other.release();
     this.#traces = [trace, ...kept];
     return trace;
@@ -71,8 +74,8 @@ export function compile<A extends unknown[], R>(body: (...given: A) => R): Compi
     // Inside another trace, its calls become part of that one.
     if (activeTracer()) return body(...given);
     const tree = flatten(given);
-    const { trace, binding } = traces.find(tree);
-    return trace.replay(tree.tensors, binding) as R;
+    const { trace, memory } = traces.find(tree);
+    return trace.replay(tree.tensors, memory) as R;
   }
 
   function prepare(...given: A): Promise<void> {

@@ -3,29 +3,44 @@
 
 import { isTensor } from "../tensor/tensor.js";
 
-function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array {
-  return new Uint8Array(buffer, byteOffset, byteLength);
+type Bytes = ArrayBufferView | ArrayBuffer;
+
+const isBytes = (value: unknown): value is Bytes => ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
+
+/** As words where it can be, which are four times as fast to compare. */
+function elementsOf(value: Bytes): Int32Array | Uint8Array {
+  const { buffer, byteOffset, byteLength } = ArrayBuffer.isView(value) ? value : new Uint8Array(value);
+  return (byteOffset | byteLength) % 4 === 0
+    ? new Int32Array(buffer, byteOffset, byteLength / 4)
+    : new Uint8Array(buffer, byteOffset, byteLength);
 }
 
-/** A typed array at one moment. */
+/** A typed array or a buffer at one moment. */
 class Contents {
   readonly #kind: unknown;
-  readonly #bytes: Uint8Array;
+  readonly #elements: Int32Array | Uint8Array;
 
-  constructor(array: ArrayBufferView) {
-    this.#kind = array.constructor;
-    this.#bytes = bytesOf(array).slice();
+  constructor(value: Bytes) {
+    this.#kind = value.constructor;
+    this.#elements = elementsOf(value).slice();
   }
 
   matches(value: unknown): boolean {
-    if (!ArrayBuffer.isView(value) || value.constructor !== this.#kind) return false;
-    const bytes = bytesOf(value);
-    return bytes.length === this.#bytes.length && bytes.every((byte, at) => byte === this.#bytes[at]);
+    if (!isBytes(value) || value.constructor !== this.#kind) return false;
+    const [kept, elements] = [this.#elements, elementsOf(value)];
+    if (elements.length !== kept.length || elements.byteLength !== kept.byteLength) return false;
+    for (let at = 0; at < kept.length; at++) if (kept[at] !== elements[at]) return false;
+    return true;
   }
 }
 
-const hasParts = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !isTensor(value) && !ArrayBuffer.isView(value);
+/** A copy of a typed array or a buffer, which each call would have made anew. */
+export function unshared(value: unknown): unknown {
+  return isBytes(value) ? structuredClone(value) : value;
+}
+
+export const hasParts = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !isTensor(value) && !isBytes(value);
 
 /** The values, and then all that can be reached from them through maps, sets and enumerable properties. */
 export function withParts(values: readonly unknown[]): readonly unknown[] {
@@ -45,7 +60,7 @@ export function withParts(values: readonly unknown[]): readonly unknown[] {
 
 /** Gives a test of whether other values, with their parts, are as these are now. */
 export function matcherOf(values: readonly unknown[]): (others: readonly unknown[]) => boolean {
-  const kept = withParts(values).map((value) => (ArrayBuffer.isView(value) ? new Contents(value) : value));
+  const kept = withParts(values).map((value) => (isBytes(value) ? new Contents(value) : value));
   return (others) =>
     others.length === kept.length &&
     kept.every((value, at) =>

@@ -9,30 +9,28 @@ import { isThenable } from "../memory/scope.js";
 import { Storage } from "../memory/storage.js";
 import { isTensor, Tensor, type Runtime } from "../tensor/tensor.js";
 import { Tracer } from "../tensor/tracer.js";
-import { matcherOf, withParts } from "./constants.js";
+import { hasParts, matcherOf, unshared, withParts } from "./constants.js";
 import { overwrittenBuffers, Trace, type Result, type TraceParts } from "./trace.js";
 import { flatten, unflatten, type Tree } from "./tree.js";
 
 export type Traceable = (...given: never[]) => unknown;
 
-/** A stand-in shares its argument's storage, so that the trace sees which tensors share memory. A `relaid` one is dense, and apart. */
-function standInFor(tensor: Tensor, isRelaid: boolean): Tensor {
-  const view = isRelaid ? denseView(tensor.dtype, tensor.shape) : tensor.view;
-  return new Tensor(tensor.home, isRelaid ? new Storage(sizeBytesOf(view)) : tensor.memory.storage, view, []);
+/** A stand-in shares its argument's storage, so that the trace sees which tensors share memory. A `copied` one is dense, and apart. */
+function standInFor(tensor: Tensor, isCopied: boolean): Tensor {
+  const view = isCopied ? denseView(tensor.dtype, tensor.shape) : tensor.view;
+  return new Tensor(
+    tensor.runtimeIfAny,
+    isCopied ? new Storage(sizeBytesOf(view)) : tensor.memory.storage,
+    view,
+    [],
+  );
 }
 
-function resultOf(
-  tensor: Tensor,
-  at: number,
-  all: readonly Tensor[],
-  standIns: readonly Tensor[],
-  tracer: Tracer,
-): Result {
+function resultOf(tensor: Tensor, standIns: readonly Tensor[], tracer: Tracer): Result {
   tensor.checkLive("compile");
   tracer.enter("compile", tensor.runtime.engine, [tensor]);
   if (standIns.includes(tensor)) return { kind: "argument", place: standIns.indexOf(tensor) };
   if (!tracer.made.has(tensor)) return { kind: "captured", tensor };
-  if (all.indexOf(tensor) < at) return { kind: "repeated", place: all.indexOf(tensor) };
   return {
     kind: "made",
     buffer: tracer.recording.bufferOf(tensor.memory.storage),
@@ -65,11 +63,8 @@ function withCopiedConstants(
   return { nodes: [...copies, ...graph.nodes], buffers };
 }
 
-const sameItems = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((item, at) => Object.is(item, b[at]));
-
 /** Calls the function, and refuses whatever a replay could not repeat. */
-function callOnce(tracer: Tracer, body: Traceable, standIns: Tree): Tree {
+function callOnce(tracer: Tracer, body: Traceable, standIns: Tree, matches: TraceParts["matches"]): Tree {
   const given = unflatten(standIns);
   const returned = tracer.trace(() => body(...(given as never[])));
   if (isThenable(returned)) Promise.resolve(returned).catch(() => undefined);
@@ -78,7 +73,10 @@ function callOnce(tracer: Tracer, body: Traceable, standIns: Tree): Tree {
     throw invalid("compile", "the function must not be async; read its results after the call");
 
   const after = flatten(given);
-  if (!sameItems(after.tokens, standIns.tokens) || !sameItems(after.tensors, standIns.tensors))
+  if (
+    !matches(withParts(after.tokens)) ||
+    after.tensors.some((tensor, at) => tensor !== standIns.tensors[at])
+  )
     throw invalid(
       "compile",
       "the function must not change the arrays and objects that it is given; return new ones",
@@ -91,14 +89,14 @@ function callOnce(tracer: Tracer, body: Traceable, standIns: Tree): Tree {
 
 function finish(
   tracer: Tracer,
-  matches: TraceParts["matches"],
+  given: Pick<TraceParts, "matches" | "objects" | "heldByObjects">,
   standIns: readonly Tensor[],
   returned: Tree,
 ): Trace {
   const { recording } = tracer;
-  const results = returned.tensors.map((tensor, at, all) => resultOf(tensor, at, all, standIns, tracer));
+  const results = returned.tensors.map((tensor) => resultOf(tensor, standIns, tracer));
   const captured = [...tracer.captured] as Tensor[];
-  const runtime = [...standIns, ...captured, ...(tracer.made as Set<Tensor>)][0]?.home;
+  const runtime = [...standIns, ...captured, ...(tracer.made as Set<Tensor>)][0]?.runtimeIfAny;
   const bufferOf = ({ memory }: Tensor): number => recording.bufferOf(memory.storage);
   const uploads = tracer.constants as Tensor[];
   const held = [...captured, ...uploads];
@@ -120,8 +118,8 @@ function finish(
   const isShared = (buffer: number, at: number): boolean =>
     isHeld.has(buffer) || parameterBuffers.some((other, place) => other === buffer && place !== at);
   return new Trace({
+    ...given,
     runtime,
-    matches,
     parameters: standIns.map(({ view, disposed: isDisposed, claim: { isKept } }, at) => {
       const buffer = parameterBuffers[at] ?? 0;
       return { buffer, view, isDisposed, isKept, isOnlyRead: !changing.has(buffer) && !isShared(buffer, at) };
@@ -130,19 +128,24 @@ function finish(
     fixed: [...fixed, ...copied.map(({ memory }) => memory.storage)],
     captured,
     constants: uploads,
-    resultTokens: returned.tokens,
+    resultTokens: returned.tokens.map(unshared),
     results,
   });
 }
 
-/** `relaid` are the places of the tensors to trace as if they were dense. */
-export function record(body: Traceable, { tokens, tensors }: Tree, relaid: readonly number[]): Trace {
+/** `copied` are the places of the tensors to trace as if they were dense. */
+export function record(body: Traceable, { tokens, tensors }: Tree, copied: readonly number[]): Trace {
   const tracer = new Tracer();
   try {
     for (const { runtime } of tensors) tracer.enter("compile", runtime.engine, []);
-    const standIns = tracer.trace(() => tensors.map((tensor, at) => standInFor(tensor, relaid.includes(at))));
+    const standIns = tracer.trace(() => tensors.map((tensor, at) => standInFor(tensor, copied.includes(at))));
     const matches = matcherOf(tokens);
-    return finish(tracer, matches, standIns, callOnce(tracer, body, { tokens, tensors: standIns }));
+    const given = {
+      matches,
+      objects: tokens.filter(hasParts),
+      heldByObjects: withParts(tokens).filter(isTensor),
+    };
+    return finish(tracer, given, standIns, callOnce(tracer, body, { tokens, tensors: standIns }, matches));
   } catch (error) {
     for (const { claim } of tracer.constants) claim.release();
     throw error;

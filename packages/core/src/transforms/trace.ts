@@ -1,12 +1,13 @@
 // What one tracing of a function recorded, and how that is run again on other arguments.
 
 import type { View } from "@samebit/generators";
-import type { Program } from "../execute/program.js";
+import type { Executable } from "../execute/executable.js";
 import type { Graph } from "../graph/graph.js";
-import { isDense, sameShape, sameView } from "../graph/layout.js";
+import { isBroadcast, isDense, sameShape, sameView } from "../graph/layout.js";
 import { Storage } from "../memory/storage.js";
 import { Tensor, type Runtime } from "../tensor/tensor.js";
-import type { Claimant } from "../tensor/tracer.js";
+import type { TensorHandle } from "../tensor/tracer.js";
+import { unshared } from "./constants.js";
 import { unflatten } from "./tree.js";
 
 export interface Parameter {
@@ -22,8 +23,6 @@ export interface Parameter {
 export type Result =
   | { readonly kind: "argument"; readonly place: number }
   | { readonly kind: "captured"; readonly tensor: Tensor }
-  /** A tensor that an earlier result is too. */
-  | { readonly kind: "repeated"; readonly place: number }
   | { readonly kind: "made"; readonly buffer: number; readonly view: View; readonly isKept: boolean };
 
 export interface TraceParts {
@@ -31,20 +30,23 @@ export interface TraceParts {
   readonly runtime: Runtime | undefined;
   /** Whether the tokens of other arguments, with their parts, are those that it was made from. */
   readonly matches: (constants: readonly unknown[]) => boolean;
+  /** The constants that are objects of a class, and the tensors that they held. */
+  readonly objects: readonly object[];
+  readonly heldByObjects: readonly Tensor[];
   readonly parameters: readonly Parameter[];
   readonly graph: Graph;
   /** By buffer: the storage of each captured tensor and constant. */
   readonly fixed: readonly (Storage | undefined)[];
   /** They are held, so that none is collected while the trace can still run. */
-  readonly captured: readonly Claimant[];
+  readonly captured: readonly TensorHandle[];
   /** The trace's own, which are released with it. */
-  readonly constants: readonly Claimant[];
+  readonly constants: readonly TensorHandle[];
   readonly resultTokens: readonly unknown[];
   readonly results: readonly Result[];
 }
 
 /** The memory of one replay. */
-export interface Binding {
+export interface ReplayMemory {
   /** By buffer. */
   readonly storages: (Storage | undefined)[];
   /** The places of the arguments that are laid out otherwise than when traced, and so are copied first. */
@@ -64,7 +66,7 @@ const revisionOf = (runtime: Runtime | undefined): number =>
 export class Trace {
   readonly parameters: readonly Parameter[];
   readonly #parts: TraceParts;
-  readonly #program: Program | undefined;
+  readonly #executable: Executable | undefined;
   readonly #revision: number;
   readonly #overwritten: readonly number[];
 
@@ -72,7 +74,7 @@ export class Trace {
     const { runtime, graph } = parts;
     this.parameters = parts.parameters;
     this.#parts = parts;
-    this.#program = runtime?.engine.queue.schedule(graph);
+    this.#executable = runtime?.engine.queue.schedule(graph);
     this.#revision = revisionOf(runtime);
     this.#overwritten = [...overwrittenBuffers(graph)];
   }
@@ -88,6 +90,14 @@ export class Trace {
     );
   }
 
+  /** An object that both were given has since let go of a tensor, which this trace should not keep alive. */
+  isReplacedBy(newer: Trace): boolean {
+    const { objects, heldByObjects } = newer.#parts;
+    if (!this.#parts.objects.some((object) => objects.includes(object))) return false;
+    const stillHeld = new Set(heldByObjects);
+    return this.#parts.heldByObjects.some((tensor) => !stillHeld.has(tensor));
+  }
+
   /** Whether the arguments have its structure, constants, types and shapes. */
   hasSignature(constants: readonly unknown[], tensors: readonly Tensor[]): boolean {
     return (
@@ -96,7 +106,7 @@ export class Trace {
         const tensor = tensors[at];
         return (
           tensor?.dtype === view.type &&
-          tensor.home === this.#parts.runtime &&
+          tensor.runtimeIfAny === this.#parts.runtime &&
           sameShape(tensor.shape, view.shape)
         );
       })
@@ -104,7 +114,7 @@ export class Trace {
   }
 
   /** For arguments with its signature. `undefined` where their layouts, or the memory that they share, need another trace. */
-  bind(tensors: readonly Tensor[]): Binding | undefined {
+  bind(tensors: readonly Tensor[]): ReplayMemory | undefined {
     const storages = this.#parts.fixed.slice();
     const copied: number[] = [];
     for (const [at, { buffer, view, isOnlyRead }] of this.parameters.entries()) {
@@ -112,7 +122,7 @@ export class Trace {
       if (!given || (storages[buffer] ?? given.storage) !== given.storage) return undefined;
       storages[buffer] = given.storage;
       if (sameView(given.view, view)) continue;
-      if (!isOnlyRead || !isDense(view)) return undefined;
+      if (!isOnlyRead || !isDense(view) || isBroadcast(given.view)) return undefined;
       copied.push(at);
     }
     if (this.#overwritten.length === 0) return { storages, copied };
@@ -126,10 +136,10 @@ export class Trace {
 
   /** Resolves once every kernel is compiled, and rejects if one cannot be. */
   async prepare(): Promise<void> {
-    if (this.#program) await this.#program.compile(this.#parts.graph);
+    if (this.#executable) await this.#executable.compile(this.#parts.graph);
   }
 
-  replay(tensors: readonly Tensor[], { storages, copied }: Binding): unknown {
+  replay(tensors: readonly Tensor[], { storages, copied }: ReplayMemory): unknown {
     const { runtime, graph, results, resultTokens } = this.#parts;
     const copies = copied.flatMap((place) => {
       const [copy, parameter] = [tensors[place]?.denseCopy("compile"), this.parameters[place]];
@@ -137,29 +147,24 @@ export class Trace {
       return copy ?? [];
     });
 
-    const given: Tensor[] = [];
-    for (const result of results) {
-      if (result.kind === "made") {
-        const storage = (storages[result.buffer] ??= new Storage(
-          graph.buffers[result.buffer]?.sizeBytes ?? 0,
-        ));
-        const tensor = new Tensor(runtime, storage, result.view, tensors);
-        given.push(result.isKept ? tensor.keep() : tensor);
-      } else if (result.kind === "captured") given.push(result.tensor);
-      else
-        given.push(...(result.kind === "argument" ? tensors : given).slice(result.place, result.place + 1));
-    }
+    const given = results.map((result): Tensor => {
+      if (result.kind === "captured") return result.tensor;
+      if (result.kind === "argument") return tensors[result.place] as Tensor;
+      const storage = (storages[result.buffer] ??= new Storage(graph.buffers[result.buffer]?.sizeBytes ?? 0));
+      const tensor = new Tensor(runtime, storage, result.view, tensors);
+      return result.isKept ? tensor.keep() : tensor;
+    });
 
-    if (runtime && this.#program) {
+    if (runtime && this.#executable) {
       for (const storage of storages) storage?.retain();
-      runtime.engine.queue.replay(graph, this.#program, storages);
+      runtime.engine.queue.replay(graph, this.#executable, storages);
     }
     for (const copy of copies) copy.dispose();
     for (const [at, { isDisposed, isKept }] of this.parameters.entries()) {
       if (isDisposed) tensors[at]?.dispose();
       else if (isKept) tensors[at]?.keep();
     }
-    return unflatten({ tokens: resultTokens, tensors: given });
+    return unflatten({ tokens: resultTokens.map(unshared), tensors: given });
   }
 
   release(): void {

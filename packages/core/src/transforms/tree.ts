@@ -8,7 +8,7 @@ const MAX_DEPTH = 64;
 const [TENSOR, ARRAY, OBJECT] = [Symbol("tensor"), Symbol("array"), Symbol("object")];
 
 /** By its prototype's prototype, since an object from another realm has another `Object.prototype`. */
-function isPlain(value: unknown): value is Readonly<Record<string, unknown>> {
+function isPlain(value: unknown): value is Readonly<Record<string | symbol, unknown>> {
   if (typeof value !== "object" || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
@@ -17,12 +17,13 @@ function isPlain(value: unknown): value is Readonly<Record<string, unknown>> {
 /** A value taken apart. The tokens spell its structure, and hold whatever is not a tensor. */
 export interface Tree {
   readonly tokens: readonly unknown[];
+  /** Each once, however often it occurs. */
   readonly tensors: readonly Tensor[];
 }
 
 export function flatten(root: unknown): Tree {
   const tokens: unknown[] = [];
-  const tensors: Tensor[] = [];
+  const places = new Map<Tensor, number>();
   function visit(value: unknown, depth: number): void {
     if (depth > MAX_DEPTH)
       throw invalid(
@@ -30,13 +31,13 @@ export function flatten(root: unknown): Tree {
         `arguments and results may be nested ${MAX_DEPTH} deep, and must not hold themselves`,
       );
     if (isTensor(value)) {
-      tokens.push(TENSOR);
-      tensors.push(value);
+      if (!places.has(value)) places.set(value, places.size);
+      tokens.push(TENSOR, places.get(value));
     } else if (Array.isArray(value)) {
       tokens.push(ARRAY, value.length);
       for (const item of value) visit(item, depth + 1);
     } else if (isPlain(value)) {
-      const keys = Object.keys(value);
+      const keys = Reflect.ownKeys(value);
       tokens.push(OBJECT, keys.length);
       for (const key of keys) {
         tokens.push(key);
@@ -45,14 +46,14 @@ export function flatten(root: unknown): Tree {
     } else tokens.push(value);
   }
   visit(root, 0);
-  return { tokens, tensors };
+  return { tokens, tensors: [...places.keys()] };
 }
 
 export function unflatten({ tokens, tensors }: Tree): unknown {
-  let [token, tensor] = [0, 0];
+  let token = 0;
   function next(): unknown {
     const kind = tokens[token++];
-    if (kind === TENSOR) return tensors[tensor++];
+    if (kind === TENSOR) return tensors[tokens[token++] as number];
     if (kind !== ARRAY && kind !== OBJECT) return kind;
     const count = { length: tokens[token++] as number };
     return kind === ARRAY

@@ -9,7 +9,7 @@ import type { Plans, Prepared } from "./plans.js";
 /** An item whose planner threw holds that error. */
 export type PreparedItems = ReadonlyMap<ScheduleItem, Prepared | Error>;
 
-export class Program {
+export class Executable {
   readonly schedule: Schedule;
   readonly #plans: Plans;
   /** Replaced and never changed, because a run that waits for a compile still holds the earlier one. */
