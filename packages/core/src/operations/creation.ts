@@ -44,10 +44,10 @@ function defineCreation(creation: Creation): Operation {
     takesRuntime: true,
     options: { ...creation.options, dtype: "dtype" },
     isElementwise: true,
-    infer(call, ...given: never[]) {
-      const { dtype = defaultType } = { ...(given.at(-1) as CreationOptions<DType> | undefined) };
+    infer(call, ...given: unknown[]) {
+      const { dtype = defaultType } = given.at(-1) as CreationOptions<DType>;
       call.checkType(dtype, types);
-      const { shape, words } = creation.infer(call, dtype, ...given);
+      const { shape, words } = creation.infer(call, dtype, ...(given as never[]));
       return { attributes: { dtype }, inputs: [], results: [{ dtype, shape }], words };
     },
     plan: (node, planner) => planElementwise(program(node.attributes.dtype), node, planner),

@@ -46,7 +46,7 @@ export interface Entry {
   readonly signature: Signature;
   readonly isComposite: boolean;
   /** Makes the call. With no runtime, the tensors must have none either. */
-  apply(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[];
+  invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[];
 }
 
 const entries = new WeakMap<object, Entry>();
@@ -65,7 +65,7 @@ function define(signature: Signature, body: Body): Operation {
   const parameters = Object.entries(signature.parameters);
   const optionKinds: Fields = { ...signature.options, grants: "unchecked" };
 
-  function apply(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[] {
+  function invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[] {
     const tensors: Tensor[] = [];
     const positional = parameters.map(([parameter, kind], at) => {
       checkValue(name, parameter, kind, given[at], tensors);
@@ -93,11 +93,11 @@ function define(signature: Signature, body: Body): Operation {
   function operation(...given: unknown[]): never {
     const runtime = takesRuntime ? given.shift() : undefined;
     if (takesRuntime && !isRuntime(runtime)) throw invalid(name, "the first argument must be the runtime");
-    const results = apply(runtime as Runtime | undefined, given);
+    const results = invoke(runtime as Runtime | undefined, given);
     return (keys ? Object.fromEntries(keys.map((key, at) => [key, results[at]])) : results[0]) as never;
   }
 
-  entries.set(operation, { signature, isComposite: "compute" in signature, apply });
+  entries.set(operation, { signature, isComposite: "compute" in signature, invoke });
   return Object.defineProperty(operation, "name", { value: name });
 }
 

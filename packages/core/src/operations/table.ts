@@ -50,6 +50,6 @@ function withPlaceholders(operation: string, value: unknown): unknown {
 export function inferTypes(operation: string, given: readonly unknown[]): TensorType[] {
   const entry = entries().get(operation);
   if (!entry) throw invalid("inferTypes", `there is no operation ${JSON.stringify(operation)}`);
-  const results = entry.apply(undefined, withPlaceholders(operation, given) as unknown[]);
+  const results = entry.invoke(undefined, withPlaceholders(operation, given) as unknown[]);
   return results.map(({ dtype, shape }) => ({ dtype, shape }));
 }

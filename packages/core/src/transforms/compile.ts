@@ -68,7 +68,7 @@ class Traces {
  */
 export function compile<A extends unknown[], R>(body: (...given: A) => R): CompiledFunction<A, R> {
   if (typeof body !== "function") throw invalid("compile", "expected a function");
-  const traces = new Traces(body as unknown as Traceable);
+  const traces = new Traces(body);
 
   function compiled(...given: A): R {
     // Inside another trace, its calls become part of that one.

@@ -95,10 +95,10 @@ function finish(
 ): Trace {
   const { recording } = tracer;
   const results = returned.tensors.map((tensor) => resultOf(tensor, standIns, tracer));
-  const captured = [...tracer.captured] as Tensor[];
-  const runtime = [...standIns, ...captured, ...(tracer.made as Set<Tensor>)][0]?.runtimeIfAny;
+  const captured = [...tracer.captured].filter(isTensor);
+  const runtime = [...captured, ...tracer.made].find(isTensor)?.runtimeIfAny;
   const bufferOf = ({ memory }: Tensor): number => recording.bufferOf(memory.storage);
-  const uploads = tracer.constants as Tensor[];
+  const uploads = tracer.constants.filter(isTensor);
   const held = [...captured, ...uploads];
   // Each must have its buffer before the graph is taken.
   const [parameterBuffers, heldBuffers] = [standIns.map(bufferOf), held.map(bufferOf)];
