@@ -1,8 +1,8 @@
 // Many small launches through core, with the result checked and memory watched.
 
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
+import { getHeapStatistics } from "node:v8";
 import { add, createRuntime, type RuntimeOptions, type Tensor } from "@samebit/core";
+import { collectGarbage } from "@samebit/plugin-api";
 import { expectElements } from "./check.js";
 import { Random } from "./random.js";
 
@@ -32,8 +32,7 @@ const toMiB = (sizeBytes: number): number => Math.round(sizeBytes / 2 ** 20);
 function sampleMemory(): MemorySample {
   // Taken first, since V8 gives pages back to the system only some time after a collection.
   const nativeBytes = process.memoryUsage.rss() - getHeapStatistics().total_physical_size;
-  setFlagsFromString("--expose-gc");
-  (runInNewContext("gc") as () => void)();
+  collectGarbage();
   const liveBytes = getHeapStatistics().used_heap_size;
   return { residentMiB: toMiB(nativeBytes + liveBytes), heapMiB: toMiB(liveBytes) };
 }
