@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { cpu } from "@samebit/cpu-reference";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   add,
   createRuntime,
@@ -100,6 +100,18 @@ test("a failure that is learnt late still reaches work that was submitted after 
   const laterRead = add(lost, 1).read();
 
   expect(await codesOf([firstRead, laterRead])).toEqual(["out-of-memory", "out-of-memory"]);
+});
+
+test("an exception in the scheduler fails the held results, and leaks nothing", async () => {
+  const { runtime, x } = await openFaulty();
+  const { usedBytes } = runtime.statistics();
+  const fuse = vi.spyOn(runtime.policy, "fuse").mockImplementationOnce(() => JSON.parse("{"));
+  await runtime.scope(async () => {
+    const results = [exp(add(x, 1)), matmul(x, x)];
+    expect(await codesOf(results.map((result) => result.read()))).toEqual(["driver", "driver"]);
+  });
+  expect([fuse.mock.calls.length, runtime.statistics().usedBytes]).toEqual([1, usedBytes]);
+  expect([...(await add(x, 1).read())]).toEqual([2, 3, 4, 5]);
 });
 
 test("a backend's own exception arrives typed, and under SAMEBIT_EAGER with the call's stack", async () => {

@@ -78,7 +78,7 @@ export class Engine {
     this.queue = new Queue({
       deviceId: open.id,
       unobserved: open.device,
-      context: { target, policy, environment, isEager, warnOnce: this.warnOnce },
+      context: { target, policy, isEager, warnOnce: this.warnOnce },
       policy,
       pool,
       collector: new Collector(pool, claims),

@@ -10,7 +10,7 @@ import { graphKey, type Graph } from "../graph/graph.js";
 import type { Collector } from "../memory/collector.js";
 import type { Pool } from "../memory/pool.js";
 import type { Storage } from "../memory/storage.js";
-import { schedule, windowCandidates } from "../schedule/schedule.js";
+import { failedSchedule, schedule, windowCandidates } from "../schedule/schedule.js";
 import type { ScheduleContext } from "../schedule/task.js";
 import { GenerationalCache } from "./cache.js";
 import type { Executor } from "./executor.js";
@@ -197,15 +197,22 @@ export class Queue {
     this.#held = new Recording();
     this.#heldUploadBytes = 0;
     const graph = held.graph(({ tensorCount }) => tensorCount > 0);
-    // A key leaves out the reasons of grants, which an explanation gives.
-    const executable = this.#parts.policy.explaining ? this.schedule(graph) : this.#cachedExecutable(graph);
+    let executable: Executable;
+    try {
+      executable = this.#executableFor(graph);
+    } catch (error) {
+      // The calls have returned, so this can only reach whoever reads their results.
+      executable = new Executable(failedSchedule(graph, error), this.#plans);
+    }
     this.#enqueueRun(graph, executable, held.storages, false);
   }
 
-  /** A schedule is kept only when its graph comes again. Keeping each would burden the collector where none repeats. */
-  #cachedExecutable(graph: Graph): Executable {
+  #executableFor(graph: Graph): Executable {
+    // A key leaves out the reasons of grants, which an explanation gives.
+    if (this.#parts.policy.explaining) return this.schedule(graph);
     const entry = this.#executables.get(graphKey(graph), () => ({ isSeen: false }), graph.nodes.length);
     const executable = entry.executable ?? this.schedule(graph);
+    // Only when its graph comes again: keeping each schedule would burden the collector where none repeats.
     if (entry.isSeen) entry.executable = executable;
     entry.isSeen = true;
     return executable;

@@ -1,7 +1,6 @@
 // A program as data: nodes in the order of their calls, over numbered buffers. It refers to no device and no
 // tensor, so one graph can be scheduled once and run on other memory.
 
-import type { Environment } from "@samebit/env-registry";
 import type { ElementType } from "@samebit/kernel";
 import type { Target, View } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
@@ -65,7 +64,6 @@ export interface Graph {
 /** Takes the work that one node turns into. */
 export interface Planner {
   readonly target: Target;
-  readonly environment: Environment;
   readonly warnOnce: (message: string) => void;
   /** Dense memory that only this node's work uses. */
   temporary(type: ElementType, shape: readonly number[]): Operand;

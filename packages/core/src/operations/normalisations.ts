@@ -24,8 +24,11 @@ function checkedAxis(call: Call, x: Tensor, { axis = -1 }: AxisOptions): number 
   return normaliseAxis(call.name, axis, x.shape.length);
 }
 
-function plan(node: Node<Readonly<Normalisation> & { readonly axis: number }>, planner: Planner): void {
-  const { axis, ...form } = node.attributes;
+function plan(
+  node: Node<Readonly<Normalisation> & { readonly axis: number; readonly padBytes?: number }>,
+  planner: Planner,
+): void {
+  const { axis, padBytes = 0, ...form } = node.attributes;
   const [[x, ...parameters], [result]] = [node.inputs, node.outputs];
   if (!x || !result) return;
   const lines = asLines(planner, x, axis);
@@ -34,7 +37,6 @@ function plan(node: Node<Readonly<Normalisation> & { readonly axis: number }>, p
     const { buffer, view } = forwards(planner, parameter);
     return { buffer, view: { ...view, shape, strides: [0, view.strides[0] ?? 0, 0] } };
   });
-  const padBytes = "epsilon" in form ? 0 : planner.environment.read(softmaxSwitches).padKb * 1024;
   const onPadLeftOut = (): void =>
     planner.warnOnce("SAMEBIT_SOFTMAX_PAD_KB is ignored: it does not fit in workgroup memory");
   planner.add(
@@ -52,7 +54,12 @@ function defineSoftmax(kind: "softmax" | "logSoftmax"): Operation {
     parameters: { x: "tensor" },
     options: { axis: "integer" },
     infer: (call, x: Tensor, options: AxisOptions) => ({
-      attributes: { kind, axis: checkedAxis(call, x, options), fastMath: call.policy.has("fast-math") },
+      attributes: {
+        kind,
+        axis: checkedAxis(call, x, options),
+        fastMath: call.policy.has("fast-math"),
+        padBytes: (call.engine?.host.environment.read(softmaxSwitches).padKb ?? 0) * 1024,
+      },
       inputs: [x.memory],
       results: [x],
     }),

@@ -43,3 +43,15 @@ export function schedule(graph: Graph, context: ScheduleContext): Schedule {
   const memory = planMemory(stages, buffers, graph.buffers.length, reuses);
   return { stages, isWindowed, nodeCount: working.length, queries, ...memory };
 }
+
+/** Stands in where scheduling has thrown. Its one item fails, so every result of the graph does. */
+export function failedSchedule({ nodes, buffers }: Graph, error: unknown): Schedule {
+  const plan = (): never => {
+    throw error;
+  };
+  const items = nodes.slice(0, 1).map(({ call: { policy } }) => {
+    return { key: "", plan, policy, inputs: [], outputs: [], words: [], nodes: [...nodes.keys()] };
+  });
+  const memory = planMemory([items], buffers, buffers.length, false);
+  return { stages: [items], isWindowed: true, nodeCount: nodes.length, queries: [], ...memory };
+}

@@ -1,6 +1,5 @@
 // The scheduler's first step: each node becomes tasks, which are what it fuses and orders.
 
-import type { Environment } from "@samebit/env-registry";
 import { denseView, type Target } from "@samebit/generators";
 import type { Candidate, Candidates, Grant, Optimisation, Policy, Snapshot } from "@samebit/policy";
 import type { CallSite, Graph, GraphBuffer, Operand } from "../graph/graph.js";
@@ -11,7 +10,6 @@ import type { Work } from "../graph/work.js";
 export interface ScheduleContext {
   readonly target: Target;
   readonly policy: Pick<Policy, "fuse">;
-  readonly environment: Environment;
   /** `SAMEBIT_EAGER` is set, so nothing is fused or reordered. */
   readonly isEager: boolean;
   readonly warnOnce: (message: string) => void;
@@ -48,7 +46,7 @@ function wordsOf(work: Work, node: number): WordSource[] {
 export function planNodes(
   graph: Graph,
   live: readonly number[],
-  { target, environment, warnOnce }: ScheduleContext,
+  { target, warnOnce }: ScheduleContext,
 ): { tasks: Task[]; buffers: GraphBuffer[] } {
   const tasks: Task[] = [];
   const buffers = [...graph.buffers];
@@ -56,7 +54,6 @@ export function planNodes(
     const node = graph.nodes[at];
     node?.primitive.plan(node, {
       target,
-      environment,
       warnOnce,
       temporary(type, shape) {
         const buffer = buffers.push({
