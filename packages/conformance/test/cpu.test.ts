@@ -1,8 +1,7 @@
-import { listOperations } from "@samebit/core";
 import { cpu } from "@samebit/cpu-reference";
 import { expect, test } from "vitest";
 import { digests } from "../src/golden/digests.js";
-import { expectConforming, testBackend } from "./kit.js";
+import { expectConforming, operationNames, testBackend } from "./kit.js";
 
 await testBackend(cpu(), { kernels: 200 });
 
@@ -14,9 +13,7 @@ test("the interpreter passes every check, so none has a race or reads unwritten 
   expect(golden).toEqual(Object.keys(digests).map((name) => `golden/${name}`));
 });
 
-// A composite operation has the bits of its parts.
 test("every primitive operation has a golden digest", () => {
   const held = new Set(Object.keys(digests).map((name) => name.split(" ")[0]));
-  const primitives = listOperations().flatMap(({ name, isComposite }) => (isComposite ? [] : name));
-  expect([...primitives, "launch"].filter((name) => !held.has(name))).toEqual([]);
+  expect(operationNames.filter((name) => !held.has(name))).toEqual([]);
 });

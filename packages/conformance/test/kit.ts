@@ -11,6 +11,12 @@ import { fuzz } from "../src/fuzz/fuzz.js";
 import { runConformance } from "../src/index.js";
 import { Subject } from "../src/subject.js";
 
+/** A composite operation has the bits of its parts, so it need not have a golden digest of its own. */
+export const operationNames = [
+  ...core.listOperations().flatMap(({ name, isComposite }) => (isComposite ? [] : name)),
+  "launch",
+];
+
 /** All that a built-in backend may lack. Anything else that is unsupported has silently gone untested. */
 const LACKS = /^the device (has no f64|has no matrix units|gives no times)$/;
 
