@@ -6,7 +6,7 @@ import { floatArrays, functionNames, samplesFor } from "../scripts/samples.js";
 import { applying, edges, evaluate, expectRows, operandColumns } from "./cases.js";
 import { reference } from "./suite.js";
 
-const page = readFileSync(new URL("../../../../docs/numerics.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../../docs/numerics.md", import.meta.url), "utf8");
 
 /** The worst error that the manual states. */
 function statedError(name, type) {
