@@ -13,20 +13,6 @@ function joinPairs(pairs: readonly Code[], words: readonly number[]): Code[] {
   });
 }
 
-function assignWide(
-  registers: Registers,
-  result: Value,
-  parts: Code[],
-  usualForm: (wide: Code[]) => Code[],
-): Code {
-  const wide = parts.map(() => registers.borrow("v128"));
-  registers.wideForms.set(result.id, wide);
-  return [
-    wide.map((local, part) => local.set(item(parts, part))),
-    registers.assign(result, usualForm(wide.map(({ get }) => get))),
-  ];
-}
-
 export function compileOperation(
   instruction: Instruction<"operation">,
   registers: Registers,
@@ -54,7 +40,7 @@ export function compileOperation(
     const shape = shapes[setting.result];
     const spread = (operand: Value): Code =>
       registers.wideForms.get(operand.id)?.[0]?.get ?? op(`${shape}.splat`, registers.part(operand));
-    return assignWide(registers, result, [apply(vector, spread)], (wide) => [
+    return registers.assignWide(result, [apply(vector, spread)], (wide) => [
       lane(`${shape}.extract_lane`, 0, wide),
     ]);
   }
@@ -68,5 +54,5 @@ export function compileOperation(
   if (setting.result === "f64") return registers.assign(result, pairs);
   if (setting.result !== "bool")
     return registers.assign(result, lanes === 2 ? pairs : joinPairs(pairs, [0, 2]));
-  return assignWide(registers, result, pairs, (masks) => joinPairs(masks, [0, 2, 4, 6]));
+  return registers.assignWide(result, pairs, (masks) => joinPairs(masks, [0, 2, 4, 6]));
 }

@@ -4,25 +4,36 @@ import { inputsOf, walk } from "@samebit/kernel/ir";
 import type { Block, Instruction, KernelArray, Value } from "@samebit/kernel/ir";
 import { block, br, forRange, when, type Code, type Label } from "../wasm/index.js";
 import { compileOperation } from "./arithmetic.js";
-import { compileAtomic, compileLoad, compileStore, type Place } from "./memory.js";
-import { gather, item, type Registers } from "./registers.js";
+import { withPointers } from "./induction.js";
+import { addressOf, compileAtomic, compileBroadcast, compileLoad, compileStore } from "./memory.js";
+import type { Access, Place } from "./memory.js";
+import { item, type Registers } from "./registers.js";
 import type { CompilerTarget } from "./target.js";
+import { compileVector, vectorSources, type VectorSources } from "./vectors.js";
 
 export interface Context {
   readonly target: CompilerTarget;
   readonly registers: Registers;
   readonly placeOf: (array: KernelArray) => Place;
+  /** Of the accesses that the innermost loop keeps pointers to. */
+  readonly addresses: ReadonlyMap<Access, Place>;
+  /** Of the block in hand. */
+  readonly sources: VectorSources;
 }
 
 /** `exit` leaves the innermost loop around the block. */
 export type BlockCompiler = (context: Context, instructions: Block, exit?: Label) => Code;
 
 /** For each instruction of a block, the block's own values that nothing after it reads. */
-function deaths(instructions: Block): Value[][] {
+function deaths(instructions: Block, { extractions }: VectorSources): Value[][] {
   const lastUse = new Map<Value, number>();
   for (const [at, instruction] of instructions.entries()) {
     if ("result" in instruction) lastUse.set(instruction.result, at);
     if (instruction.kind === "for") lastUse.set(instruction.index, at);
+    for (const lane of instruction.kind === "vector" ? instruction.lanes : []) {
+      const shuffled = extractions.get(lane)?.vector;
+      if (shuffled && lastUse.has(shuffled)) lastUse.set(shuffled, at);
+    }
     walk([instruction], (nested) => {
       for (const value of inputsOf(nested)) if (lastUse.has(value)) lastUse.set(value, at);
     });
@@ -32,8 +43,9 @@ function deaths(instructions: Block): Value[][] {
   return dying;
 }
 
-export const compileBlock: BlockCompiler = (context, instructions, exit) => {
-  const dying = deaths(instructions);
+export const compileBlock: BlockCompiler = (outer, instructions, exit) => {
+  const context = { ...outer, sources: vectorSources(instructions) };
+  const dying = deaths(instructions, context.sources);
   return instructions.map((instruction, at) => {
     const code = compileInstruction(context, instruction, compileBlock, exit);
     for (const value of item(dying, at)) context.registers.release(value);
@@ -47,7 +59,9 @@ export function compileInstruction(
   nested: BlockCompiler,
   exit?: Label,
 ): Code {
-  const { registers, target, placeOf } = context;
+  const { registers, target, placeOf, addresses, sources } = context;
+  const locate = (access: Access): Place =>
+    addresses.get(access) ?? addressOf(access, placeOf(access.array), registers);
   switch (instruction.kind) {
     case "constant":
     case "builtin":
@@ -63,17 +77,17 @@ export function compileInstruction(
       return registers.assign(instruction.variable, registers.parts(instruction.value));
     case "lane":
       return registers.assign(instruction.result, [registers.lane(instruction.vector, instruction.lane)]);
-    case "vector": {
-      const lanes = instruction.lanes.map((lane) => registers.part(lane));
-      return registers.assign(instruction.result, gather(instruction.result.type, lanes));
+    case "vector":
+      return compileVector(instruction, sources, registers);
+    case "load": {
+      const compile = sources.broadcasts.has(instruction.result) ? compileBroadcast : compileLoad;
+      return compile(instruction, locate(instruction), registers);
     }
-    case "load":
-      return compileLoad(instruction, placeOf(instruction.array), registers);
     case "store":
-      return compileStore(instruction, placeOf(instruction.array), registers);
+      return compileStore(instruction, locate(instruction), registers);
     case "atomic": {
       const contended = target.sharedMemory && instruction.array.space === "buffer";
-      return compileAtomic(instruction, placeOf(instruction.array), registers, contended);
+      return compileAtomic(instruction, locate(instruction), registers, contended);
     }
     case "if": {
       const { condition, then, otherwise } = instruction;
@@ -84,7 +98,15 @@ export function compileInstruction(
       const { start, end, step, body } = instruction;
       const index = item(registers.define(instruction.index), 0);
       const bounds = [registers.part(start), registers.part(end), registers.part(step)] as const;
-      return block((leave) => forRange(index, ...bounds, nested(context, body, leave)));
+      // A pointer follows one invocation, and all take turns in a loop that has a barrier.
+      if (nested !== compileBlock)
+        return block((leave) => forRange(index, ...bounds, nested(context, body, leave)));
+      return block((leave) => {
+        const loop = withPointers(instruction, registers, placeOf, (pointers) =>
+          nested({ ...context, addresses: pointers }, body, leave),
+        );
+        return [loop.before, forRange(index, ...bounds, loop.body)];
+      });
     }
     case "break":
       if (!exit) throw new TypeError("The kernel has a break outside any loop");

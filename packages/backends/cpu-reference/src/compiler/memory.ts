@@ -1,18 +1,31 @@
 // Loads, stores and atomics. Addresses are unsigned 32-bit numbers, so they reach all 4 GiB.
 
 import { elementBytes, type AtomicOperation, type Instruction, type KernelArray } from "@samebit/kernel/ir";
-import { block, br, brIf, i32, load, loop, memoryLane, op, shuffle, store, v128 } from "../wasm/index.js";
+import {
+  block,
+  br,
+  brIf,
+  i32,
+  lane,
+  load,
+  loop,
+  memoryLane,
+  op,
+  shuffle,
+  store,
+  v128,
+} from "../wasm/index.js";
 import type { Code } from "../wasm/index.js";
 import { combinations } from "./operations.js";
-import { lanesPerPart, partTypes, times, type Registers } from "./registers.js";
+import { lanesPerPart, partTypes, shapes, times, type Registers } from "./registers.js";
 
-/** An array starts at `base + offsetBytes`. */
+/** An array or an element starts at `base + offsetBytes`. */
 export interface Place {
   readonly base: Code;
   readonly offsetBytes: number;
 }
 
-type Access = Instruction<"load" | "store" | "atomic">;
+export type Access = Instruction<"load" | "store" | "atomic">;
 
 const scalarAccesses = {
   f64: ["f64.load", "f64.store"],
@@ -25,13 +38,15 @@ const scalarAccesses = {
   bool: ["i32.load8_u", "i32.store8"],
 } as const;
 
-function addressOf({ array, index }: Access, { base }: Place, registers: Registers): Code {
+/** From the place of an array to that of the element accessed. */
+export function addressOf(
+  { array, index }: Access,
+  { base, offsetBytes }: Place,
+  registers: Registers,
+): Place {
   const shift = Math.log2(elementBytes[array.element]);
-  return op(
-    "i32.add",
-    base,
-    shift ? op("i32.shl", registers.part(index), i32(shift)) : registers.part(index),
-  );
+  const distance = shift ? op("i32.shl", registers.part(index), i32(shift)) : registers.part(index);
+  return { base: op("i32.add", base, distance), offsetBytes };
 }
 
 /** The bytes of memory that one part of a vector covers. No access touches a byte beyond them. */
@@ -58,15 +73,29 @@ function storePart(
   laneBytes: number,
 ): Code {
   if (sizeBytes === 16) return store("v128.store", address, part, offsetBytes);
-  const lowEnds = times(16 / laneBytes, (lane) => ((lane % 4) * 4) / laneBytes);
+  const lowEnds = times(16 / laneBytes, (at) => ((at % 4) * 4) / laneBytes);
   const bits = sizeBytes === 8 ? 64 : sizeBytes === 4 ? 32 : 16;
   const packed = laneBytes === 4 ? part : shuffle(part, part, lowEnds);
   return memoryLane(`v128.store${bits}_lane`, 0, address, packed, offsetBytes);
 }
 
+/** Loads a scalar into every lane, where its element is as wide as a lane. */
+export function compileBroadcast(access: Instruction<"load">, place: Place, registers: Registers): Code {
+  const sizeBytes = elementBytes[access.array.element];
+  if (sizeBytes < 4) return compileLoad(access, place, registers);
+  const spread = load(
+    sizeBytes === 8 ? "v128.load64_splat" : "v128.load32_splat",
+    place.base,
+    place.offsetBytes,
+  );
+  return registers.assignWide(access.result, [spread], (wide) => [
+    lane(`${shapes[access.result.type.scalar]}.extract_lane`, 0, wide),
+  ]);
+}
+
 export function compileLoad(access: Instruction<"load">, place: Place, registers: Registers): Code {
   const { array, result } = access;
-  const address = addressOf(access, place, registers);
+  const address = place.base;
   const sizeBytes = partBytes(array, result.type.lanes);
   const parts = partTypes(result.type).map((type, part) =>
     type === "v128"
@@ -78,7 +107,7 @@ export function compileLoad(access: Instruction<"load">, place: Place, registers
 
 export function compileStore(access: Instruction<"store">, place: Place, registers: Registers): Code {
   const { array, value } = access;
-  const address = addressOf(access, place, registers);
+  const address = place.base;
   const sizeBytes = partBytes(array, value.type.lanes);
   return registers
     .parts(value)
@@ -108,7 +137,7 @@ export function compileAtomic(
 ): Code {
   const { operation, result } = access;
   const { offsetBytes } = place;
-  const [address, value] = [addressOf(access, place, registers), registers.part(access.value)];
+  const [address, value] = [place.base, registers.part(access.value)];
   if (contended && operation !== "min" && operation !== "max") {
     const name = operation === "exchange" ? "xchg" : operation;
     return registers.assign(result, [store(`i32.atomic.rmw.${name}`, address, value, offsetBytes)]);

@@ -1,7 +1,7 @@
 // Each operation of the IR in WebAssembly, for a scalar and for one part of a vector.
 
 import type { OperationTable, ScalarType, Signature } from "@samebit/kernel/ir";
-import { call, i32, i64, op, shuffle, type Code, type PlainName } from "../wasm/index.js";
+import { call, i32, i64, lane, op, shuffle, v128, type Code, type PlainName } from "../wasm/index.js";
 import { exactFma } from "./exact-fma.js";
 
 export interface Setting extends Signature {
@@ -122,6 +122,20 @@ const scalarSelect: Form = ({ result }, condition, a, b) => {
   return op(fromBits, op("select", op(toBits, a), op(toBits, b), condition));
 };
 
+/**
+ * Moved and rebiased, a subnormal f16 reads as some x with its value at 2x − 2⁻¹⁴, which for any other f16 is no less
+ * than x. So the lesser serves for both, with no selection, and with no subnormal operand to slow a processor.
+ */
+function widenF16(bits: Code): Code {
+  const word = (value: number): Code => v128("i32x4", value);
+  const size = op("v128.and", bits, word(0x7fff));
+  const rebiased = (by: number): Code => op("i32x4.add", op("i32x4.shl", size, i32(13)), word(by << 23));
+  const finite = op("i32x4.min_s", rebiased(112), op("f32x4.sub", rebiased(113), word(113 << 23)));
+  const special = op("v128.and", op("i32x4.gt_s", size, word(0x7bff)), word(0x7f800000));
+  const sign = op("i32x4.shl", op("v128.xor", bits, size), i32(16));
+  return op("v128.or", finite, op("v128.or", special, sign));
+}
+
 const wide = (word: Code): Code => op("i64.extend_i32_u", word);
 const upperWord = (bits: Code): Code => op("i32.wrap_i64", op("i64.shr_u", bits, i64(32)));
 const floatNeg = onFloats("neg");
@@ -196,4 +210,8 @@ export const translations: OperationTable<Translation> = {
   sqrt: onFloats("sqrt"),
   minimum: onFloats("min"),
   maximum: onFloats("max"),
+  widenF16: {
+    scalar: (_, a) => lane("f32x4.extract_lane", 0, widenF16(op("i32x4.splat", a))),
+    vector: (_, a) => widenF16(a),
+  },
 };

@@ -44,11 +44,13 @@ export function gather(type: ValueType, lanes: readonly Code[]): Code[] {
 }
 
 export class Registers {
+  /** The number in each lane of a constant. */
+  readonly constants = new Map<number, number>();
   /** For a constant vector, the scalar that each lane holds. */
   readonly splats = new Map<number, Code>();
   /**
    * A wider form of a value, from which its usual form is made: the masks of a comparison of f64 vectors at
-   * that width, or a scalar fma's result in every lane. The engine drops whichever nothing reads.
+   * that width, or a scalar in every lane. The engine drops whichever nothing reads.
    */
   readonly wideForms = new Map<number, readonly Local[]>();
 
@@ -84,6 +86,15 @@ export class Registers {
 
   assign(target: Value, parts: readonly Code[]): Code {
     return this.define(target).map((local, part) => local.set(item(parts, part)));
+  }
+
+  assignWide(target: Value, parts: readonly Code[], usualForm: (wide: Code[]) => Code[]): Code {
+    const wide = parts.map(() => this.borrow("v128"));
+    this.wideForms.set(target.id, wide);
+    return [
+      wide.map((local, part) => local.set(item(parts, part))),
+      this.assign(target, usualForm(wide.map(({ get }) => get))),
+    ];
   }
 
   release({ id }: Value): void {

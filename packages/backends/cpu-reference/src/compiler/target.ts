@@ -14,7 +14,7 @@ export interface CompilerTarget {
 export const compilerCapabilities = {
   f64: true,
   narrowStorage: ["f16", "bf16", "i8", "bool"],
-  exactOperations: ["div", "sqrt", "minimum", "maximum"],
+  exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16"],
   fastOperations: [],
   subgroupSizes: [],
   matrixShapes: [],

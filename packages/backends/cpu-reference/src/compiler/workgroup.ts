@@ -10,6 +10,7 @@ import { bufferOffsetBytes, scalarOffsetBytes } from "./parameters.js";
 import { constantParts, item, Registers, scalarTypes, times } from "./registers.js";
 import { schedule, type Segment } from "./segments.js";
 import type { CompilerTarget } from "./target.js";
+import { vectorSources } from "./vectors.js";
 
 export interface Surroundings {
   readonly local: NewLocal;
@@ -47,6 +48,7 @@ function bindInputs(
     else if (instruction.kind === "constant") {
       const { result, value } = instruction;
       registers.alias(result, constantParts(result.type, value));
+      registers.constants.set(result.id, value);
       registers.splats.set(result.id, constantParts({ ...result.type, lanes: 1 }, value));
     } else if (instruction.kind === "scalar") {
       const { result, word } = instruction;
@@ -142,7 +144,7 @@ export function compileWorkgroup(
   };
 
   const prologue = [addresses, bindInputs(kernel, registers, around, localId)];
-  const context = { target, registers, placeOf };
+  const context: Context = { target, registers, placeOf, addresses: new Map(), sources: vectorSources([]) };
   const [body, recordsBytes] = kernel.workgroupSize.every((size) => size === 1)
     ? [compileBlock(context, kernel.body), 0]
     : compileSegments(kernel, context, around, localId, arrayBytes);

@@ -101,8 +101,19 @@ class Bounds {
   }
 }
 
+/** Variables stay in registers, and a load or store takes in its index's last addition, and a broadcast. */
+function isFree(instruction: Instruction, indices: ReadonlySet<Value>): boolean {
+  const { kind } = instruction;
+  if (kind === "operation") return instruction.operation === "add" && indices.has(instruction.result);
+  if (kind === "vector") return new Set(instruction.lanes).size === 1;
+  return kind === "constant" || kind === "get" || kind === "set";
+}
+
 /** The instructions that one invocation runs, if it takes both sides of every branch. */
 function instructionCount(block: Block, bounds: Bounds): Formula {
+  const indices = new Set(
+    block.flatMap((one) => (one.kind === "load" || one.kind === "store" ? [one.index] : [])),
+  );
   let straight = 1;
   const loops: { trips: Formula; body: Formula }[] = [];
   const visit = (instruction: Instruction): void => {
@@ -111,7 +122,7 @@ function instructionCount(block: Block, bounds: Bounds): Formula {
       instruction.otherwise.forEach(visit);
     } else if (instruction.kind === "for") {
       loops.push({ trips: bounds.trips(instruction), body: instructionCount(instruction.body, bounds) });
-    } else if (instruction.kind !== "constant") {
+    } else if (!isFree(instruction, indices)) {
       straight += "result" in instruction ? Math.ceil(instruction.result.type.lanes / 4) : 1;
     }
   };
