@@ -155,9 +155,11 @@ function serialVariants(shape: MatmulShapeClass, wordLanes: Lanes, isCompact: bo
   // tile of one block, each of its columns is one unbroken run of memory.
   const turning = (block: Size2, most: Lanes): SerialVariant =>
     serial("blocks", block, [1, 1], 1, Math.min(lanes, most) as Lanes);
+  // With four lanes, arithmetic limits a sweep before memory does, so two rows are not padded to four.
+  const swept = wordLanes === 4 && shape.m === 2 ? 2 : few;
   const inPlace = shape.transposeB
     ? [few === 1 ? turning([1, 2], 8) : turning([few, 1], 4), turning([few, 1], 16)]
-    : [serial("sweep", [few, 1], [few, SWEEP_SUMS / few], 4), serial("blocks", [few, 2], [few, 256])];
+    : [serial("sweep", [swept, 1], [swept, SWEEP_SUMS / swept], 4), serial("blocks", [few, 2], [few, 256])];
   if (shape.m <= 4) return [...inPlace, serial("packed", [few, 2], [few, 256])];
 
   // With four lanes, the loads of two steps no longer fit the registers.

@@ -97,15 +97,22 @@ export function recomputationObstacle(
 
 /** Up to so many multiplications, a kernel's speed matters less than a launch. */
 const SMALL_PRODUCT = 2 ** 16;
-/** Up to so many rows, storing B takes longer than multiplying by it: where it is read in place, and kept in panels. */
-const [ROWS_IN_PLACE, ROWS_WITH_PANELS] = [4, 16];
+/** Up to so many rows, B is read in place, and storing it takes longer than multiplying by it. */
+const ROWS_IN_PLACE = 4;
+/** Up to so many elements, B stays in a core's own caches. */
+const CACHED_ELEMENTS = 2 ** 18;
 
-/** Fitted to the CPU plugin, whose own kernel takes two thirds of a generated one's time, or less for a transposed B. */
+/**
+ * Fitted to the CPU plugin. Its own kernel is ahead of a generated one in two things: it multiplies f16 and i8 faster,
+ * and for one row it reads a transposed B in runs long enough to prefetch.
+ */
 export function registeredIsFaster(box: Box): boolean {
   const sizes = extents(box);
   const { batches, m, n, k } = sizes;
-  if (batches * m * n * k <= SMALL_PRODUCT && !isBatchOfRows(sizes)) return false;
-  if (!box.b.prologue) return true;
-  if (m <= ROWS_IN_PLACE) return runsAlongK(mainArray(box.b), COLUMNS);
-  return m > ROWS_WITH_PANELS || !dependsOnOneArray(box.b);
+  const grows = isBatchOfRows(sizes);
+  if (batches * m * n * k <= SMALL_PRODUCT && !grows) return false;
+  const { type, prologue } = box.b;
+  const isTransposed = runsAlongK(mainArray(box.b), COLUMNS);
+  if (type === "f16" || type === "i8") return !prologue || m > ROWS_IN_PLACE || isTransposed;
+  return m === 1 && !prologue && isTransposed && (grows || n * k > CACHED_ELEMENTS);
 }

@@ -210,13 +210,18 @@ describe("obstacles", () => {
     ["processor", {}, "b", erf, LARGE],
     ["processor", {}, "a", scaled.program, LARGE],
     ["registered", {}, "b", dequantised.program, [1, 4096, 4096]],
+    ["registered", {}, "b", widened.program, LARGE],
+    ["registered", {}, "a", scaled.program, LARGE],
+    ["registered", {}, "a", scaled.program, [1, 4096, 4096]],
+    ["registered", {}, "a", widened.program, [4096, 1, 4096]],
   ])("there is none (%s, %#)", (kind, more, ...given) => {
     expect(obstacleTo(posing(cpu, { ...KINDS[kind], ...more }), requestFor(...given))).toBeUndefined();
   });
 
   test.each([
     [/computed 16 times/, "gpu", {}, "a", erf, LARGE],
-    [/own kernel/, "registered", {}, "b", widened.program, LARGE],
+    [/own kernel/, "registered", {}, "b", scaled.program, [4096, 1, 4096]],
+    [/own kernel/, "registered", {}, "b", castProgram("f32", "f16"), LARGE],
     [/need 5 buffers/, "gpu", { limits: { maxBindings: 4 } }, "b", dequantised.program, [8, 8, 8]],
     [/one binding/, "gpu", { limits: { maxBindingBytes: 16384 } }, "b", widened.program, [2, 30, 600]],
     [
