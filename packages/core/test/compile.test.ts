@@ -75,10 +75,12 @@ describe("arguments and results", () => {
       w = floats(runtime, 0);
     })();
     const f = compile(({ w }) => add(w, floats(runtime, 1)));
-    for (let step = 0; step < 10; step++) model.w = f(model);
+    const weights = [model.w];
+    for (let step = 0; step < 10; step++) weights.push((model.w = f(model)));
     expect(await valuesOf(model.w)).toEqual([10]);
-    // Eleven weights, and the constant of one trace.
-    expect(runtime.statistics().usedBytes).toBe(12 * 16);
+    // Each trace that is left has one constant, and the last still serves the weight that it was made for.
+    expect(runtime.statistics().usedBytes).toBe((weights.length + 1) * 16);
+    expect(await valuesOf(f(Object.assign(model, { w: weights[9] })))).toEqual([10]);
   });
 
   test("a tensor that is given twice is one object, and a returned typed array is new each time", async () => {

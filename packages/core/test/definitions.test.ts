@@ -61,13 +61,15 @@ test("a composite operation is one call: of its own name, grants and log line, a
     log: (line) => lines.push(line),
   });
   const x = runtime.tensor([1, 2], [2], { dtype: "f16" });
-  expect(() => silu(runtime.tensor(Int32Array.of(1)).keep())).toThrow("silu: the type must be one of");
-  const { usedBytes } = runtime.statistics();
-  await silu(x, { grants: { "cross-kernel-contraction": "a test" } }).read();
+  const whole = runtime.tensor(Int32Array.of(1));
+  expect(() => silu(whole)).toThrow("silu: the type must be one of");
+  const y = silu(x, { grants: { "cross-kernel-contraction": "a test" } });
+  await y.read();
+  for (const tensor of [x, whole, y]) tensor.dispose();
   expect(lines.slice(0, 3)).toEqual([
     "samebit-call cpu silu f16[2]",
     "samebit-explain silu cpu window applied exact",
     'samebit-explain silu cpu epilogue applied granted=cross-kernel-contraction reason="a test"',
   ]);
-  expect(runtime.statistics()).toMatchObject({ launchesIssued: 1, usedBytes: usedBytes + 16 });
+  expect(runtime.statistics()).toMatchObject({ launchesIssued: 1, usedBytes: 0 });
 });
