@@ -3,7 +3,7 @@
 import { copyProgram, runsBackwards, denseView, type View } from "@samebit/generators";
 import type { Operand, Planner, Primitive } from "./graph.js";
 import { broadcastView } from "./layout.js";
-import { reshapeView } from "./reshape-view.js";
+import { reshapeForwards } from "./reshape-view.js";
 
 /** The operands have the same type and shape, and different buffers. */
 export function addCopy(planner: Planner, from: Operand, to: Operand): void {
@@ -18,7 +18,7 @@ export function denseCopy(planner: Planner, from: Operand): Operand {
 
 /** The same elements under another shape, with no negative stride: a view where one can say so, or else a copy. */
 export function reshaped(planner: Planner, operand: Operand, shape: readonly number[]): Operand {
-  const view = runsBackwards(operand.view) ? undefined : reshapeView(operand.view, shape);
+  const view = reshapeForwards(operand.view, shape);
   if (view) return { buffer: operand.buffer, view };
   return { buffer: denseCopy(planner, operand).buffer, view: denseView(operand.view.type, shape) };
 }

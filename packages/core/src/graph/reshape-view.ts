@@ -1,4 +1,4 @@
-import { denseView, type View } from "@samebit/generators";
+import { denseView, runsBackwards, type View } from "@samebit/generators";
 import { isContiguous } from "./layout.js";
 
 /**
@@ -23,4 +23,9 @@ export function reshapeView(view: View, shape: readonly number[]): View | undefi
     rest = { length: rest.length / length, stride: rest.stride * length };
   }
   return { ...view, shape, strides };
+}
+
+/** As `reshapeView`, for work that cannot read memory backwards. */
+export function reshapeForwards(view: View, shape: readonly number[]): View | undefined {
+  return runsBackwards(view) ? undefined : reshapeView(view, shape);
 }

@@ -1,7 +1,6 @@
 // One call of an operation: its runtime and policy, and the node that it records.
 
-import { elementCount, type View } from "@samebit/generators";
-import { elementBytes } from "@samebit/kernel/ir";
+import type { View } from "@samebit/generators";
 import {
   createPolicy,
   samebitVocabulary,
@@ -13,7 +12,7 @@ import { invalid } from "../errors.js";
 import type { Engine } from "../execute/engine.js";
 import type { Recorded, StorageView } from "../execute/recording.js";
 import type { Attributes, CallSite, Effect, Primitive } from "../graph/graph.js";
-import { resultView } from "../graph/layout.js";
+import { resultView, sizeBytesOf } from "../graph/layout.js";
 import type { DType } from "../memory/host-data.js";
 import { Storage } from "../memory/storage.js";
 import { originOf } from "../stack.js";
@@ -115,7 +114,7 @@ export class Call {
       ? [{ storage: source, view }]
       : results.map(({ dtype, shape }) => {
           const dense = resultView(name, dtype, shape);
-          const sizeBytes = elementCount(shape) * elementBytes[dtype];
+          const sizeBytes = sizeBytesOf(dense);
           engine?.checkTensor(name, dtype, sizeBytes);
           return { storage: new Storage(sizeBytes), view: dense };
         });

@@ -2,11 +2,11 @@
 // kernel. Every member is seen as lines, `[outer, length, inner]`. An elementwise member has an element for each
 // element of the lines, or one for each line.
 
-import { elementCount, runsBackwards, type LineChain, type LineMember } from "@samebit/generators";
+import { elementCount, type LineChain, type LineMember } from "@samebit/generators";
 import type { Optimisation } from "@samebit/policy";
 import type { Operand } from "../graph/graph.js";
 import { broadcastView, isDense, sameShape, sameView } from "../graph/layout.js";
-import { reshapeView } from "../graph/reshape-view.js";
+import { reshapeForwards } from "../graph/reshape-view.js";
 import { MISREAD, OVERWRITES } from "./epilogue.js";
 import { loadedOperands, tooManyBindings, wire, writesAny, type Group, type Uses } from "./group.js";
 import type { ScheduleContext, Task } from "./task.js";
@@ -31,7 +31,7 @@ function asLines(task: Task, lines: readonly number[]): Task | undefined {
   if (count !== elementCount(shape) || (shape !== lines && work.program.usesIndex)) return undefined;
   const reshape = (operands: readonly Operand[], spread: readonly number[]): Operand[] =>
     operands.flatMap(({ buffer, view }) => {
-      const reshaped = runsBackwards(view) ? undefined : reshapeView(view, shape);
+      const reshaped = reshapeForwards(view, shape);
       return reshaped ? { buffer, view: broadcastView(reshaped, spread) } : [];
     });
   const seen = { ...task, inputs: reshape(inputs, lines), outputs: reshape(outputs, shape) };
