@@ -326,6 +326,46 @@ importers:
         specifier: 'catalog:'
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
 
+  packages/backends/cpu-native:
+    dependencies:
+      '@samebit/env-registry':
+        specifier: workspace:^
+        version: link:../../env-registry
+      '@samebit/kernel':
+        specifier: workspace:^
+        version: link:../../kernel
+      '@samebit/plugin-api':
+        specifier: workspace:^
+        version: link:../../plugin-api
+      koffi:
+        specifier: 'catalog:'
+        version: 3.3.6
+    devDependencies:
+      '@samebit/cpu-reference':
+        specifier: workspace:^
+        version: link:../cpu-reference
+      '@samebit/harness':
+        specifier: workspace:*
+        version: link:../../../tooling/harness
+      '@samebit/tsconfig':
+        specifier: workspace:*
+        version: link:../../../tooling/tsconfig
+      '@samebit/vitest-config':
+        specifier: workspace:*
+        version: link:../../../tooling/vitest
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
+
   packages/backends/cpu-reference:
     dependencies:
       '@samebit/env-registry':

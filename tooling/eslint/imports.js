@@ -7,7 +7,7 @@
 // - `browser`: browsers load it, so it imports no module of Node's, except within the folder `nodeOnly`.
 
 const contract = ["kernel", "plugin-api", "env-registry", "compiler-options"];
-const backends = ["cpu-reference", "vulkan-addon", "opencl-ffi", "webgpu"];
+const backends = ["cpu-reference", "cpu-native", "vulkan-addon", "opencl-ffi", "webgpu"];
 /** What any user may import. Apps and examples have no more than that. */
 const published = [...contract, ...backends, "core", "policy", "disk-cache", "matrix-files"];
 
@@ -64,6 +64,11 @@ export const packages = [
     allowed: contract,
     order: ["wasm/", "runtime/", "compiler/", "compile.ts", "matmul/", "interpreter/", "*"],
     browser: true,
+  },
+  {
+    folder: "packages/backends/cpu-native",
+    allowed: contract,
+    order: ["compiled-kernel.ts", "system/", "compiler/", "x64/", "*"],
   },
   { folder: "packages/backends/vulkan-addon", allowed: contract, order: ["spirv/", "*"] },
   { folder: "packages/backends/opencl-ffi", allowed: contract },

@@ -1,6 +1,6 @@
 // What an adapter can do, as plain JSON. Core believes the limits, and probes the arithmetic.
 
-import type { KernelTarget, Lanes, NarrowType, OptionalOperation } from "@samebit/kernel/ir";
+import type { ElementType, KernelTarget, Lanes, NarrowType, OptionalOperation } from "@samebit/kernel/ir";
 
 /** A way in which a driver's compiler breaks a valid kernel, and for which core has a remedy. */
 export type DriverFault =
@@ -33,6 +33,8 @@ export interface Capabilities extends KernelTarget {
    * that fragments touch.
    */
   readonly narrowStorage: readonly NarrowType[];
+  /** The element types whose vectors it can load and store with a `count`. Core splits any other such access. */
+  readonly maskedAccess?: readonly ElementType[] | undefined;
   /** Optional operations that it computes exactly, for every type it has. */
   readonly exactOperations: readonly OptionalOperation[];
   /** Optional operations that it approximates in f32. They are used only under the `fast-math` grant. */

@@ -76,6 +76,11 @@ interface Access {
 /** A vector covers consecutive elements. `aligned` promises that `index` is a multiple of its lanes. */
 interface VectorAccess extends Access {
   readonly aligned: boolean;
+  /**
+   * A u32 that masks the access: only lanes below it are touched or need be in range, and the others load zero.
+   * A backend sees it only for the element types in its `maskedAccess`.
+   */
+  readonly count?: Value | undefined;
 }
 
 /** Element (r, c) is at `index + r·stride + c`, or `index + c·stride + r`. Both are multiples of 16 bytes. */

@@ -1,0 +1,1 @@
+export type { CompiledKernel } from "./compiled-kernel.js";
