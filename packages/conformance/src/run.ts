@@ -11,6 +11,7 @@ import { goldenChecks } from "./golden/checks.js";
 import { cooperationChecks } from "./kernels/cooperation.js";
 import { fragmentChecks } from "./kernels/fragments.js";
 import { invocationChecks } from "./kernels/invocation.js";
+import { maskChecks } from "./kernels/masks.js";
 import { operationChecks } from "./kernels/operations.js";
 import { storageChecks } from "./kernels/storage.js";
 import { Subject, type SubjectOptions } from "./subject.js";
@@ -46,7 +47,7 @@ export interface ConformanceOptions extends SubjectOptions {
 
 const GROUPS: Readonly<Record<string, readonly ((subject: Subject) => Check[])[]>> = {
   contract: [queueChecks, lifetimeChecks, registeredChecks],
-  ir: [operationChecks, invocationChecks, storageChecks, cooperationChecks, fragmentChecks],
+  ir: [operationChecks, invocationChecks, storageChecks, maskChecks, cooperationChecks, fragmentChecks],
   golden: [goldenChecks],
 };
 

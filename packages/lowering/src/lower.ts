@@ -6,6 +6,7 @@ import type { Arithmetic } from "./arithmetic.js";
 import { expandOperations } from "./expand.js";
 import { remedyFaults } from "./faults/remedies.js";
 import type { LowerOptions } from "./lowering.js";
+import { splitMaskedAccesses } from "./masks.js";
 import { packNarrowArrays } from "./pack.js";
 import { protectRoundings } from "./protect.js";
 
@@ -20,6 +21,7 @@ export function lower(
 ): Kernel {
   const lowering = { ...options, capabilities, arithmetic, zeroWord: kernel.scalars.length };
   // Expansion comes first, since what it emits needs protecting too. Any pass can emit what meets a fault.
-  const exact = protectRoundings(expandOperations(kernel, lowering), lowering);
+  const expanded = splitMaskedAccesses(expandOperations(kernel, lowering), capabilities);
+  const exact = protectRoundings(expanded, lowering);
   return remedyFaults(packNarrowArrays(exact, capabilities), lowering);
 }

@@ -108,7 +108,22 @@ export class Body {
     const [{ global, uniforms }, random] = [this.#setting, this.#random];
     if (type === "u32" && random.oneIn(6)) return random.pick([global, ...uniforms]).splat(lanes);
     const index = random.oneIn(6) ? this.#values.take("u32") : global.mul(lanes).add(random.below(128));
-    return this.#bufferFor(type)?.loadInput(index, lanes, random.oneIn(2)) ?? this.#load("i32", lanes).lt(0);
+    const buffer = this.#bufferFor(type);
+    return (
+      buffer?.loadInput(index, lanes, random.oneIn(2), this.#count(lanes)) ?? this.#load("i32", lanes).lt(0)
+    );
+  }
+
+  /** Some vector accesses are masked: by a constant, by a count that differs between invocations, or by a huge one. */
+  #count(lanes: Lanes): Expr<"u32"> | undefined {
+    const [{ k, global, uniforms }, random] = [this.#setting, this.#random];
+    if (lanes === 1 || !random.oneIn(6)) return undefined;
+    if (random.oneIn(4)) return k.u32(random.below(lanes));
+    const count = random
+      .pick([global, ...uniforms])
+      .add(random.below(lanes))
+      .and(2 * lanes - 1);
+    return random.oneIn(4) ? count.sub(2) : count;
   }
 
   /** Stores into a new slot, and gives a way to load what any invocation stored there. */
@@ -117,9 +132,12 @@ export class Body {
     const { lanes } = value;
     const skew = this.#random.oneIn(2) ? 0 : this.#random.below(4);
     const start = buffer.reserve(this.#number, lanes) + skew;
-    const options = { lanes, aligned: skew === 0 };
-    buffer.array.store(this.#setting.global.mul(lanes).add(start), value, { aligned: options.aligned });
-    return (invocation) => buffer.array.load(invocation.mul(lanes).add(start), options);
+    const aligned = skew === 0;
+    buffer.array.store(this.#setting.global.mul(lanes).add(start), value, {
+      aligned,
+      count: this.#count(lanes),
+    });
+    return (invocation) => buffer.array.load(invocation.mul(lanes).add(start), { lanes, aligned });
   }
 
   #valueFor(element: ElementType): Expr {
@@ -159,7 +177,7 @@ export class Body {
     const [array, aligned] = [random.pick(shared), random.oneIn(2)];
     array.store(local.mul(lanes), this.#valueFor(array.element), { aligned });
     k.barrier();
-    this.#values.add(array.load(this.#anyLocal().mul(lanes), { lanes, aligned }));
+    this.#values.add(array.load(this.#anyLocal().mul(lanes), { lanes, aligned, count: this.#count(lanes) }));
     k.barrier();
   }
 

@@ -27,8 +27,8 @@ export class ModuleBuffer {
   }
 
   /** Any inputs, chosen by `index`. */
-  loadInput(index: Expr<"u32">, lanes: Lanes, aligned: boolean): Expr {
-    return this.array.load(index.and(INPUT_LENGTH / 2 - (aligned ? lanes : 1)), { lanes, aligned });
+  loadInput(index: Expr<"u32">, lanes: Lanes, aligned: boolean, count?: Expr<"u32">): Expr {
+    return this.array.load(index.and(INPUT_LENGTH / 2 - (aligned ? lanes : 1)), { lanes, aligned, count });
   }
 
   contents(random: Random): Elements {

@@ -170,21 +170,39 @@ export class Emitter {
     this.#append({ kind: "set", variable, value });
   }
 
-  load(array: IR.KernelArray, index: IR.Value, lanes: Lanes = 1, aligned = false): IR.Value {
-    const access = { ...this.#access(array, index, false), aligned: aligned && lanes > 1 };
+  /** With `count`, only the lanes below it are read, and the others are zero. */
+  load(
+    array: IR.KernelArray,
+    index: IR.Value,
+    lanes: Lanes = 1,
+    aligned = false,
+    count?: IR.Value,
+  ): IR.Value {
     const type = { scalar: carrierType(array.element), lanes: this.#lanes(lanes) };
-    return this.#produce(type, (result) => ({ kind: "load", result, ...access }));
+    const access = {
+      ...this.#access(array, index, false),
+      aligned: aligned && lanes > 1,
+      count: this.#mask(count, lanes),
+    };
+    if (!access.count || lanes > 1)
+      return this.#produce(type, (result) => ({ kind: "load", result, ...access }));
+    const element = this.variable(type);
+    this.set(element, this.constant(0, type));
+    this.#unlessZero(access.count, () => this.set(element, this.load(array, index)));
+    return this.get(element);
   }
 
-  store(array: IR.KernelArray, index: IR.Value, value: IR.Value, aligned = false): void {
+  /** With `count`, only the lanes below it are written. */
+  store(array: IR.KernelArray, index: IR.Value, value: IR.Value, aligned = false, count?: IR.Value): void {
     const { lanes } = value.type;
     this.#expect(value, { scalar: carrierType(array.element), lanes }, `a value stored in ${array.name}`);
-    this.#append({
-      kind: "store",
+    const access = {
       ...this.#access(array, index, true),
       aligned: aligned && lanes > 1,
-      value,
-    });
+      count: this.#mask(count, lanes),
+    };
+    if (!access.count || lanes > 1) this.#append({ kind: "store", ...access, value });
+    else this.#unlessZero(access.count, () => this.store(array, index, value));
   }
 
   atomic(operation: IR.AtomicOperation, array: IR.KernelArray, index: IR.Value, value: IR.Value): IR.Value {
@@ -328,6 +346,18 @@ export class Emitter {
     this.#expect(index, U32, "an index");
     if (writes && array.space === "buffer" && !array.writable) this.fail(`${array.name} is read-only`);
     return { array, index, site: this.site() };
+  }
+
+  /** The count, unless it is known to cover every lane. */
+  #mask(count: IR.Value | undefined, lanes: Lanes): IR.Value | undefined {
+    if (!count) return undefined;
+    this.#expect(count, U32, "a count");
+    return (this.constantOf(count) ?? 0) < lanes ? count : undefined;
+  }
+
+  /** A masked scalar is a branch, so only vectors ever have a count. */
+  #unlessZero(count: IR.Value, then: () => void): void {
+    this.if(this.operation("ne", [count, this.constant(0, U32)]), then);
   }
 
   #resultType(operation: Operation, operands: readonly IR.Value[], to: ScalarType | undefined): ValueType {

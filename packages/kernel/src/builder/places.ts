@@ -37,18 +37,36 @@ export class ArrayRef<E extends ElementType = ElementType> {
     return refuseCoercion(this.#emitter, "read an array with .load(index), then use add, lt and the like");
   }
 
-  /** With `lanes`, that many consecutive elements. `aligned` promises that `lanes` divides the index. */
-  load(index: Index, options: { lanes?: Lanes; aligned?: boolean } = {}): Expr<ComputeType<E>> {
+  /**
+   * With `lanes`, that many consecutive elements. `aligned` promises that `lanes` divides the index. With
+   * `count`, only the lanes below it are read or need be in range, and the others are zero.
+   */
+  load(
+    index: Index,
+    options: { lanes?: Lanes; aligned?: boolean | undefined; count?: Index | undefined } = {},
+  ): Expr<ComputeType<E>> {
     const emitter = this.#emitter;
-    emitter.checkOptions("a load", options, ["lanes", "aligned"]);
-    const carrier = emitter.load(this.array, indexValue(emitter, index), options.lanes, options.aligned);
+    emitter.checkOptions("a load", options, ["lanes", "aligned", "count"]);
+    const { lanes, aligned, count } = options;
+    const carrier = emitter.load(this.array, indexValue(emitter, index), lanes, aligned, this.#count(count));
     return widen(new Expr(emitter, carrier), this.element) as Expr<ComputeType<E>>;
   }
 
-  store(index: Index, value: Operand<ComputeType<E>>, options: { aligned?: boolean } = {}): void {
-    this.#emitter.checkOptions("a store", options, ["aligned"]);
+  /** With `count`, only the lanes below it are written or need be in range. */
+  store(
+    index: Index,
+    value: Operand<ComputeType<E>>,
+    options: { aligned?: boolean | undefined; count?: Index | undefined } = {},
+  ): void {
+    this.#emitter.checkOptions("a store", options, ["aligned", "count"]);
     const carrier = narrow(this.#computed(value), this.element);
-    this.#emitter.store(this.array, indexValue(this.#emitter, index), carrier.value, options.aligned);
+    this.#emitter.store(
+      this.array,
+      indexValue(this.#emitter, index),
+      carrier.value,
+      options.aligned,
+      this.#count(options.count),
+    );
   }
 
   /** On an i32 or u32 array. Gives the earlier value, which depends on the order that invocations ran in. */
@@ -58,6 +76,10 @@ export class ArrayRef<E extends ElementType = ElementType> {
     if (!known.includes(operation)) emitter.fail(`an atomic operation is one of ${known.join(", ")}`);
     const operand = this.#computed(value).value;
     return new Expr(emitter, emitter.atomic(operation, this.array, indexValue(emitter, index), operand));
+  }
+
+  #count(count: Index | undefined): Value | undefined {
+    return count === undefined ? undefined : indexValue(this.#emitter, count);
   }
 
   #computed(value: unknown): Expr {

@@ -78,7 +78,7 @@ interface VectorAccess extends Access {
   readonly aligned: boolean;
   /**
    * A u32 that masks the access: only lanes below it are touched or need be in range, and the others load zero.
-   * A backend sees it only for the element types in its `maskedAccess`.
+   * A backend sees it only on two or more lanes, and only for the element types in its `maskedAccess`.
    */
   readonly count?: Value | undefined;
 }

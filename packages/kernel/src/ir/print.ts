@@ -10,6 +10,7 @@ const name = ({ id }: Pick<Value, "id">): string => `%${id}`;
 function describe(instruction: Instruction): string {
   const place = "array" in instruction ? `${name(instruction.array)}[${name(instruction.index)}]` : "";
   const aligned = "aligned" in instruction && instruction.aligned ? " aligned" : "";
+  const count = "count" in instruction && instruction.count ? ` first ${name(instruction.count)}` : "";
   switch (instruction.kind) {
     case "constant":
       return Object.is(instruction.value, -0) ? "-0" : String(instruction.value);
@@ -31,9 +32,9 @@ function describe(instruction: Instruction): string {
     case "vector":
       return `<${instruction.lanes.map(name).join(", ")}>`;
     case "load":
-      return `${place}${aligned}`;
+      return `${place}${aligned}${count}`;
     case "store":
-      return `${place}${aligned} = ${name(instruction.value)}`;
+      return `${place}${aligned}${count} = ${name(instruction.value)}`;
     case "atomic":
       return `atomic ${instruction.operation}(${place}, ${name(instruction.value)})`;
     case "if":

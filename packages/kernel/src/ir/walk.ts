@@ -46,8 +46,11 @@ export function inputsOf(instruction: Instruction): readonly Value[] {
     case "vector":
       return instruction.lanes;
     case "load":
-      return [instruction.index];
-    case "store":
+      return instruction.count ? [instruction.index, instruction.count] : [instruction.index];
+    case "store": {
+      const { index, value, count } = instruction;
+      return count ? [index, value, count] : [index, value];
+    }
     case "atomic":
       return [instruction.index, instruction.value];
     case "if":

@@ -33,7 +33,8 @@ function fits(access: Access, length: Expr<"u32">, rewriter: Rewriter): Expr<"bo
   const { lanes } = (access.kind === "load" ? access.result : access.value).type;
   if (lanes === 1) return index.lt(length);
   const aligned = !("aligned" in access && access.aligned) || index.and(lanes - 1).eq(0);
-  return index.lt(length).and(room.ge(lanes)).and(aligned);
+  const touched = "count" in access && access.count ? rewriter.expr<"u32">(access.count).min(lanes) : lanes;
+  return index.lt(length).and(room.ge(touched)).and(aligned);
 }
 
 function guard(access: Access, { length, offset }: Extent, rewriter: Rewriter): Expr | true {

@@ -96,7 +96,13 @@ export class Rewriter {
       case "vector":
         return emitter.vector(old.lanes.map(value));
       case "load":
-        return emitter.load(this.array(old.array), value(old.index), old.result.type.lanes, old.aligned);
+        return emitter.load(
+          this.array(old.array),
+          value(old.index),
+          old.result.type.lanes,
+          old.aligned,
+          old.count && value(old.count),
+        );
       case "atomic":
         return emitter.atomic(old.operation, this.array(old.array), value(old.index), value(old.value));
       default:
@@ -115,7 +121,13 @@ export class Rewriter {
         return;
       }
       case "store": {
-        emitter.store(this.array(old.array), value(old.index), value(old.value), old.aligned);
+        emitter.store(
+          this.array(old.array),
+          value(old.index),
+          value(old.value),
+          old.aligned,
+          old.count && value(old.count),
+        );
         return;
       }
       case "if": {

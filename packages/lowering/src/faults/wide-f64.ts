@@ -52,6 +52,7 @@ class Splitter {
     const { emitter } = this.#k;
     const half = (old: Value): Value => this.#half(old, first, rewriter);
     const index = (old: Value): Value => rewriter.expr(old).add(first).value;
+    const count = (old?: Value): Value | undefined => old && rewriter.expr(old).max(first).sub(first).value;
     switch (instruction.kind) {
       case "constant":
         return emitter.constant(instruction.value, HALF);
@@ -70,11 +71,23 @@ class Splitter {
         return undefined;
       case "load": {
         const { array, aligned } = instruction;
-        return emitter.load(rewriter.array(array), index(instruction.index), HALF.lanes, aligned);
+        return emitter.load(
+          rewriter.array(array),
+          index(instruction.index),
+          HALF.lanes,
+          aligned,
+          count(instruction.count),
+        );
       }
       case "store": {
         const { array, value, aligned } = instruction;
-        emitter.store(rewriter.array(array), index(instruction.index), half(value), aligned);
+        emitter.store(
+          rewriter.array(array),
+          index(instruction.index),
+          half(value),
+          aligned,
+          count(instruction.count),
+        );
         return undefined;
       }
       default:

@@ -11,16 +11,18 @@ export function transferStep(machine: Machine, access: Instruction<"load" | "sto
   const [indices, values] = [machine.slot(access.index), machine.slot(value)];
   const { lanes } = value.type;
   const { aligned } = access;
-  const count = machine.everyone.length;
+  const counts = access.count && machine.slot(access.count);
+  const invocations = machine.everyone.length;
   return () => {
     for (const invocation of machine.active) {
       const index = registers[indices + invocation] ?? 0;
       if (aligned && index % lanes !== 0) {
         port.fault("broken promise of alignment", index, invocation, ` as a vector of ${lanes}`);
       }
-      for (let lane = 0, at = values + invocation; lane < lanes; lane++, at += count) {
-        if (loads) registers[at] = port.read(index + lane, invocation);
-        else port.write(index + lane, invocation, registers[at] ?? 0);
+      const count = counts === undefined ? lanes : (registers[counts + invocation] ?? 0);
+      for (let lane = 0, at = values + invocation; lane < lanes; lane++, at += invocations) {
+        if (loads) registers[at] = lane < count ? port.read(index + lane, invocation) : 0;
+        else if (lane < count) port.write(index + lane, invocation, registers[at] ?? 0);
       }
     }
   };

@@ -37,6 +37,7 @@ export const interpreterAdapter: Adapter = {
     subgroupSizes: [32, 64, 16, 8, 4],
     matrixShapes,
     narrowStorage: ["f16", "bf16", "i8", "bool"],
+    maskedAccess: ["f64", "f32", "f16", "bf16", "i32", "u32", "i8", "bool"],
     exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"],
     fastOperations: ["exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: true,
