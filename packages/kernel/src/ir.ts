@@ -27,5 +27,6 @@ export {
   walk,
   type Survey,
 } from "./ir/walk.js";
+export { serialiseWorkgroups, type SerialiseOptions } from "./serialise/serialise.js";
 export type { Dialect, FragmentDialect, Operands } from "./source/dialect.js";
 export { floatLiteral, printBody, sourceName } from "./source/printer.js";

@@ -22,7 +22,8 @@ function ownDivergence(instruction: Instruction): number {
   return instruction.array.space === "buffer" && !instruction.array.writable ? UNIFORM : PER_INVOCATION;
 }
 
-export function checkUniformity(kernel: Kernel): void {
+/** Gives the ids of the values and variables that may differ between the invocations of a workgroup. */
+export function checkUniformity(kernel: Kernel): ReadonlySet<number> {
   const divergences = new Map<number, number>();
   const divergenceOf = ({ id }: { id: number }): number => divergences.get(id) ?? UNIFORM;
   let changes = 0;
@@ -66,4 +67,5 @@ export function checkUniformity(kernel: Kernel): void {
     before = changes;
     visit(kernel.body, UNIFORM);
   }
+  return new Set(divergences.keys());
 }

@@ -43,6 +43,10 @@ export class Rewriter {
     this.#arrays.set(old.id, replacement);
   }
 
+  variable(old: IR.Variable): IR.Variable {
+    return this.#find(this.#variables, old);
+  }
+
   /** Replays a block here. Replaying it again, as unrolling does, gives its values afresh. */
   block(block: IR.Block): void {
     const { emitter } = this.k;
@@ -176,6 +180,8 @@ export interface RewriteOptions {
   readonly redeclare?: <A extends IR.KernelArray>(array: A) => A;
   /** How many of the scalar words to keep; all by default. */
   readonly keptScalars?: number;
+  /** Emits the new body, for a pass that does not replay the old one in order. */
+  readonly emitBody?: (rewriter: Rewriter) => void;
 }
 
 /**
@@ -185,7 +191,7 @@ export interface RewriteOptions {
 export function rewrite(
   kernel: IR.Kernel,
   start: (k: KernelBuilder) => Visitor,
-  { redeclare = (array) => array, keptScalars }: RewriteOptions = {},
+  { redeclare = (array) => array, keptScalars, emitBody }: RewriteOptions = {},
 ): IR.Kernel {
   const { name, workgroupSize, subgroupSize } = kernel;
   const emitter = new Emitter({ name, workgroupSize, subgroupSize });
@@ -202,6 +208,7 @@ export function rewrite(
   for (const [old, array] of arrays) rewriter.defineArray(old, array);
   const { variables, fragments } = survey(kernel);
   rewriter.declareLocals(variables, fragments);
-  rewriter.block(kernel.body);
+  if (emitBody) emitBody(rewriter);
+  else rewriter.block(kernel.body);
   return emitter.finish();
 }

@@ -2,7 +2,7 @@
 // workgroups from `first` to before `end`, numbered x first. Those two are f64, since a grid may pass 2^32.
 // Each thread brings its own scratch memory, aligned to 16 bytes. Nothing checks an index.
 
-import type { Kernel } from "@samebit/kernel/ir";
+import { serialiseWorkgroups, type Kernel } from "@samebit/kernel/ir";
 import { call, defineFunction, forRange, i32, i64, load, op } from "../wasm/index.js";
 import { block, br, brIf, loop, type Code, type WasmFunction, type WasmModule } from "../wasm/index.js";
 import { GRID_X_OFFSET_BYTES, GRID_Y_OFFSET_BYTES } from "./parameters.js";
@@ -62,6 +62,7 @@ function defineRun(row: WasmFunction): WasmFunction {
 }
 
 export function compileKernel(kernel: Kernel, target: CompilerTarget): CompiledKernel {
+  const serial = serialiseWorkgroups(kernel, { lanes: 4 });
   let scratchBytes = 0;
   const row = defineFunction(
     {
@@ -75,7 +76,7 @@ export function compileKernel(kernel: Kernel, target: CompilerTarget): CompiledK
         scratch: scratch.get,
         workgroupId: [x.get, y.get, z.get],
       };
-      const workgroup = compileWorkgroup(kernel, target, around);
+      const workgroup = compileWorkgroup(serial, target, around);
       scratchBytes = workgroup.scratchBytes;
       return [workgroup.prologue, forRange(x, x.get, endX.get, i32(1), workgroup.body)];
     },

@@ -1,4 +1,4 @@
-// The code of one invocation: a block of the IR with no barrier that matters, instruction by instruction.
+// The code of one invocation: a block of the IR with no barrier, instruction by instruction.
 
 import { inputsOf, walk } from "@samebit/kernel/ir";
 import type { Block, Instruction, KernelArray, Value } from "@samebit/kernel/ir";
@@ -21,9 +21,6 @@ export interface Context {
   readonly sources: VectorSources;
 }
 
-/** `exit` leaves the innermost loop around the block. */
-export type BlockCompiler = (context: Context, instructions: Block, exit?: Label) => Code;
-
 /** For each instruction of a block, the block's own values that nothing after it reads. */
 function deaths(instructions: Block, { extractions }: VectorSources): Value[][] {
   const lastUse = new Map<Value, number>();
@@ -43,22 +40,18 @@ function deaths(instructions: Block, { extractions }: VectorSources): Value[][] 
   return dying;
 }
 
-export const compileBlock: BlockCompiler = (outer, instructions, exit) => {
+/** `exit` leaves the innermost loop around the block. */
+export function compileBlock(outer: Context, instructions: Block, exit?: Label): Code {
   const context = { ...outer, sources: vectorSources(instructions) };
   const dying = deaths(instructions, context.sources);
   return instructions.map((instruction, at) => {
-    const code = compileInstruction(context, instruction, compileBlock, exit);
+    const code = compileInstruction(context, instruction, exit);
     for (const value of item(dying, at)) context.registers.release(value);
     return code;
   });
-};
+}
 
-export function compileInstruction(
-  context: Context,
-  instruction: Instruction,
-  nested: BlockCompiler,
-  exit?: Label,
-): Code {
+function compileInstruction(context: Context, instruction: Instruction, exit?: Label): Code {
   const { registers, target, placeOf, addresses, sources } = context;
   const locate = (access: Access): Place =>
     addresses.get(access) ?? addressOf(access, placeOf(access.array), registers);
@@ -66,8 +59,7 @@ export function compileInstruction(
     case "constant":
     case "builtin":
     case "scalar":
-    case "barrier":
-      // The first three are bound before the body. A barrier is met by where the body is cut.
+      // They are bound before the body.
       return [];
     case "operation":
       return compileOperation(instruction, registers, target.fusedMultiplyAdd);
@@ -91,19 +83,16 @@ export function compileInstruction(
     }
     case "if": {
       const { condition, then, otherwise } = instruction;
-      const [yes, no] = [nested(context, then, exit), nested(context, otherwise, exit)];
+      const [yes, no] = [compileBlock(context, then, exit), compileBlock(context, otherwise, exit)];
       return when(registers.part(condition), yes, otherwise.length > 0 ? no : undefined);
     }
     case "for": {
       const { start, end, step, body } = instruction;
       const index = item(registers.define(instruction.index), 0);
       const bounds = [registers.part(start), registers.part(end), registers.part(step)] as const;
-      // A pointer follows one invocation, and all take turns in a loop that has a barrier.
-      if (nested !== compileBlock)
-        return block((leave) => forRange(index, ...bounds, nested(context, body, leave)));
       return block((leave) => {
         const loop = withPointers(instruction, registers, placeOf, (pointers) =>
-          nested({ ...context, addresses: pointers }, body, leave),
+          compileBlock({ ...context, addresses: pointers }, body, leave),
         );
         return [loop.before, forRange(index, ...bounds, loop.body)];
       });
@@ -111,10 +100,11 @@ export function compileInstruction(
     case "break":
       if (!exit) throw new TypeError("The kernel has a break outside any loop");
       return br(exit);
+    case "barrier":
     case "fragmentClear":
     case "fragmentLoad":
     case "fragmentStore":
     case "fragmentMultiplyAdd":
-      throw new TypeError("The CPU compiler does not offer fragments");
+      throw new TypeError(`A serialised kernel cannot have a ${instruction.kind}`);
   }
 }
