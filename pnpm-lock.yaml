@@ -71,6 +71,9 @@ importers:
       '@samebit/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@samebit/cpu-native':
+        specifier: workspace:^
+        version: link:../../packages/backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../../packages/backends/cpu-reference

@@ -1,6 +1,7 @@
 """OpenBLAS through NumPy, and cuBLAS through PyTorch. See src/protocol.ts and src/data.ts."""
 
 import ctypes
+import functools
 import json
 import math
 import os
@@ -8,17 +9,19 @@ import sys
 import time
 
 PERIOD = 1_048_573
-STEPS = {"f32": 2**23, "f16": 2**10}
+STEPS = {"f32": 2**23, "f64": 2**23, "f16": 2**10, "bf16": 2**7}
 
 
-def one_period(operand, dtype):
+@functools.cache
+def one_period(operand, dtype, exact_in=None):
     import numpy
 
     word = numpy.arange(operand * PERIOD, (operand + 1) * PERIOD, dtype=numpy.uint32)
     for factor in (0x45D9F3B, 0x45D9F3B, 1):
         word = (word ^ (word >> 16)) * numpy.uint32(factor)
-    values = numpy.floor(word.view(numpy.int32) / 2**31 * STEPS[dtype]) / STEPS[dtype]
-    return values.astype({"f32": numpy.float32, "f16": numpy.float16}[dtype])
+    steps = STEPS[exact_in or dtype]
+    values = numpy.floor(word.view(numpy.int32) / 2**31 * steps) / steps
+    return values.astype({"f32": numpy.float32, "f64": numpy.float64, "f16": numpy.float16}[dtype])
 
 
 class OpenBlas:
@@ -118,9 +121,11 @@ class Server:
         self.peer = {"openblas": OpenBlas, "cublas": CuBlas}[setup["library"]]()
         return {"about": self.peer.about}
 
-    def matrix(self, operand, rows, columns, dtype="f32", transposed=False):
-        flat = self.peer.repeat(one_period(operand, dtype), rows * columns)
-        return flat.reshape(columns, rows).T if transposed else flat.reshape(rows, columns)
+    def matrix(self, operand, rows, columns, dtype="f32", transposed=False, batch=(), exact_in=None):
+        flat = self.peer.repeat(one_period(operand, dtype, exact_in), math.prod(batch) * rows * columns)
+        if transposed:
+            return flat.reshape(*batch, columns, rows).swapaxes(-1, -2)
+        return flat.reshape(*batch, rows, columns)
 
     def job(self, task):
         """Gives the function that is timed, which gives the result."""
@@ -139,9 +144,10 @@ class Server:
 
             return copy
         # Of a search it does the matrix-vector product alone.
-        a = self.matrix(0, m, task["k"], dtype, task.get("transposeA"))
-        b = self.matrix(1, task["k"], n, dtype, task.get("transposeB"))
-        result = self.matrix(0, m, n, dtype)
+        batch = [task["batch"]] if "batch" in task else []
+        a = self.matrix(0, m, task["k"], dtype, task.get("transposeA"), batch)
+        b = self.matrix(1, task["k"], n, dtype, task.get("transposeB"), batch, task.get("weightType"))
+        result = self.matrix(0, m, n, dtype, batch=batch)
         return lambda: self.peer.library.matmul(a, b, out=result)
 
     def prepare(self, request):

@@ -5,12 +5,19 @@ import type { Sample, Setup, Task } from "./protocol.js";
 
 const SAMPLE_COUNT = 32;
 /** TF32 lands near 3e-4, so a peer that used it would fail. */
-const TOLERANCES = { f32: 5e-5, f16: 2e-3 };
+const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3 };
+/** Samebit's default, and ONNX's. */
+const NORM_EPSILON = 1e-5;
+
+function resultSize(task: Task): number {
+  if (task.kind === "encoder") return task.batch * task.tokens * task.width;
+  if (task.kind === "product") return (task.batch ?? 1) * task.m * task.n;
+  return task.m * ("n" in task ? task.n : 1);
+}
 
 /** Spread over the result, its last element included. */
 export function sampleIndices(task: Task): number[] {
-  const size =
-    task.kind === "encoder" ? task.batch * task.tokens * task.width : task.m * ("n" in task ? task.n : 1);
+  const size = resultSize(task);
   return Array.from(
     { length: SAMPLE_COUNT },
     (_, at) => size - 1 - Math.floor(((at * 0.6180339887) % 1) * size),
@@ -23,14 +30,26 @@ function sumOver(count: number, term: (at: number) => number): number {
   return sum;
 }
 
+/** Its Maclaurin series, which reaches f64's precision for |x| ≤ 1. */
+function erf(x: number): number {
+  let [sum, power] = [0, x];
+  for (let order = 0; order < 20; order++) {
+    sum += power / (2 * order + 1);
+    power *= (-x * x) / (order + 1);
+  }
+  return (2 / Math.sqrt(Math.PI)) * sum;
+}
+
 /** An element of the result in f64, for a single operation. */
 function referenceAt(task: Task, index: number): number | undefined {
   switch (task.kind) {
     case "product": {
-      const { m, n, k, dtype, transposeA, transposeB, exponent = 0 } = task;
-      const [row, column] = [Math.floor(index / n), index % n];
-      const a = (at: number): number => valueAt(0, transposeA ? at * m + row : row * k + at, dtype);
-      const b = (at: number): number => valueAt(1, transposeB ? column * k + at : at * n + column, dtype);
+      const { m, n, k, dtype, weightType = dtype, transposeA, transposeB, exponent = 0 } = task;
+      const [matrix, row, column] = [Math.floor(index / (m * n)), Math.floor(index / n) % m, index % n];
+      const a = (at: number): number =>
+        valueAt(0, matrix * m * k + (transposeA ? at * m + row : row * k + at), dtype);
+      const b = (at: number): number =>
+        valueAt(1, matrix * k * n + (transposeB ? column * k + at : at * n + column), weightType);
       return sumOver(k, (at) => a(at) * b(at)) * 4 ** exponent;
     }
     case "search":
@@ -39,6 +58,16 @@ function referenceAt(task: Task, index: number): number | undefined {
       const start = index - (index % task.n);
       return Math.exp(valueAt(0, index)) / sumOver(task.n, (at) => Math.exp(valueAt(0, start + at)));
     }
+    case "layerNorm": {
+      const [{ n }, column] = [task, index % task.n];
+      const x = (at: number): number => valueAt(0, index - column + at);
+      const mean = sumOver(n, x) / n;
+      const variance = sumOver(n, (at) => (x(at) - mean) ** 2) / n;
+      const normalised = (x(column) - mean) / Math.sqrt(variance + NORM_EPSILON);
+      return normalised * valueAt(1, column) + valueAt(1, n + column);
+    }
+    case "gelu":
+      return (valueAt(0, index) * (1 + erf(valueAt(0, index) / Math.SQRT2))) / 2;
     case "copy":
       return valueAt(0, index);
     case "encoder":
@@ -63,9 +92,9 @@ export class ResultChecker {
     // JSON carries NaN and the infinities as null.
     if (!samples.every(([, value]) => Number.isFinite(value))) throw new Error("its result is not finite");
     const error = this.#errorOf(samples);
-    const isHalf =
-      (task.kind === "product" && task.dtype === "f16") || grants?.includes("operand-rounding-f16");
-    if (error !== undefined && !(error < TOLERANCES[isHalf ? "f16" : "f32"]))
+    const dtype = task.kind === "product" ? task.dtype : undefined;
+    const isHalf = dtype === "f16" || grants?.includes("operand-rounding-f16");
+    if (error !== undefined && !(error < TOLERANCES[isHalf ? "f16" : dtype === "f64" ? "f64" : "f32"]))
       throw new Error(`its result is wrong, by ${error.toExponential(1)}`);
     if (library !== "samebit") this.#peerValues ??= new Map(samples);
     else if (!grants && (this.#exactSamples ??= samples.join()) !== samples.join())

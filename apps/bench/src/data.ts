@@ -1,11 +1,17 @@
 // The operands. A value is a function of its index, so no array crosses between processes. `python/peer.py` makes
 // the same values.
 
-import type { DataType, Encoder } from "./protocol.js";
+import type { DataType, Encoder, Product } from "./protocol.js";
 
 /** Values repeat with this prime period, so that gigabytes can be filled by copying. */
 export const PERIOD = 1_048_573;
-const STEPS: Record<DataType, number> = { f32: 2 ** 23, f16: 2 ** 10, i8: 2 ** 7 };
+const STEPS: Record<DataType, number> = {
+  f32: 2 ** 23,
+  f64: 2 ** 23,
+  f16: 2 ** 10,
+  bf16: 2 ** 7,
+  i8: 2 ** 7,
+};
 
 export interface HostArray {
   readonly values: Float32Array<ArrayBuffer>;
@@ -31,9 +37,25 @@ export function operandValues(operand: 0 | 1, count: number, dtype?: DataType): 
   return values;
 }
 
+/** Of A and B, as they are stored. */
+export function operandShapes({ m, n, k, batch, transposeA, transposeB }: Product): [number[], number[]] {
+  const leading = batch === undefined ? [] : [batch];
+  return [
+    [...leading, ...(transposeA ? [k, m] : [m, k])],
+    [...leading, ...(transposeB ? [n, k] : [k, n])],
+  ];
+}
+
 export interface Affine<T> {
   readonly weight: T;
   readonly bias: T;
+}
+
+/** The weight is the start of operand 1, and the bias follows it. */
+export function normParameters<T>(length: number, load: (array: HostArray) => T): Affine<T> {
+  const values = operandValues(1, 2 * length);
+  const part = (start: number): T => load({ values: values.slice(start, start + length), shape: [length] });
+  return { weight: part(0), bias: part(length) };
 }
 
 export type EncoderLayer<T> = Readonly<

@@ -18,6 +18,7 @@ export interface Timing {
   /** The interquartile range, as a share of the median. */
   readonly spread: number;
   readonly coldMs: number;
+  readonly openMs: number | undefined;
   readonly error: number | undefined;
   readonly variant: string | undefined;
 }
@@ -58,6 +59,9 @@ const [SLOW_MS, SLOW_ROUNDS] = [700, 3];
 export function quantile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.round(share * (values.length - 1))] ?? NaN;
 }
+
+export const spreadOf = (timesMs: readonly number[]): number =>
+  (quantile(timesMs, 0.75) - quantile(timesMs, 0.25)) / quantile(timesMs, 0.5);
 
 /** Gives the best time of an iteration, and how many fill a round. */
 async function warmUp(
@@ -149,12 +153,13 @@ export class Harness {
         const { subprocess, info } = await this.start(implementation);
         measurement.info = info;
         started.push(subprocess);
-        const { samples, coldMs, variant } = await subprocess.request("prepare", {
+        const { samples, coldMs, openMs, variant } = await subprocess.request("prepare", {
           task,
           indices: sampleIndices(task),
         });
-        const firstResult = { task, coldMs, variant, error: checker.check(implementation, samples) };
-        const { bestMs, iterations } = await warmUp(subprocess, task, sampling);
+        const firstResult = { task, coldMs, openMs, variant, error: checker.check(implementation, samples) };
+        const { bestMs, iterations } =
+          sampling.rounds > 0 ? await warmUp(subprocess, task, sampling) : { bestMs: coldMs, iterations: 0 };
         await subprocess.waitUntilIdle();
         const rounds = bestMs > SLOW_MS ? SLOW_ROUNDS : sampling.rounds;
         allSeries.push({ measurement, subprocess, firstResult, iterations, rounds, timesMs: [] });
@@ -170,10 +175,11 @@ export class Harness {
         });
     }
     await Promise.allSettled(started.map((subprocess) => subprocess.request("release", null)));
-    for (const { measurement, timesMs, firstResult } of allSeries) {
-      const medianMs = quantile(timesMs, 0.5);
-      const spread = (quantile(timesMs, 0.75) - quantile(timesMs, 0.25)) / medianMs;
-      measurement.timings.push({ ...firstResult, medianMs, spread });
-    }
+    for (const { measurement, timesMs, firstResult } of allSeries)
+      measurement.timings.push({
+        ...firstResult,
+        medianMs: quantile(timesMs, 0.5),
+        spread: spreadOf(timesMs),
+      });
   }
 }

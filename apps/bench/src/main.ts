@@ -1,13 +1,14 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import type { Context } from "./cases/case.js";
 import { notMeasured } from "./cases/row.js";
 import { SECTIONS } from "./cases/sections.js";
 import { Harness } from "./harness.js";
 import type { Product } from "./protocol.js";
 import {
+  MACHINE,
   readResults,
   renderPage,
   renderResults,
@@ -19,7 +20,7 @@ import {
 const CASES = SECTIONS.flatMap(({ name, cases, onRequest }) =>
   cases.map((one) => ({ ...one, section: name, onRequest })),
 );
-/** An encoder's first run compiles every kernel, which takes PoCL half a minute. */
+/** An encoder's first run compiles every kernel, which can take a driver half a minute. */
 const REQUEST_MS = 120_000;
 
 const inCheckout = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
@@ -49,6 +50,11 @@ function readShapes(path: string): Product[] {
 const program = new Command("samebit-compare")
   .description("Runs Samebit and its peers side by side, and prints tables.")
   .argument("[cases...]", "the cases whose names start with these; those of the manual when left out")
+  .addOption(
+    new Option("--section <names...>", "also the cases of these tables").choices(
+      SECTIONS.map(({ name }) => name),
+    ),
+  )
   .option("--list", "list the cases' names")
   .option("--quick", "small sizes, and software drivers in place of GPUs: only to see that it runs")
   .option("--lavapipe", "use the software Vulkan driver that `pnpm drivers` installs")
@@ -65,27 +71,46 @@ const program = new Command("samebit-compare")
   .option("--budget <seconds>", "take fewer rounds, and start no case after this long", parseSeconds)
   .option("--out <folder>", "for results.json, results.md and results.svg", inCheckout("apps/bench/build"))
   .option("--keep", "keep the folder's earlier results for the cases that are not run")
-  .option("--docs", "also write docs/performance.md's tables and plot")
+  .option("--docs", "also write the tables of docs/performance.md that have all of their cases")
   .parse();
 const options = program.opts<
   Record<"python" | "deepbench" | "out", string> &
-    Partial<Record<"list" | "quick" | "lavapipe" | "keep" | "docs", true>> & { budget?: number }
+    Partial<Record<"list" | "quick" | "lavapipe" | "keep" | "docs", true>> & {
+      budget?: number;
+      section?: string[];
+    }
 >();
-const { quick = false, budget = Infinity, out } = options;
+const { quick = false, budget = Infinity, section: sections = [], out } = options;
 
 const unknown = program.args.find((start) => !CASES.some(({ id }) => id.startsWith(start)));
 if (unknown !== undefined) program.error(`No case starts with "${unknown}"; --list names them`);
-if (options.docs && (quick || (program.args.length > 0 && !options.keep)))
-  program.error(
-    "--docs needs every case at its full size: leave out --quick, and add --keep to a choice of cases",
-  );
+if (options.docs && quick) program.error("--docs needs the cases at their full size: leave out --quick");
 if (options.keep && !existsSync(join(out, "results.json")))
   program.error(`--keep: ${out} has no results.json`);
-const chosen = CASES.filter(({ id, onRequest }) =>
-  program.args.length === 0
+const chosen = CASES.filter(({ id, section, onRequest }) =>
+  program.args.length + sections.length === 0
     ? (options.list ?? !onRequest)
-    : program.args.some((start) => id.startsWith(start)),
+    : sections.includes(section) || program.args.some((start) => id.startsWith(start)),
 );
+const byId = new Map((options.keep ? readResults(out) : []).map((result) => [result.id, result]));
+const results = (): Result[] => CASES.flatMap(({ id }) => byId.get(id) ?? []);
+
+/** The sections that will have a result for each of their cases. */
+const complete = SECTIONS.filter(({ cases }) =>
+  cases.every(({ id }) => byId.has(id) || chosen.some((one) => one.id === id)),
+);
+if (options.docs && complete.length === 0)
+  program.error("--docs needs every case of a table: choose a --section, or add --keep");
+
+/** The plot and the list of versions cover every table, so they wait for a result of every case. */
+function writeDocs(): void {
+  const isWhole = SECTIONS.every((section) => section.onRequest ?? complete.includes(section));
+  const names = [...complete.map(({ name }) => name), ...(isWhole ? [MACHINE] : [])];
+  const page = inCheckout("docs/performance.md");
+  writeFileSync(page, renderPage(readFileSync(page, "utf8"), results(), names));
+  if (isWhole) writePlot(inCheckout("docs/performance.svg"), results());
+  else console.error(`Wrote ${names.join(", ")}. The other tables and the plot are as they were.`);
+}
 
 async function compareAll(): Promise<void> {
   const environment = options.lavapipe ? (await import("@samebit/drivers")).driverEnvironment() : {};
@@ -94,8 +119,6 @@ async function compareAll(): Promise<void> {
     ? { rounds: 1, roundMs: 2, warmUpMs: 0 }
     : { rounds: budget < Infinity ? 7 : 21, roundMs: 80, warmUpMs: 1500 };
   const context: Context = { harness, sampling, quick, deepbench: readShapes(options.deepbench) };
-  const byId = new Map((options.keep ? readResults(out) : []).map((result) => [result.id, result]));
-  const results = (): Result[] => CASES.flatMap(({ id }) => byId.get(id) ?? []);
 
   for (const [at, one] of chosen.entries()) {
     const { id, section } = one;
@@ -116,11 +139,7 @@ async function compareAll(): Promise<void> {
   }
   harness.stopAll();
   writePlot(join(out, "results.svg"), results());
-  if (options.docs) {
-    const page = inCheckout("docs/performance.md");
-    writeFileSync(page, renderPage(readFileSync(page, "utf8"), results()));
-    writePlot(inCheckout("docs/performance.svg"), results());
-  }
+  if (options.docs) writeDocs();
   console.log(renderResults(results()));
   const cells = chosen.flatMap(({ id }) => byId.get(id)?.rows ?? []).map((row) => row.subject);
   if (cells.some((cell) => /^failed|\(its process ended\)/.test(cell))) process.exitCode = 1;

@@ -1,14 +1,18 @@
 // Each library runs in a process of its own. It reads one JSON request a line from stdin, and answers on
 // descriptor 3, because drivers print on stdout. `python/peer.py` speaks this too.
 
-export type DataType = "f32" | "f16" | "i8";
+export type DataType = "f32" | "f64" | "f16" | "bf16" | "i8";
 
 export interface Product {
   readonly kind: "product";
   readonly m: number;
   readonly n: number;
   readonly k: number;
+  /** So many products, each with its own A and B. */
+  readonly batch?: number;
   readonly dtype?: DataType;
+  /** Samebit stores B in this type, and casts it to f32 in the product. The peers get the same values as f32. */
+  readonly weightType?: "f16" | "bf16";
   readonly transposeA?: boolean;
   readonly transposeB?: boolean;
   /**
@@ -37,11 +41,18 @@ export interface Program {
   readonly m: number;
 }
 
+/** One operation on an `m`×`n` matrix of f32. `softmax` and `layerNorm` work along its rows. */
+export interface RowOperation {
+  readonly kind: "softmax" | "layerNorm" | "gelu" | "copy";
+  readonly m: number;
+  readonly n: number;
+}
+
 export type Task =
   | Product
   | Encoder
   | Program
-  | { readonly kind: "softmax" | "copy"; readonly m: number; readonly n: number }
+  | RowOperation
   /** The best ten of `m` rows of length `k`, for one query. */
   | { readonly kind: "search"; readonly m: number; readonly k: number };
 
@@ -81,6 +92,8 @@ export interface FirstResult {
   readonly samples: readonly Sample[];
   /** Compiling included. */
   readonly coldMs: number;
+  /** Finding and opening the device, for Samebit. */
+  readonly openMs?: number | undefined;
   readonly variant?: string | undefined;
 }
 

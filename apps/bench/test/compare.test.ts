@@ -25,7 +25,7 @@ const hasPython = available(
   "run pnpm drivers",
 );
 
-const hasOnnxruntime = existsSync(new URL("../peers/node_modules/onnxruntime-node", import.meta.url));
+const hasOnnxruntime = existsSync(new URL("../peers/node_modules/onnxruntime-web", import.meta.url));
 
 function interpreter(name, script) {
   const path = join(folder, name);
@@ -62,8 +62,8 @@ test("a peer with a wrong result gets no figure", async () => {
   expect((await run("cpu-search", "--python", liar)).stdout).toContain("failed (its result is wrong");
 });
 
-test("an encoder is timed, and agrees with onnxruntime where that is installed", async () => {
-  await run("encoder-cpu-batch");
+test("an encoder is timed, and agrees with onnxruntime-web where that is installed", async () => {
+  await run("encoder-cpu-sentence");
   const own = results()[0].measurements.filter(({ implementation }) => implementation.library === "samebit");
   expect(own.map(({ implementation, failure }) => [implementation.calls, failure])).toEqual([
     ["compiled", undefined],
@@ -107,9 +107,11 @@ test("the manual has a table for each section, without the unmeasured rows that 
       { ...absent, title: "row of no use" },
     ],
   }));
-  const written = renderPage(page, given);
+  const written = renderPage(page, given, names);
   expect(written.match(/(?<=\| row of )[^|]+(?= \|)/g)).toEqual(names);
-  expect(renderPage(written, given)).toBe(written);
+  expect(renderPage(written, given, names)).toBe(written);
+  const partly = renderPage(written, [], ["Native"]);
+  expect(partly.match(/(?<=\| row of )[^|]+(?= \|)/g)).toEqual(names.filter((name) => name !== "Native"));
 });
 
 test("the ratio is to the fastest peer, in either kind of unit, and a miss is marked", () => {
@@ -129,5 +131,6 @@ test("the ratio is to the fastest peer, in either kind of unit, and a miss is ma
 
 test.each([
   [["nothing"], /No case starts with "nothing"/],
-  [["--docs"], /--docs needs every case/],
+  [["--docs"], /--docs needs the cases at their full size/],
+  [["--section", "Nothing"], /Allowed choices are Encoders/],
 ])("%j is refused", (given, message) => expect(run(...given)).rejects.toThrow(message));

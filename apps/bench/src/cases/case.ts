@@ -35,8 +35,10 @@ export const samebit = (backend: string, more: Partial<Implementation> = {}): Im
 export const onGpu = (backend: string): Implementation =>
   samebit(backend, { device: "gpu", label: `\`${backend}\` on a GPU` });
 
-/** The backends that run on a processor without emulating a GPU. */
-export const PROCESSORS = [samebit("cpu"), samebit("opencl", { device: "cpu" })] as const;
+export const [native, cpu] = [samebit("native"), samebit("cpu")];
+export const PROCESSORS = [native, cpu] as const;
+
+const SIZES = ["m", "n", "k", "batch"];
 
 /** The task at the size of a quick run, if this is one. */
 export function shrink(task: Task, { quick }: Context): Task {
@@ -49,7 +51,7 @@ export function shrink(task: Task, { quick }: Context): Task {
       batch: Math.min(task.batch, 2),
       tokens: Math.min(task.tokens, 4),
     };
-  const sizes = Object.entries(task).filter(([name]) => ["m", "n", "k"].includes(name)) as [string, number][];
+  const sizes = Object.entries(task).filter(([name]) => SIZES.includes(name)) as [string, number][];
   return {
     ...task,
     ...Object.fromEntries(sizes.map(([name, size]) => [name, size > 128 ? Math.ceil(size / 16) : size])),

@@ -9,11 +9,11 @@ export interface Comparison {
   readonly id: string;
   readonly title: string;
   readonly tasks: Task | ((context: Context) => readonly Task[]);
-  readonly unit?: Unit;
+  readonly unit?: Unit | undefined;
   readonly rows: readonly (readonly [
     subject: Implementation,
     baselines: readonly Implementation[],
-    target?: number,
+    target?: number | undefined,
   ])[];
 }
 

@@ -2,48 +2,70 @@
 
 import type { Implementation } from "../harness.js";
 import type { Encoder } from "../protocol.js";
-import { onGpu, PROCESSORS, type Case } from "./case.js";
+import { cpu, native, onGpu, type Case } from "./case.js";
 import { comparison, type Comparison } from "./comparison.js";
+import { compareFirstResults } from "./settings.js";
 
 const bert = { kind: "encoder", heads: 12 } as const;
-const ENCODERS: Record<string, Encoder> = {
+const ENCODERS = {
   tiny: { ...bert, layers: 6, width: 48, batch: 1, tokens: 4 },
   sentence: { ...bert, layers: 6, width: 384, batch: 1, tokens: 32 },
   batch: { ...bert, layers: 6, width: 384, batch: 16, tokens: 128 },
   token: { ...bert, layers: 12, width: 768, batch: 1, tokens: 1 },
-};
+} satisfies Record<string, Encoder>;
 
-/** For compiled calls, by backend and encoder. */
-const TARGETS: Record<string, Record<string, number>> = {
-  cpu: { tiny: 0.5, token: 0.7 },
-  vulkan: { batch: 0.8 },
-};
-
-/** A model as small as tiny can be faster on one thread. */
-const ONNXRUNTIME: Implementation[] = [
-  { label: "onnxruntime-node", library: "onnxruntime" },
-  { label: "on one thread", library: "onnxruntime", threads: 1 },
-];
+const onnxNode: Implementation = { label: "onnxruntime-node", library: "onnxruntime" };
+const onnxWeb: Implementation = { label: "onnxruntime-web", library: "onnxruntime", backend: "wasm" };
 const PYTORCH: Implementation[] = [{ label: "PyTorch", library: "cublas" }];
 
-function rowsOf(subject: Implementation, peers: Implementation[], name: string): Comparison["rows"] {
+/** A small model can be faster on one thread, and the pair shows what the threads gain. */
+function alsoOnOneThread(peer: Implementation): Implementation[] {
+  return [peer, { ...peer, label: "on one thread", threads: 1 }];
+}
+
+/** The target is for compiled calls. */
+function rowsOf(subject: Implementation, peers: Implementation[], target?: number): Comparison["rows"] {
   return [
-    [{ ...subject, calls: "compiled" }, peers, TARGETS[subject.backend ?? ""]?.[name]],
+    [{ ...subject, calls: "compiled" }, peers, target],
     [{ ...subject, calls: "plain" }, peers],
   ];
 }
 
-export const encoderCases: readonly Case[] = PROCESSORS.flatMap((subject) =>
-  Object.entries(ENCODERS).map(([name, tasks]) =>
-    comparison({
-      id: `encoder-${subject.backend ?? ""}-${name}`,
-      title: `${name} encoder`,
-      tasks,
-      unit: "ms",
-      rows: rowsOf(subject, ONNXRUNTIME, name),
-    }),
-  ),
-);
+/** Plain calls have a row where their overhead shows. */
+function encoder(
+  subject: Implementation,
+  name: keyof typeof ENCODERS,
+  peers: Implementation[],
+  target?: number,
+): Case {
+  return comparison({
+    id: `encoder-${subject.backend ?? ""}-${name}`,
+    title: `${name} encoder`,
+    tasks: ENCODERS[name],
+    unit: "ms",
+    rows: rowsOf(subject, peers, target).slice(0, name === "tiny" || name === "sentence" ? 2 : 1),
+  });
+}
+
+export const encoderCases: readonly Case[] = [
+  encoder(native, "tiny", alsoOnOneThread(onnxNode)),
+  encoder(native, "sentence", [onnxNode], 1),
+  encoder(native, "batch", [onnxNode], 1),
+  encoder(native, "token", [onnxNode], 1),
+  compareFirstResults({
+    id: "encoder-native-first",
+    title: "sentence's first result with empty caches",
+    task: ENCODERS.sentence,
+    subject: { ...native, calls: "compiled" },
+    baseline: { ...cpu, calls: "compiled" },
+    // At most twice the time.
+    target: 0.5,
+  }),
+  encoder(cpu, "tiny", alsoOnOneThread(onnxNode), 0.5),
+  encoder(cpu, "sentence", alsoOnOneThread(onnxWeb), 1.3),
+  encoder(cpu, "batch", [onnxWeb], 1.3),
+  encoder(cpu, "token", [onnxNode], 0.7),
+];
 
 /** The encoder with a target comes first, since a run under `--budget` may not reach the others. */
 export const gpuEncoderCases: readonly Case[] = Object.entries(ENCODERS)
@@ -54,6 +76,8 @@ export const gpuEncoderCases: readonly Case[] = Object.entries(ENCODERS)
       title: `${name} encoder`,
       tasks,
       unit: "ms",
-      rows: ["vulkan", "opencl", "webgpu"].flatMap((backend) => rowsOf(onGpu(backend), PYTORCH, name)),
+      rows: ["vulkan", "opencl", "webgpu"].flatMap((backend) =>
+        rowsOf(onGpu(backend), PYTORCH, backend === "vulkan" && name === "batch" ? 0.8 : undefined),
+      ),
     }),
   );

@@ -3,7 +3,7 @@
 
 import type { Implementation } from "../harness.js";
 import type { Task } from "../protocol.js";
-import { PROCESSORS, shrink, square, type Case, type Context } from "./case.js";
+import { cpu, native, shrink, square, type Case, type Context } from "./case.js";
 import { bytesOf, notMeasured, threeDigits, titleOn, type Row } from "./row.js";
 
 const MIB = 2 ** 20;
@@ -87,17 +87,21 @@ function growth(name: string, title: string, [usual, tenfold]: [Task, Task], sub
   );
 }
 
-const [cpu] = PROCESSORS;
 const softmax = (m: number): Task => ({ kind: "softmax", m, n: 4096 });
 const search = (m: number): Task => ({ kind: "search", m, k: 384 });
 
-export const memoryCases: readonly Case[] = PROCESSORS.flatMap((subject) => [
-  memory("square", "3072³", square(3072), subject),
-  memory("deep", "64×64×1,000,000", { kind: "product", m: 64, n: 64, k: 1_000_000 }, subject),
-]);
+export const memoryCases: readonly Case[] = [
+  ...[native, cpu].flatMap((subject) => [
+    memory("square", "3072³", square(3072), subject),
+    memory("deep", "64×64×1,000,000", { kind: "product", m: 64, n: 64, k: 1_000_000 }, subject),
+  ]),
+  memory("weights", "32×8192×8192", { kind: "product", m: 32, n: 8192, k: 8192 }, native),
+  memory("6-gib", "6 GiB: 131,072 products of 64³", { ...square(64), batch: 2 ** 17 }, native),
+];
 
 export const growthCases: readonly Case[] = [
-  ...PROCESSORS.map((subject) => growth("product", "1024³", [square(1024), square(2206)], subject)),
-  growth("softmax", "softmax 1024×4096", [softmax(1024), softmax(10_240)], cpu),
-  growth("search", "a search of 100,000×384", [search(100_000), search(1_000_000)], cpu),
+  growth("product", "1024³", [square(1024), square(2206)], native),
+  growth("softmax", "softmax 2048×4096", [softmax(2048), softmax(20_480)], native),
+  growth("search", "a search of 100,000×384", [search(100_000), search(1_000_000)], native),
+  growth("product", "1024³", [square(1024), square(2206)], cpu),
 ];

@@ -1,7 +1,7 @@
 // Turns measurements into a row of a table.
 
 import { quantile, type Measurement } from "../harness.js";
-import type { Task } from "../protocol.js";
+import type { DataType, Product, Task } from "../protocol.js";
 
 export interface Row {
   readonly title: string;
@@ -22,14 +22,20 @@ export type Unit = "GFLOP/s" | "GB/s" | "ms" | "µs";
 export const threeDigits = (value: number): string =>
   Number(value.toPrecision(3)).toLocaleString("en-US", { maximumFractionDigits: 6 });
 
-/** Of a single operation's f32 operands and result. */
+const ELEMENT_BYTES: Record<DataType, number> = { f64: 8, f32: 4, f16: 2, bf16: 2, i8: 1 };
+
+/** Of a single operation's operands and result. */
 export function bytesOf(task: Task): number {
   switch (task.kind) {
-    case "product":
-      return 4 * (task.m * task.k + task.k * task.n + task.m * task.n);
+    case "product": {
+      const { m, n, k, batch = 1, dtype = "f32", weightType = dtype } = task;
+      return batch * (ELEMENT_BYTES[dtype] * m * (k + n) + ELEMENT_BYTES[weightType] * k * n);
+    }
     case "search":
       return 4 * task.m * task.k;
     case "softmax":
+    case "layerNorm":
+    case "gelu":
     case "copy":
       return 8 * task.m * task.n;
     case "encoder":
@@ -38,9 +44,11 @@ export function bytesOf(task: Task): number {
   }
 }
 
+export const flopsOf = ({ m, n, k, batch = 1 }: Product): number => 2 * batch * m * n * k;
+
 function figureIn(unit: Unit, task: Task, timeMs: number): number {
   if (unit === "ms" || unit === "µs") return unit === "ms" ? timeMs : 1000 * timeMs;
-  const amount = unit === "GFLOP/s" && task.kind === "product" ? 2 * task.m * task.n * task.k : bytesOf(task);
+  const amount = unit === "GFLOP/s" && task.kind === "product" ? flopsOf(task) : bytesOf(task);
   return amount / timeMs / 1e6;
 }
 

@@ -5,7 +5,7 @@ import { encoderCases, gpuEncoderCases } from "./encoders.js";
 import { exactnessCases, gpuExactnessCases } from "./exactness.js";
 import { growthCases, memoryCases } from "./growth.js";
 import { extraOptimisationCases, optimisationCases } from "./optimisations.js";
-import { gpuCases, processorCases } from "./peers.js";
+import { gpuCases, nativeCases, portableCases, wholeDeepbenchCase } from "./peers.js";
 import { subnormalCases } from "./subnormals.js";
 
 export interface Section {
@@ -18,7 +18,9 @@ export interface Section {
 
 export const SECTIONS: readonly Section[] = [
   { name: "Encoders", cases: encoderCases },
-  { name: "Single operations", cases: processorCases },
+  { name: "Native", cases: nativeCases },
+  { name: "Whole DeepBench", cases: [wholeDeepbenchCase], onRequest: true },
+  { name: "Other backends", cases: portableCases },
   { name: "GPUs", cases: [...gpuCases, ...gpuExactnessCases, ...gpuEncoderCases] },
   { name: "Exactness", cases: exactnessCases },
   { name: "Subnormals", cases: subnormalCases },

@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { operandValues, type HostArray } from "../data.js";
-import type { LibraryInfo, Product, Task } from "../protocol.js";
+import { elementCount, operandShapes, operandValues, type HostArray } from "../data.js";
+import type { LibraryInfo, Product, Sample, Task } from "../protocol.js";
 
 /** A task whose operands are on the device. */
 export interface Job {
@@ -13,11 +13,12 @@ export interface Job {
   finish(): Promise<unknown>;
   /** The last run's result. */
   read(): Promise<ArrayLike<number>>;
-  /** Where in the whole result the values of `read` stand, if it gives only some. */
-  indices?(): Promise<ArrayLike<number>>;
+  /** Some of its elements, from a library that does not read them out of the whole. */
+  sample?(indices: readonly number[]): Promise<Sample[]>;
   /** Kernels given to the device so far, from a library that could drop work whose result nothing reads. */
   launchCount?(): number;
   release(): unknown;
+  readonly openMs?: number;
   readonly variant?: string | undefined;
 }
 
@@ -35,14 +36,15 @@ export function checkInstalled(name: string): string {
   return (peers(manifest) as { version: string }).version;
 }
 
-/** For a product or a softmax. */
+/** For a product or an operation on one matrix. */
 export function operandsOf(task: Task): HostArray[] {
-  if (task.kind === "softmax")
+  if (task.kind !== "product" && "n" in task)
     return [{ values: operandValues(0, task.m * task.n), shape: [task.m, task.n] }];
-  const { m, n, k, transposeA, transposeB } = asProduct(task);
+  const product = asProduct(task);
+  const [a, b] = operandShapes(product);
   return [
-    { values: operandValues(0, m * k), shape: transposeA ? [k, m] : [m, k] },
-    { values: operandValues(1, k * n), shape: transposeB ? [n, k] : [k, n] },
+    { values: operandValues(0, elementCount(a)), shape: a },
+    { values: operandValues(1, elementCount(b), product.weightType), shape: b },
   ];
 }
 

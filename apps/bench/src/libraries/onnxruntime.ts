@@ -1,10 +1,13 @@
-// onnxruntime-node, with all of its graph optimisations. Weights, a product's B among them, are constants of the
-// model, so that they are packed only once.
+// onnxruntime, with all of its graph optimisations: onnxruntime-node, or on the backend `wasm`, onnxruntime-web.
+// Weights, a product's B among them, are constants of the model, so that they are packed only once.
 
 import { availableParallelism } from "node:os";
-import { encoderInput, encoderLayers, type Affine, type EncoderLayer, type HostArray } from "../data.js";
-import type { Encoder, Setup, Task } from "../protocol.js";
-import { asProduct, checkInstalled, operandsOf, peers, type Job, type Library } from "./library.js";
+import { setFlagsFromString } from "node:v8";
+import { sampleIndices } from "../check.js";
+import { encoderInput, encoderLayers, normParameters } from "../data.js";
+import type { Affine, EncoderLayer, HostArray } from "../data.js";
+import type { Encoder, Product, Setup, Task } from "../protocol.js";
+import { checkInstalled, operandsOf, peers, type Job, type Library } from "./library.js";
 import { INPUT, OnnxGraph } from "./onnx-model.js";
 
 interface Session {
@@ -13,6 +16,7 @@ interface Session {
 }
 
 interface Ort {
+  env: { wasm: { numThreads: number } };
   InferenceSession: { create(model: Uint8Array, options: object): Promise<Session> };
   Tensor: new (values: Float32Array, shape: number[]) => object;
 }
@@ -22,11 +26,27 @@ interface Ends {
   readonly output: string;
 }
 
-function addProduct(graph: OnnxGraph, task: Task): Ends {
-  const { transposeA = false, transposeB = false } = asProduct(task);
-  const [a, b] = operandsOf(task) as [HostArray, HostArray];
-  const attributes = { transA: Number(transposeA), transB: Number(transposeB) };
-  return { input: a, output: graph.node("Gemm", [INPUT, graph.floats(b)], attributes) };
+function addProduct(graph: OnnxGraph, { batch, transposeA, transposeB }: Product, b: string): string {
+  if (!transposeA && !transposeB) return graph.node("MatMul", [INPUT, b]);
+  if (batch !== undefined) throw new Error("it has no transposed batch");
+  return graph.node("Gemm", [INPUT, b], { transA: transposeA ? 1 : 0, transB: transposeB ? 1 : 0 });
+}
+
+function addOperation(graph: OnnxGraph, task: Task, constants: readonly string[]): string {
+  if (task.kind === "product") return addProduct(graph, task, constants[0] as string);
+  if (task.kind === "softmax") return graph.node("Softmax", [INPUT]);
+  if (task.kind === "gelu") return graph.node("Gelu", [INPUT]);
+  if (task.kind !== "layerNorm") throw new Error(`it does not run ${task.kind}`);
+  const { weight, bias } = normParameters(task.n, (array) => graph.floats(array));
+  return graph.node("LayerNormalization", [INPUT, weight, bias]);
+}
+
+/** Its binding copies each output into a new array. Only the samples are output, to spare it a copy that no other makes. */
+function addSampledOperation(graph: OnnxGraph, task: Task): Ends {
+  const [input, ...others] = operandsOf(task) as [HostArray, ...HostArray[]];
+  const constants = others.map((array) => graph.floats(array));
+  const flat = graph.node("Reshape", [addOperation(graph, task, constants), graph.integers([-1])]);
+  return { input, output: graph.node("Gather", [flat, graph.integers(sampleIndices(task))]) };
 }
 
 function addEncoder(graph: OnnxGraph, encoder: Encoder): Ends {
@@ -60,7 +80,8 @@ function addEncoder(graph: OnnxGraph, encoder: Encoder): Ends {
 
 async function prepare(ort: Ort, task: Task, threads: number): Promise<Job> {
   const graph = new OnnxGraph();
-  const { input, output } = task.kind === "encoder" ? addEncoder(graph, task) : addProduct(graph, task);
+  const { input, output } =
+    task.kind === "encoder" ? addEncoder(graph, task) : addSampledOperation(graph, task);
   const options = { intraOpNumThreads: threads, graphOptimizationLevel: "all" };
   const session = await ort.InferenceSession.create(graph.encode(input.shape, output), options);
   const feeds = { [INPUT]: new ort.Tensor(input.values, input.shape) };
@@ -69,12 +90,26 @@ async function prepare(ort: Ort, task: Task, threads: number): Promise<Job> {
     run: async () => (last = (await session.run(feeds))[output]?.data ?? []),
     finish: () => Promise.resolve(),
     read: () => Promise.resolve(last),
+    ...(task.kind !== "encoder" && {
+      sample: (indices) => Promise.resolve(indices.map((index, at) => [index, last[at] ?? NaN])),
+    }),
     release: () => session.release(),
   };
 }
 
-export function open({ threads = availableParallelism() }: Setup): Library {
-  const about = checkInstalled("onnxruntime-node");
-  const ort = peers("onnxruntime-node") as Ort;
-  return { about, prepare: (task) => prepare(ort, task, threads) };
+/** Its threads start with its first session, and it falls back to one where the engine has none. */
+async function startThreads(ort: Ort, threads: number): Promise<void> {
+  // Otherwise some of its functions are still in the engine's baseline code after the warm-up.
+  setFlagsFromString("--no-liftoff");
+  ort.env.wasm.numThreads = threads;
+  await (await prepare(ort, { kind: "gelu", m: 1, n: 1 }, threads)).release();
+  if (ort.env.wasm.numThreads !== threads) throw new Error("its threads did not start");
+}
+
+export async function open({ backend, threads = availableParallelism() }: Setup): Promise<Library> {
+  const name = backend === "wasm" ? "onnxruntime-web" : "onnxruntime-node";
+  const version = checkInstalled(name);
+  const ort = peers(name) as Ort;
+  if (backend === "wasm") await startThreads(ort, threads);
+  return { about: `${name} ${version}, threads: ${threads}`, prepare: (task) => prepare(ort, task, threads) };
 }

@@ -1,23 +1,20 @@
-import {
-  compile,
-  createRuntime,
-  listDevices,
-  matmul,
-  matmulVariant,
-  multiply,
-  reshape,
-  slice,
-} from "@samebit/core";
-import { softmax, topK, writeRows, zeros, type Grant, type Runtime, type Tensor } from "@samebit/core";
+import { cast, compile, createRuntime, gelu, layerNorm, listDevices, matmul } from "@samebit/core";
+import { matmulVariant, multiply, reshape, slice, softmax, topK, writeRows, zeros } from "@samebit/core";
+import type { Grant, Runtime, Tensor } from "@samebit/core";
+import * as nativePackage from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { opencl } from "@samebit/opencl-ffi";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
-import { elementCount, encoderInput, encoderLayers, operandValues, PERIOD, type HostArray } from "../data.js";
-import { synchronisationOf, type DataType, type Encoder, type Setup, type Task } from "../protocol.js";
+import { elementCount, encoderInput, encoderLayers, normParameters, operandShapes } from "../data.js";
+import { operandValues, PERIOD, type HostArray } from "../data.js";
+import { synchronisationOf, type DataType, type Encoder, type Product } from "../protocol.js";
+import type { RowOperation, Sample, Setup, Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
 import { encode } from "./samebit-encoder.js";
 import { PROGRAMS } from "./samebit-programs.js";
+
+const { native } = nativePackage as { native?: typeof cpu };
 
 interface Work {
   /** The result, then the indices of its values if it gives only some. */
@@ -52,31 +49,43 @@ function encoderWork(runtime: Runtime, encoder: Encoder, { calls }: Setup): Work
   return { compute: () => [compiled(input)] };
 }
 
+async function productWork(runtime: Runtime, product: Product, { matrixUnits }: Setup): Promise<Work> {
+  const { dtype, weightType, transposeA, transposeB, mode, exponent } = product;
+  const operand = async (which: 0 | 1, shape: number[]): Promise<Tensor> => {
+    const values = await upload(runtime, which, shape, which === 1 ? (weightType ?? dtype) : dtype);
+    return exponent === undefined ? values : multiply(values as Tensor<"f32">, 2 ** exponent);
+  };
+  const [aShape, bShape] = operandShapes(product);
+  const [a, b] = [await operand(0, aShape), await operand(1, bShape)];
+  const options = { transposeA, transposeB, matrixUnits };
+  if (weightType) return { compute: () => [runtime.scope(() => matmul(a, cast(b, "f32"), options))] };
+  const writes: [Tensor, Tensor][] = [];
+  if (mode === "new-operands") writes.push([a, await operand(0, a.shape.with(0, 1))]);
+  if (mode?.startsWith("new-")) writes.push([b, await operand(1, b.shape.with(0, 1))]);
+  const compute = (): Tensor[] => {
+    for (const [target, firstRow] of writes) writeRows(target, firstRow);
+    return [matmul(a, b, options)];
+  };
+  return { compute, variant: matmulVariant(a, b, options) };
+}
+
+async function rowWork(runtime: Runtime, { kind, m, n }: RowOperation): Promise<Work> {
+  const x = (await upload(runtime, 0, [m, n])) as Tensor<"f32">;
+  if (kind === "copy") return { compute: () => [multiply(x, 1)] };
+  if (kind !== "layerNorm") return { compute: () => [kind === "gelu" ? gelu(x) : softmax(x)] };
+  const parameters = normParameters(n, ({ values }) => runtime.tensor(values));
+  return { compute: () => [layerNorm(x, parameters)] };
+}
+
 async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work> {
   switch (task.kind) {
-    case "product": {
-      const { m, n, k, dtype, transposeA, transposeB, mode, exponent } = task;
-      const operand = async (which: 0 | 1, shape: number[]): Promise<Tensor> => {
-        const values = await upload(runtime, which, shape, dtype);
-        return exponent === undefined ? values : multiply(values as Tensor<"f32">, 2 ** exponent);
-      };
-      const a = await operand(0, transposeA ? [k, m] : [m, k]);
-      const b = await operand(1, transposeB ? [n, k] : [k, n]);
-      const writes: [Tensor, Tensor][] = [];
-      if (mode === "new-operands") writes.push([a, await operand(0, a.shape.with(0, 1))]);
-      if (mode?.startsWith("new-")) writes.push([b, await operand(1, b.shape.with(0, 1))]);
-      const options = { transposeA, transposeB, matrixUnits: setup.matrixUnits };
-      const compute = (): Tensor[] => {
-        for (const [target, firstRow] of writes) writeRows(target, firstRow);
-        return [matmul(a, b, options)];
-      };
-      return { compute, variant: matmulVariant(a, b, options) };
-    }
+    case "product":
+      return productWork(runtime, task, setup);
     case "softmax":
-    case "copy": {
-      const x = (await upload(runtime, 0, [task.m, task.n])) as Tensor<"f32">;
-      return { compute: () => [task.kind === "copy" ? multiply(x, 1) : softmax(x)] };
-    }
+    case "layerNorm":
+    case "gelu":
+    case "copy":
+      return rowWork(runtime, task);
     case "search": {
       const [corpus, query] = [
         await upload(runtime, 0, [task.m, task.k]),
@@ -98,6 +107,22 @@ async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work>
   }
 }
 
+/** One element at a time, since a result can be too large for a typed array. */
+async function sample([result, positions]: Tensor[], indices: readonly number[]): Promise<Sample[]> {
+  if (!result) return [];
+  if (positions) {
+    const values = await result.read();
+    return Array.from(await positions.read(), (index, at) => [index, values[at] ?? NaN]);
+  }
+  using flat = reshape(result, [-1]);
+  const samples: Sample[] = [];
+  for (const index of indices) {
+    using element = slice(flat, { start: index, end: index + 1 });
+    samples.push([index, (await element.read())[0] ?? NaN]);
+  }
+  return samples;
+}
+
 async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job> {
   const { compute, variant } = await workOf(runtime, task, setup);
   await runtime.finish();
@@ -105,7 +130,6 @@ async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job>
   // the results instead would charge Samebit for memory that the peers reuse.
   if (synchronisationOf(task) === "none") runtime.policy.restrict(["dead-code"]);
   let last: Tensor[] = [];
-  const readLast = async (at: number): Promise<ArrayLike<number>> => (await last[at]?.read()) ?? [];
   return {
     variant,
     run() {
@@ -113,16 +137,20 @@ async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job>
       last = compute();
     },
     finish: () => runtime.finish(),
-    read: () => readLast(0),
-    ...(task.kind === "search" && { indices: () => readLast(1) }),
+    read: async () => (await last[0]?.read()) ?? [],
+    sample: (indices) => sample(last, indices),
     launchCount: () => runtime.statistics().launchesIssued,
     release: () => runtime.close(),
   };
 }
 
 export async function open(setup: Setup): Promise<Library> {
-  const backends = [vulkan(), opencl(), webgpu(), cpu()].filter(({ name }) => name === setup.backend);
+  const backends = [vulkan(), opencl(), webgpu(), ...(native ? [native()] : []), cpu()].filter(
+    ({ name }) => name === setup.backend,
+  );
+  const listStartMs = performance.now();
   const [report] = await listDevices({ backends });
+  const listMs = performance.now() - listStartMs;
   const { devices = [], absent } = report ?? {};
   const gpu = devices.find(({ capabilities }) => capabilities.kind.endsWith("gpu"));
   const processor = devices.find(({ capabilities }) => capabilities.kind === "cpu");
@@ -134,13 +162,16 @@ export async function open(setup: Setup): Promise<Library> {
     software: kind === "software",
     // A runtime for each task, whose closing frees all that the task made.
     async prepare(task) {
+      const startMs = performance.now();
       const runtime = await createRuntime({ backends, device: chosen.id, subnormals: setup.subnormals });
+      const openMs = listMs + performance.now() - startMs;
       for (const grant of setup.grants ?? [])
         runtime.policy.grant(grant as Grant, { reason: "to measure it" });
-      return prepare(runtime, task, setup).catch(async (error: unknown) => {
+      const job = await prepare(runtime, task, setup).catch(async (error: unknown) => {
         await runtime.close();
         throw error;
       });
+      return { ...job, openMs };
     },
   };
 }

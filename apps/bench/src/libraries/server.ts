@@ -3,7 +3,7 @@
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { synchronisationOf, type Requests, type Setup, type Task } from "../protocol.js";
+import { synchronisationOf, type Requests, type Sample, type Setup, type Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
 
 const REPLIES = 3;
@@ -20,6 +20,12 @@ function crash(error: unknown): never {
 function present<T>(value: T | undefined): T {
   if (value === undefined) throw new Error("the requests came out of order");
   return value;
+}
+
+async function sample(job: Job, indices: readonly number[]): Promise<Sample[]> {
+  if (job.sample) return job.sample(indices);
+  const values = await job.read();
+  return indices.map((index) => [index, values[index] ?? NaN]);
 }
 
 const handlers: { [K in keyof Requests]: (input: Requests[K][0]) => Promise<Requests[K][1]> } = {
@@ -40,11 +46,7 @@ const handlers: { [K in keyof Requests]: (input: Requests[K][0]) => Promise<Requ
     await job.finish();
     const coldMs = performance.now() - startMs;
     if (indices.length === 0) return { samples: [], coldMs };
-    const [values, own] = [await job.read(), await job.indices?.()];
-    const samples = own
-      ? Array.from(own, (index, at) => [index, values[at] ?? NaN] as const)
-      : indices.map((index) => [index, values[index] ?? NaN] as const);
-    return { samples, coldMs, variant: job.variant };
+    return { samples: await sample(job, indices), coldMs, openMs: job.openMs, variant: job.variant };
   },
 
   async time(iterations) {

@@ -15,7 +15,7 @@ export interface Result extends Outcome {
 
 /** The name in the marker is a section's, or `MACHINE`. */
 const GENERATED = /(<!-- generated: (.+) -->\n)[^]*?(<!-- end of generated -->)/g;
-const MACHINE = "Machine";
+export const MACHINE = "Machine";
 
 export const readResults = (folder: string): Result[] =>
   JSON.parse(readFileSync(join(folder, "results.json"), "utf8")) as Result[];
@@ -50,10 +50,14 @@ export function writePlot(path: string, results: readonly Result[]): void {
   writeFileSync(path, renderPlot(results.flatMap(({ rows }) => rows)));
 }
 
-/** Fills the marked parts of the manual's page. A row that was not measured is shown only for its target. */
-export function renderPage(page: string, results: readonly Result[]): string {
+/**
+ * Fills the named parts of the manual's page, and leaves the others. A row that was not measured is shown only for its
+ * target.
+ */
+export function renderPage(page: string, results: readonly Result[], names: readonly string[]): string {
   const isShown = ({ measured, target }: Row): boolean => measured !== false || target !== undefined;
-  return page.replace(GENERATED, (_, start: string, name: string, end: string) => {
+  return page.replace(GENERATED, (part, start: string, name: string, end: string) => {
+    if (!names.includes(name)) return part;
     const body =
       name === MACHINE ? renderMachine(results) : renderTable(rowsOf(results, name).filter(isShown));
     return `${start}\n${body}\n\n${end}`;
