@@ -15,7 +15,7 @@ import { isTensor, type Runtime, type Tensor } from "./tensor/tensor.js";
 import { NO_READING, refuseWhileTracing } from "./tensor/tracer.js";
 
 export interface RuntimeOptions extends HostOptions {
-  /** In order of preference. */
+  /** Among devices that rank the same, the first listed is taken. */
   readonly backends: readonly Plugin[];
   /** An id such as `opencl:0`, or a backend's name for its best device. */
   readonly device?: string | undefined;
@@ -107,7 +107,10 @@ const RUNTIME_OPTIONS: Fields = {
   log: "unchecked",
 };
 
-/** With no `device`, a real GPU comes first, then the fastest processor path, and a software driver last. */
+/**
+ * With no `device`, it takes a GPU that fuses `fma`, or else the processor backend with the widest vectors. After those
+ * come a processor driver with a slow compiler, a GPU that emulates `fma`, and a software device.
+ */
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { backends, device, subnormals = "exact" } = { ...options };
   checkBackends("createRuntime", backends);

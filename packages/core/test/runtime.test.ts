@@ -190,7 +190,7 @@ describe("choosing a device", () => {
       await choose("card,vulkan");
       expect(lines).toEqual([]);
       await choose("card,opnecl");
-      expect(lines).toEqual([expect.stringMatching(/opnecl.*cpu, opencl, vulkan, webgpu, card/)]);
+      expect(lines).toEqual([expect.stringMatching(/opnecl.*cpu, native, opencl, vulkan, webgpu, card/)]);
       await expect(choose("card,opnecl", { SAMEBIT_STRICT: "1" })).rejects.toThrow("opnecl");
     },
   );

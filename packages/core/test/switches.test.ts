@@ -171,7 +171,7 @@ describe("under random settings of every switch, valid and not", () => {
           ...prefixed({
             STRICT: "",
             ADDON_SANITIZE: "",
-            ...(backend.plugin.name !== "cpu" && { DISABLE_GPU: "", CPU_DEVICES: "" }),
+            ...(!["cpu", "native"].includes(backend.plugin.name) && { DISABLE_GPU: "", CPU_DEVICES: "" }),
           }),
         };
         const runtime = await createRuntime({ backends: [backend.plugin], environment, log() {} }).catch(

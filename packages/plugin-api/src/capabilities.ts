@@ -26,6 +26,11 @@ export interface Capabilities extends KernelTarget {
    * vectors of this many f32 lanes.
    */
   readonly serialLanes?: Lanes | undefined;
+  /**
+   * Set where the compiler takes a large part of a second for each kernel, as an OpenCL processor driver's does. Such a
+   * processor is chosen only after the others, and a long first launch is reported as a wait for the compiler.
+   */
+  readonly slowCompiler?: boolean | undefined;
   /** Cores or multiprocessors, where known. */
   readonly computeUnits?: number | undefined;
   /**

@@ -117,6 +117,7 @@ function capabilitiesOf(device: Facts, platform: string, compiler: CompilerFeatu
     subgroupSizes: [],
     matrixShapes: [],
     ...(kind === "cpu" && { serialLanes: ([16, 8] as const).find((lanes) => lanes <= nativeLanes) ?? 4 }),
+    ...(kind === "cpu" && { slowCompiler: true }),
     computeUnits: device.number(CL.DEVICE_MAX_COMPUTE_UNITS),
     narrowStorage: ["f16", "bf16", "i8", "bool"],
     exactOperations: [

@@ -15,6 +15,8 @@ const env = {
   // Oclgrind 21.10 cannot check the `freeze` instructions that its own optimiser makes.
   OCLGRIND_BUILD_OPTIONS: "-cl-opt-disable",
   SAMEBIT_DISK_CACHE: "0",
+  // Whether a wait for the compiler is reported depends on the machine's load.
+  SAMEBIT_LOG_LEVEL: "error",
 };
 
 const run = (backend, program, variables = {}) =>

@@ -9,11 +9,12 @@ import {
   checkBackendNames,
   deviceHiddenBy,
   deviceSwitches,
+  PROCESSOR_BACKENDS,
   restrictCapabilities,
 } from "./restrictions.js";
 
 export interface DeviceDescription {
-  /** `cpu`, or a backend's name and its adapter's number, such as `vulkan:0`. */
+  /** `native`, `cpu`, or a backend's name and its adapter's number, such as `vulkan:0`. */
   readonly id: string;
   readonly backend: string;
   /** As the environment restricts them. */
@@ -73,7 +74,7 @@ export async function discover(plugin: Plugin, host: Host): Promise<BackendRepor
     );
     const devices = probe.adapters
       .map((adapter, index) => ({
-        id: backend === "cpu" && index === 0 ? backend : `${backend}:${index}`,
+        id: PROCESSOR_BACKENDS.includes(backend) && index === 0 ? backend : `${backend}:${index}`,
         backend,
         capabilities: restrictCapabilities(adapter.capabilities, switches),
         adapter,

@@ -2,11 +2,12 @@
 
 import { defineSwitches, integer } from "@samebit/env-registry";
 import type { Target } from "@samebit/generators";
-import { describeArithmetic, probeArithmetic, probeKey, type Arithmetic } from "@samebit/lowering";
+import { probeArithmetic, probeKey, type Arithmetic } from "@samebit/lowering";
 import type { Capabilities, Device } from "@samebit/plugin-api";
 import { debugSwitches } from "../debug.js";
 import { wantsTimestamps } from "../diagnostics/profile.js";
 import type { Host } from "../host.js";
+import { reportCompilerWaits } from "./compiler-wait.js";
 import type { DeviceDescription, FoundDevice } from "./discovery.js";
 
 export const waitSwitches = defineSwitches({
@@ -62,18 +63,17 @@ export async function openDevice(
   host: Host,
 ): Promise<OpenDevice> {
   const { timeoutSeconds, pollSleepMicroseconds } = host.environment.read(waitSwitches);
-  const device = await adapter.open({
+  const opened = await adapter.open({
     timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
     timestamps: wantsTimestamps(host),
     debug: host.environment.read(debugSwitches).kernelDebug,
     pollSleepMicroseconds,
   });
+  const device = reportCompilerWaits(opened, id, capabilities, host);
   try {
     // The hardware's own capabilities, so that no switch that restricts them changes what the probe sees.
     const arithmetic = await measureArithmetic(device, adapter.capabilities, host);
     host.debug("device", `${id} open ${JSON.stringify({ ...capabilities, arithmetic })}`);
-    const { emulatedFma } = describeArithmetic(arithmetic);
-    if (emulatedFma) host.log("warn", `${id}: ${emulatedFma}`);
     const usable = { ...capabilities, f64: capabilities.f64 && arithmetic.f64 };
     return {
       id,

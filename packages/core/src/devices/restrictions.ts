@@ -12,9 +12,10 @@ import type { Limits, Size3 } from "@samebit/kernel/ir";
 import type { Capabilities, Plugin } from "@samebit/plugin-api";
 
 export const BACKEND_NAME = /^[a-z][a-z0-9-]*$/;
-const CPU_PLUGIN = "cpu";
+/** They need no driver. The switches against drivers spare them, and each one's only device has no number. */
+export const PROCESSOR_BACKENDS: readonly string[] = ["cpu", "native"];
 /** A program need not load all of these, and one environment serves many programs. */
-const USUAL_BACKENDS = [CPU_PLUGIN, "opencl", "vulkan", "webgpu"];
+const USUAL_BACKENDS = [...PROCESSOR_BACKENDS, "opencl", "vulkan", "webgpu"];
 const group = "Devices";
 
 export const deviceSwitches = defineSwitches({
@@ -25,7 +26,7 @@ export const deviceSwitches = defineSwitches({
       name: "DISABLE_GPU",
       default: false,
       group,
-      description: "Only the CPU plugin remains.",
+      description: "Only `native` and `cpu` remain.",
     }),
     disabledBackends: patternList({
       name: "DISABLE_BACKENDS",
@@ -46,7 +47,7 @@ export const deviceSwitches = defineSwitches({
       name: "CPU_DEVICES",
       default: true,
       group,
-      description: "Off hides the CPU and software devices of every backend but the CPU plugin.",
+      description: "Off hides the CPU and software devices of every backend but `native` and `cpu`.",
     }),
     minSpec: flag({
       name: "MIN_SPEC",
@@ -91,7 +92,7 @@ export function checkBackendNames(environment: Environment, backends: readonly P
 
 /** The switch that drops a whole backend, if one does. */
 export function backendHiddenBy(backend: string, switches: Restrictions): string | undefined {
-  if (switches.disableGpu && backend !== CPU_PLUGIN) return "SAMEBIT_DISABLE_GPU";
+  if (switches.disableGpu && !PROCESSOR_BACKENDS.includes(backend)) return "SAMEBIT_DISABLE_GPU";
   if (switches.disabledBackends.includes(backend)) return "SAMEBIT_DISABLE_BACKENDS";
   return switches.visible?.some((id) => id.split(":")[0] === backend) === false
     ? "SAMEBIT_DEVICES"
@@ -107,7 +108,9 @@ export function deviceHiddenBy(
   if (switches.visible?.some((id) => id === backend || id === `${backend}:${index}`) === false)
     return "SAMEBIT_DEVICES";
   const onProcessor = kind === "cpu" || kind === "software";
-  return !switches.cpuDevices && onProcessor && backend !== CPU_PLUGIN ? "SAMEBIT_CPU_DEVICES" : undefined;
+  return !switches.cpuDevices && onProcessor && !PROCESSOR_BACKENDS.includes(backend)
+    ? "SAMEBIT_CPU_DEVICES"
+    : undefined;
 }
 
 function capAxes([x, y, z]: Size3, [capX, capY, capZ]: Size3): Size3 {

@@ -59,6 +59,8 @@ export function wrapDevice(inner: Device, deviceId: string, observer: Observer):
     source: (...given) => inner.source(...given),
     submit: (...given) => inner.submit(...given),
     close: () => inner.close(),
+    compilerKey: inner.compilerKey,
+    registered: inner.registered ?? [],
     ...observer.wrap?.(inner, deviceId),
   };
 }
