@@ -119,7 +119,7 @@ describe("a wait for the compiler", () => {
     const x = runtime.tensor(Float32Array.of(1, 2));
     async function hold(method, durationMs, work) {
       plugin.faults[method] = async (device, ...given) => {
-        delete plugin.faults[method];
+        plugin.faults[method] = undefined;
         const result = await device[method](...given);
         await new Promise((resolve) => setTimeout(resolve));
         vi.advanceTimersByTime(durationMs);

@@ -24,7 +24,7 @@ class WaitMonitor {
   track(work: Promise<unknown>): void {
     if (this.#stopped) return;
     this.#pendingCount++;
-    const settle = (): void => void this.#pendingCount--;
+    const settle = (): number => this.#pendingCount--;
     work.then(settle, settle);
     if (this.#timer === undefined) this.#startSampling();
   }
