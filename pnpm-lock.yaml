@@ -347,6 +347,9 @@ importers:
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../cpu-reference
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../../../tooling/drivers
       '@samebit/harness':
         specifier: workspace:*
         version: link:../../../tooling/harness

@@ -7,16 +7,16 @@ import { holdsImmediate, matchingForms } from "./match.js";
 import type { Label, Masking, Operand } from "./operands.js";
 import type { Mnemonic } from "./table.js";
 
-/** The no-ops of 1 to 8 bytes that Intel and AMD recommend. */
+/** The no-ops of 8 bytes down to 1 that Intel and AMD recommend. */
 const NOPS = [
-  [0x90],
-  [0x66, 0x90],
-  [0x0f, 0x1f, 0x00],
-  [0x0f, 0x1f, 0x40, 0x00],
-  [0x0f, 0x1f, 0x44, 0x00, 0x00],
-  [0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
-  [0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
   [0x0f, 0x1f, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
+  [0x0f, 0x1f, 0x80, 0x00, 0x00, 0x00, 0x00],
+  [0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00],
+  [0x0f, 0x1f, 0x44, 0x00, 0x00],
+  [0x0f, 0x1f, 0x40, 0x00],
+  [0x0f, 0x1f, 0x00],
+  [0x66, 0x90],
+  [0x90],
 ];
 
 const SHORT_JUMP_BYTES = 2;
@@ -41,7 +41,7 @@ export class Assembler {
   #code = new Uint8Array(1024);
   #size = 0;
 
-  /** With `evex: false`, an instruction that needs EVEX is an error. */
+  /** With `evex: false`, an instruction of AVX-512 is an error. */
   constructor({ evex = true }: { readonly evex?: boolean } = {}) {
     this.#evex = evex;
   }
@@ -63,9 +63,8 @@ export class Assembler {
 
   /** Pads with no-ops, to a multiple of `alignBytes`. */
   align(alignBytes: number): void {
-    while (this.#size % alignBytes > 0) {
-      this.#write(NOPS[Math.min(alignBytes - (this.#size % alignBytes), NOPS.length) - 1]!);
-    }
+    const end = Math.ceil(this.#size / alignBytes) * alignBytes;
+    for (const nop of NOPS) while (this.#size + nop.length <= end) this.#write(nop);
     this.#lines.push({ alignBytes });
   }
 
@@ -108,9 +107,9 @@ export class Assembler {
     for (let next = 1; form !== undefined && form.immediateBits > 0 && !this.#fits(form, operands); next++) {
       form = forms[next];
     }
-    if (form === undefined || (form.scheme === "EVEX" && !this.#evex)) {
+    if (form === undefined || (form.needsAvx512 && !this.#evex)) {
       const text = formatInstruction({ mnemonic, operands, masking, memoryBits: 0 }, () => "label");
-      throw new Error(`Cannot encode "${text}"${form === undefined ? "" : " without EVEX"}.`);
+      throw new Error(`Cannot encode "${text}"${form === undefined ? "" : " without AVX-512"}.`);
     }
 
     this.#reserve(MAX_INSTRUCTION_BYTES);
@@ -119,8 +118,7 @@ export class Assembler {
     this.#lines.push({ mnemonic, operands, masking, memoryBits: form.memoryBits });
 
     // Distances count from the instruction's end. Only an immediate can follow an address.
-    for (let index = 0; index < operands.length; index++) {
-      const operand = operands[index]!;
+    for (const operand of operands) {
       if (typeof operand === "number") continue;
       if (operand.kind === "label") {
         this.#fixups.push({

@@ -41,7 +41,7 @@ export function encode(
   operands: readonly Operand[],
   masking: Masking | undefined,
 ): number {
-  const { scheme, fields, prefix, opcode, w, length } = form;
+  const { scheme, fields, prefix, escapes, opcode, w, length } = form;
   let reg = form.extension;
   let vvvv = 0;
   let rm = 0;
@@ -51,15 +51,15 @@ export function encode(
   let immediateBytes = form.immediateBits >> 3;
   // Without REX, the byte registers 4 to 7 are ah to bh.
   let needsRex = false;
-  for (let index = 0; index < operands.length; index++) {
-    const operand = operands[index]!;
+  let index = 0;
+  for (const operand of operands) {
+    const field = fields[index++];
     if (typeof operand === "number") immediate = operand;
     else if (operand.kind === "memory") {
       address = operand;
       hasModRm = true;
     } else if (operand.kind !== "label") {
       const { number } = operand;
-      const field = fields[index];
       if (field === "R") reg = number;
       else if (field === "V") vvvv = number;
       else if (field === "S") {
@@ -78,13 +78,12 @@ export function encode(
   const x = address === undefined ? rm >> 4 : (address.index ?? 0) >> 3;
   const b = address === undefined ? (rm >> 3) & 1 : typeof address.base === "number" ? address.base >> 3 : 0;
   const rxb = (r << 2) | (x << 1) | b;
-  const last = opcode.length - 1;
   if (scheme === "legacy") {
     if (prefix !== undefined) code[at++] = prefix;
     if (needsRex || w !== 0 || rxb !== 0) code[at++] = 0x40 | (w << 3) | rxb;
-    for (let index = 0; index < last; index++) code[at++] = opcode[index]!;
+    for (const byte of escapes) code[at++] = byte;
   } else {
-    const map = last === 1 ? 1 : opcode[1] === 0x38 ? 2 : 3;
+    const map = escapes.length === 1 ? 1 : escapes[1] === 0x38 ? 2 : 3;
     const pp = prefix === undefined ? 0 : prefix === 0x66 ? 1 : prefix === 0xf3 ? 2 : 3;
     const wvvvvpp = (w << 7) | ((~vvvv & 15) << 3) | pp;
     if (scheme === "EVEX") {
@@ -101,7 +100,7 @@ export function encode(
       code[at++] = wvvvvpp | (length << 2);
     }
   }
-  code[at++] = opcode[last]! | (hasModRm ? 0 : rm & 7);
+  code[at++] = opcode | (hasModRm ? 0 : rm & 7);
 
   if (address !== undefined)
     at = writeAddress(code, at, reg & 7, address, scheme === "EVEX" ? form.memoryBits >> 3 : 1);

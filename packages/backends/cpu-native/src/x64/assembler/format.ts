@@ -63,6 +63,6 @@ export function formatInstruction(instruction: Instruction, nameOf: (label: Labe
       }
     }
   });
-  if (masking !== undefined) operands[0] += `{k${masking.mask}}${masking.zeroing ? "{z}" : ""}`;
-  return `${mnemonic} ${operands.join(", ")}`.trimEnd();
+  const suffix = masking === undefined ? "" : `{k${masking.mask}}${masking.zeroing ? "{z}" : ""}`;
+  return `${mnemonic} ${operands.map((text, index) => (index === 0 ? text + suffix : text)).join(", ")}`.trimEnd();
 }

@@ -9,14 +9,17 @@ export interface Form {
   /** For each operand, the table's letter for the field that holds it. */
   readonly fields: string;
   readonly prefix: number | undefined;
-  /** The opcode, with its escape bytes. */
-  readonly opcode: readonly number[];
+  /** The bytes between the prefix and the opcode's last byte. */
+  readonly escapes: readonly number[];
+  readonly opcode: number;
   /** ModRM.reg, where no operand is in it. */
   readonly extension: number;
   readonly w: number;
   /** 0, 1 or 2, for 128, 256 or 512 bits. */
   readonly length: number;
   readonly maskable: boolean;
+  /** True for EVEX, and for the instructions on mask registers, which have VEX. */
+  readonly needsAvx512: boolean;
   /** The size of the memory operand, which is also EVEX's unit for 8-bit displacements. Zero if none is accessed. */
   readonly memoryBits: number;
   /** The size of the immediate, or of the distance to a label. */
@@ -40,7 +43,7 @@ function sizeOperands(
   let immediateBits = 0;
   let extendedBits = 0;
   const size = (pattern: string): string => {
-    const [, stem, digits] = /^(\D+)(\d*)$/.exec(pattern)!;
+    const [stem, digits] = pattern.split(/(\d+)/);
     const own = digits ? Number(digits) : bits;
     switch (stem) {
       case "r":
@@ -76,7 +79,9 @@ function expand(row: string): Form[] {
   const patterns = operands.map((operand) => operand.split("/"));
   const hasGprSize = patterns.flat().includes("r") || (patterns.flat().includes("m") && !row.includes("VEX"));
   const bytes = encoding.filter((word) => /^[0-9A-F]{2}$/.test(word)).map((word) => parseInt(word, 16));
-  const prefix = PREFIXES.includes(bytes[0]!) ? bytes.shift() : undefined;
+  const opcode = Number(bytes.pop());
+  const prefix = bytes.find((byte) => PREFIXES.includes(byte));
+  const escapes = bytes.filter((byte) => byte !== prefix);
   const extension = Number(encoding.find((word) => word.startsWith("/"))?.slice(1) ?? 0);
   const listed = [0, 1, 2].filter((length) => encoding.includes(`L${length}`));
   const lengths = listed.length > 0 ? listed : patterns.flat().includes("v") ? [0, 1, 2] : [0];
@@ -91,11 +96,13 @@ function expand(row: string): Form[] {
         scheme,
         fields: fields.join(""),
         prefix,
-        opcode: bytes,
+        escapes,
+        opcode,
         extension,
         w: Number(bits === 64 || word.endsWith(".W1") || encoding.includes("W1")),
         length: bits >> 8,
         maskable: scheme === "EVEX" && !encoding.includes("nomask"),
+        needsAvx512: scheme === "EVEX" || patterns.flat().includes("k"),
         ...sizeOperands(patterns, bits),
       }));
   });

@@ -58,10 +58,10 @@ function search(
     (form) =>
       (masking === undefined || form.maskable) &&
       form.operands.length === operands.length &&
-      operands.every((operand, index) => matches(form, form.operands[index]!, operand)),
+      operands.every((operand, index) => matches(form, form.operands[index] ?? [], operand)),
   );
   const ambiguous =
-    kinds.includes("memory") && forms.some((form) => form.memoryBits !== forms[0]!.memoryBits);
+    kinds.includes("memory") && forms.some((form) => form.memoryBits !== forms[0]?.memoryBits);
   return ambiguous ? [] : forms;
 }
 
@@ -76,7 +76,7 @@ export function matchingForms(
   let key = 1;
   if (masking !== undefined)
     key = masking.mask !== 0 && isBelow(masking.mask, 8) ? 2 + Number(masking.zeroing) : NaN;
-  for (let index = 0; index < operands.length; index++) key = key * 32 + typeCode(operands[index]!);
+  for (const operand of operands) key = key * 32 + typeCode(operand);
   if (Number.isNaN(key)) return [];
 
   let byKey = found.get(mnemonic);

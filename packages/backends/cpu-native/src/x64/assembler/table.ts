@@ -186,10 +186,12 @@ export const TABLE = {
   vmovsd: ["xmm m64 | RM | VEX EVEX.W1 F2 0F 10", "m64 xmm | MR | VEX EVEX.W1 F2 0F 11"],
   vmovd: ["xmm r32/m32 | RM | VEX EVEX nomask 66 0F 6E", "r32/m32 xmm | MR | VEX EVEX nomask 66 0F 7E"],
   vmovq: [
+    "xmm m64 | RM | VEX F3 0F 7E",
+    "m64 xmm | MR | VEX 66 0F D6",
     "xmm r64/m64 | RM | VEX.W1 EVEX.W1 nomask 66 0F 6E",
     "r64/m64 xmm | MR | VEX.W1 EVEX.W1 nomask 66 0F 7E",
   ],
-  vpextrw: ["r32/m16 xmm i8 | MRI | VEX EVEX nomask 66 0F 3A 15"],
+  vpextrw: ["m16 xmm i8 | MRI | VEX EVEX nomask 66 0F 3A 15"],
   vpextrd: ["r32/m32 xmm i8 | MRI | VEX EVEX nomask 66 0F 3A 16"],
   vpinsrd: ["xmm xmm r32/m32 i8 | RVMI | VEX EVEX nomask 66 0F 3A 22"],
   vinsertps: ["xmm xmm xmm/m32 i8 | RVMI | VEX EVEX nomask 66 0F 3A 21"],
