@@ -1,5 +1,6 @@
 export type { Capabilities, DriverFault } from "./capabilities.js";
 export { collectGarbage } from "./collect-garbage.js";
+export { costModel } from "./cost.js";
 export { DeviceError, type DeviceErrorCode, type DeviceErrorOptions } from "./device-error.js";
 export type { CompileOptions, Device } from "./device.js";
 export type { BufferRange, DeviceBuffer, Launch, Pipeline } from "./launch.js";
@@ -9,4 +10,5 @@ export type { Plugin, PluginContext, Probe } from "./plugin.js";
 export { DeviceQueue, type DeviceQueueOptions } from "./queue.js";
 export { MATMUL_CHUNK_LENGTH } from "./registered.js";
 export type { MatmulEpilogue, MatmulProblem, MatrixLayout, RegisteredKernel } from "./registered.js";
+export { processorSwitches } from "./switches.js";
 export { withPoolThread } from "./thread-pool.js";

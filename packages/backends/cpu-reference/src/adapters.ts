@@ -1,6 +1,6 @@
 // The processor as an adapter, and what it can do.
 
-import type { Adapter, Capabilities, PluginContext } from "@samebit/plugin-api";
+import { processorSwitches, type Adapter, type Capabilities, type PluginContext } from "@samebit/plugin-api";
 import { compilerCapabilities } from "./compiler/index.js";
 import { CpuDevice } from "./device.js";
 import { fusesMultiplyAdd } from "./features.js";
@@ -23,7 +23,8 @@ const limits: Capabilities["limits"] = {
 
 export async function compilingAdapter({ environment, log }: PluginContext): Promise<Adapter> {
   const host = currentHost();
-  const { threads: most = Infinity, poolIdleMs } = environment.read(switches);
+  const { threads: most = Infinity } = environment.read(processorSwitches);
+  const { poolIdleMs } = environment.read(switches);
   const threads = host.sharesMemory ? Math.min(host.cores, most) : 0;
   const target = {
     sharedMemory: host.sharesMemory,

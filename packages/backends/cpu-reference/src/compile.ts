@@ -1,10 +1,9 @@
 // From an IR kernel to a pipeline: one WebAssembly module, whose items are the launch's workgroups.
 
 import type { Kernel } from "@samebit/kernel/ir";
-import { DeviceError } from "@samebit/plugin-api";
+import { costModel, DeviceError } from "@samebit/plugin-api";
 import type { BufferRange, CompileOptions } from "@samebit/plugin-api";
 import { compileKernel, parameterWords, type CompilerTarget } from "./compiler/index.js";
-import { costModel } from "./runtime/cost.js";
 import type { Block } from "./runtime/heap.js";
 import type { CpuPipeline } from "./runtime/planner.js";
 import type { Program } from "./runtime/step.js";
@@ -17,6 +16,7 @@ export interface Loader {
 }
 
 const MAX_WORKGROUPS = 2 ** 31 - 1;
+const REGISTER_LANES = 4;
 
 export function addressOf({ buffer, offsetBytes }: BufferRange<Block>): number {
   return buffer.address + offsetBytes;
@@ -37,7 +37,7 @@ export async function compile(
   keep?.("wat", printModule(module));
   keep?.("wasm", bytes);
   const program = await loader.load(bytes);
-  const cost = costModel(kernel);
+  const cost = costModel(kernel, REGISTER_LANES);
   const written = kernel.buffers.flatMap(({ writable }, binding) => (writable ? [binding] : []));
   return {
     statistics: { moduleBytes: bytes.length, scratchBytes },

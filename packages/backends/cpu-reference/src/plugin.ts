@@ -1,4 +1,4 @@
-import { CONTRACT_VERSION, type Plugin, type Probe } from "@samebit/plugin-api";
+import { CONTRACT_VERSION, processorSwitches, type Plugin, type Probe } from "@samebit/plugin-api";
 import { compilingAdapter } from "./adapters.js";
 import { hasSimd } from "./features.js";
 import { interpreterAdapter } from "./interpreter/index.js";
@@ -19,7 +19,7 @@ export function cpu({ checking = false, ...unknown }: CpuOptions = {}): Plugin {
   return {
     contractVersion: CONTRACT_VERSION,
     name: "cpu",
-    switches: [switches],
+    switches: [processorSwitches, switches],
     async probe(context): Promise<Probe> {
       if (checking) return { available: true, adapters: [interpreterAdapter] };
       if (hasSimd()) return { available: true, adapters: [await compilingAdapter(context)] };

@@ -4,12 +4,6 @@ export const switches = defineSwitches({
   module: "@samebit/cpu-reference",
   prefix: "SAMEBIT_",
   switches: {
-    threads: integer({
-      name: "THREADS",
-      min: 0,
-      group: "Devices",
-      description: "Most worker threads of a CPU device. With 0, it computes on the calling thread.",
-    }),
     poolIdleMs: integer({
       name: "POOL_IDLE_MS",
       min: 0,

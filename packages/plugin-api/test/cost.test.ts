@@ -1,16 +1,18 @@
 import { buildKernel } from "@samebit/kernel/internal";
 import { expect, test } from "vitest";
-import { costModel } from "../src/runtime/cost.js";
-import { churn, endless } from "./kernels.js";
+import { costModel } from "../src/index.js";
 
-const costOf = (kernel, scalar, workgroups) => costModel(kernel)(Uint32Array.of(scalar), [workgroups, 1, 1]);
+const costOf = (kernel, scalar, workgroups) =>
+  costModel(kernel, 4)(Uint32Array.of(scalar), [workgroups, 1, 1]);
 
 function looping(rangeOf) {
   return buildKernel({ name: "loop", workgroupSize: 1 }, (k) => {
     const [x, n] = [k.output("x", "u32"), k.scalar("n", "u32")];
-    k.for(rangeOf(k.workgroupId.x, n), (at) => x.store(at, at));
+    k.for(rangeOf(k.workgroupId.x, n, x), (at) => x.store(at, at));
   });
 }
+
+const churn = looping((_, n) => n);
 
 test("a launch's cost grows with its scalars and its grid", () => {
   expect(costOf(churn, 2e6, 3) / costOf(churn, 1e6, 1)).toBeCloseTo(6);
@@ -33,6 +35,7 @@ test("a triangle costs as much as its longest row, at either end", () => {
 });
 
 test("a loop that memory bounds is endless", () => {
+  const endless = looping((_, n, x) => x.load(n));
   expect(costOf(endless, 0, 1)).toBe(Infinity);
 });
 
@@ -43,7 +46,7 @@ test("a bound that uses its terms many times is still known", () => {
 });
 
 test("one model gives each launch its own cost, whatever came before", () => {
-  const cost = costModel(churn);
+  const cost = costModel(churn, 4);
   // The second pair has the same hash as the first.
   const launches = [[5, 1], [5 + 2 ** 30, 1], [5, 2], ...Array.from({ length: 300 }, (_, at) => [at, 1])];
   for (const [rounds, workgroups] of [...launches, ...launches])

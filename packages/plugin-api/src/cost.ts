@@ -110,7 +110,7 @@ function isFree(instruction: Instruction, indices: ReadonlySet<Value>): boolean 
 }
 
 /** The instructions that one invocation runs, if it takes both sides of every branch. */
-function instructionCount(block: Block, bounds: Bounds): Formula {
+function instructionCount(block: Block, bounds: Bounds, registerLanes: number): Formula {
   const indices = new Set(
     block.flatMap((one) => (one.kind === "load" || one.kind === "store" ? [one.index] : [])),
   );
@@ -121,9 +121,12 @@ function instructionCount(block: Block, bounds: Bounds): Formula {
       instruction.then.forEach(visit);
       instruction.otherwise.forEach(visit);
     } else if (instruction.kind === "for") {
-      loops.push({ trips: bounds.trips(instruction), body: instructionCount(instruction.body, bounds) });
+      loops.push({
+        trips: bounds.trips(instruction),
+        body: instructionCount(instruction.body, bounds, registerLanes),
+      });
     } else if (!isFree(instruction, indices)) {
-      straight += "result" in instruction ? Math.ceil(instruction.result.type.lanes / 4) : 1;
+      straight += "result" in instruction ? Math.ceil(instruction.result.type.lanes / registerLanes) : 1;
     }
   };
   block.forEach(visit);
@@ -143,12 +146,16 @@ function hasWords(scalars: Uint32Array, other: Uint32Array, words: readonly numb
 }
 
 /**
- * Gives a function from a launch's scalars and grid to its time on one core, in nanoseconds. Working that
- * out takes longer than a small launch runs, so it is cached by the values that it depends on.
+ * Gives a function from a launch's scalars and grid to its time in nanoseconds, on one core whose vector registers
+ * hold `registerLanes` f32 values. Working that out takes longer than a small launch runs, so it is cached by the
+ * values that it depends on.
  */
-export function costModel(kernel: Kernel): (scalars: Uint32Array, grid: Size3) => number {
+export function costModel(
+  kernel: Kernel,
+  registerLanes: number,
+): (scalars: Uint32Array, grid: Size3) => number {
   const bounds = new Bounds(kernel);
-  const count = instructionCount(kernel.body, bounds);
+  const count = instructionCount(kernel.body, bounds, registerLanes);
   const words = [...bounds.words];
   const invocations = kernel.workgroupSize[0] * kernel.workgroupSize[1] * kernel.workgroupSize[2];
   const byHash = new Map<number, { scalars: Uint32Array; grid: Size3; nanoseconds: number }>();
