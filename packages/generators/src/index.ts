@@ -8,6 +8,7 @@ export type {
   BackendProgram,
   Binding,
   IndexCheck,
+  Inverse,
   KernelProgram,
   KnownAnswer,
   Plan,

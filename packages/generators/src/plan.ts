@@ -76,10 +76,19 @@ export interface Step {
   readonly fills?: number | undefined;
 }
 
+/** How the first `sizeBytes` of an input are rebuilt from a workspace, bit for bit. */
+export interface Inverse {
+  readonly sizeBytes: number;
+  /** Its slots are the workspace and the input. */
+  plan(): Plan;
+}
+
 export interface Workspace {
   readonly sizeBytes: number;
   /** It depends only on this input and `key`, so core may keep it, until that input is written or freed. */
   readonly keep?: { readonly slot: number; readonly key: string } | undefined;
+  /** With this, a kept workspace can be its input's only copy. */
+  readonly inverse?: Inverse | undefined;
 }
 
 /** A test of indices that only the device knows. Core reads the word back once the steps have run, without waiting. */

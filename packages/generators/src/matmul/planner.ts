@@ -32,6 +32,7 @@ import { dependsOnOneArray } from "./prologue-cost.js";
 import { variantWithPrologues } from "./prologues.js";
 import { scanSteps } from "./scan-steps.js";
 import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
+import { unpacking } from "./unpack.js";
 import { variantName, type MatmulCandidate, type Variant } from "./variant.js";
 
 const MIB = 2 ** 20;
@@ -54,7 +55,7 @@ type Role = "sums" | "planes" | `${Side["name"]}-${"copy" | "panels" | "keys"}`;
 /** The steps that fill a workspace from one part of an operand. */
 interface Filling {
   readonly key: string;
-  readonly source: Operand;
+  readonly move: Move;
   readonly steps: Step[];
 }
 
@@ -265,7 +266,7 @@ class Planner {
     const layouts = move.from.arrays.map(({ type, offset, strides }) => [type, offset, strides]);
     const key = JSON.stringify([layouts, move.from.prologue?.program.key, move.sizes, move.to.panel]);
     if (fillings.at(-1)?.key === key) return;
-    const filling: Filling = { key, source: move.from, steps: [] };
+    const filling: Filling = { key, move, steps: [] };
     fillings.push(filling);
     this.#fillings.set(role, fillings);
     fill((steps) => {
@@ -330,10 +331,11 @@ class Planner {
     const [only, second] = this.#fillings.get(role) ?? [];
     const slot = this.#slot(role);
     if (!only || second || slot === undefined) return;
-    if (!dependsOnOneArray(only.source)) return;
+    if (!dependsOnOneArray(only.move.from)) return;
     const at = slot - this.#firstWorkspace;
-    const keep = { slot: mainArray(only.source).slot, key: `matmul ${role} ${only.key}` };
-    this.#workspaces[at] = { sizeBytes: this.#workspaces[at]?.sizeBytes ?? 0, keep };
+    const keep = { slot: mainArray(only.move.from).slot, key: `matmul ${role} ${only.key}` };
+    const inverse = unpacking(only.move, this.#target.capabilities);
+    this.#workspaces[at] = { sizeBytes: this.#workspaces[at]?.sizeBytes ?? 0, keep, inverse };
     for (const step of only.steps) this.#steps[this.#steps.indexOf(step)] = { ...step, fills: slot };
   }
 }

@@ -200,10 +200,9 @@ describe("workspaces", () => {
     const { target } = posing(cpu, KINDS.processor);
     const b = denseView("f32", [300, 400]);
     const [one, other] = [100, 37].map((m) => planMatmul({ a: denseView("f32", [m, 300]), b }, target));
-    expect(one.workspaces).toEqual([
-      { sizeBytes: 300 * 400 * 4, keep: { slot: 1, key: expect.any(String) } },
-    ]);
-    expect(other.workspaces).toEqual(one.workspaces);
+    const sizeBytes = 300 * 400 * 4;
+    expect(one.workspaces).toMatchObject([{ sizeBytes, keep: { slot: 1 }, inverse: { sizeBytes } }]);
+    expect(other.workspaces[0].keep).toEqual(one.workspaces[0].keep);
     expect(one.steps.map(({ fills }) => fills)).toEqual([3, undefined]);
   });
 });
