@@ -105,6 +105,8 @@ export interface Plan {
   readonly indexCheck?: IndexCheck | undefined;
   /** Computes the same results, over the same operands, where one of the kernels fails its known answer. */
   readonly fallback?: (() => Plan) | undefined;
+  /** Computes the same results from packed panels, where an input that this plan reads in place exists only as those. */
+  readonly overPanels?: (() => Plan | undefined) | undefined;
   /** What was chosen, for traces and benchmarks. */
   readonly variant?: string | undefined;
 }

@@ -10,7 +10,8 @@ import type { Pool } from "../memory/pool.js";
 import { Storage } from "../memory/storage.js";
 import type { ScheduleItem } from "../schedule/item.js";
 import type { Schedule } from "../schedule/schedule.js";
-import { blame } from "./failures.js";
+import { blame, type Suspect } from "./failures.js";
+import type { PackedRead } from "./packed-reads.js";
 import type { Prepared, PreparedStep } from "./plans.js";
 import type { PreparedItems } from "./executable.js";
 import { Run } from "./run.js";
@@ -106,6 +107,22 @@ export class Executor {
     submitter.endRun(run);
   }
 
+  /** Launches only the steps that pack one input of an item. Gives the panels, retained; a failure marks nothing else. */
+  pack({ graph, item }: Suspect, { plan, steps }: Prepared, read: PackedRead, input: Storage): Storage {
+    const panels = new Storage(read.workspaceBytes).retain();
+    const issued: Issued = { run: new Run(++this.#runCount, graph, []), graph, item, filled: [panels] };
+    try {
+      const slots: Storage[] = [];
+      slots[read.inputSlot] = input;
+      slots[read.workspaceSlot] = this.#back(panels);
+      for (const step of steps)
+        if (step.step.fills === read.workspaceSlot) this.#launch(issued, plan.variant, step, slots);
+    } catch (error) {
+      this.#submitter.fail(issued, blame([issued], error));
+    }
+    return panels;
+  }
+
   #issue(
     issued: Issued,
     prepared: Prepared | Error | undefined,
@@ -136,8 +153,7 @@ export class Executor {
     const keeps: (() => void)[] = [];
     for (const { sizeBytes, keep } of plan.workspaces ?? []) {
       const source = keep && slots[keep.slot];
-      const found = keep && source?.derived?.get(keep.key);
-      const kept = found?.failure ? undefined : found;
+      const kept = keep && source?.workspace(keep.key);
       const workspace = (kept ?? new Storage(sizeBytes)).retain();
       used.push(workspace);
       if (kept) {
@@ -160,8 +176,9 @@ export class Executor {
     if (finding) this.#submitter.addCheck(issued, indexCheck, finding);
   }
 
+  /** A packed storage is left with no buffer, so a launch that would bind it fails. */
   #back(storage: Storage): Storage {
-    storage.buffer ??= this.#pool.acquire(storage.sizeBytes, this.#submitter.submit);
+    if (!storage.panels) storage.buffer ??= this.#pool.acquire(storage.sizeBytes, this.#submitter.submit);
     return storage;
   }
 

@@ -58,6 +58,11 @@ export class Failures {
     for (const watcher of this.#watchers) watcher.failure ??= failure;
   }
 
+  /** It has been handed to the work that it spoils, which will report it. */
+  withdraw(failure: Error): void {
+    this.#unreported.delete(failure);
+  }
+
   /** Notes that the program is being told of it. */
   reported(failure: Error): Error {
     this.#unreported.delete(failure);

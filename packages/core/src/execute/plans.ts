@@ -2,11 +2,11 @@
 
 import type { Plan, Step, Target } from "@samebit/generators";
 import type { Size3 } from "@samebit/kernel/ir";
-import type { Snapshot } from "@samebit/policy";
 import type { ScheduleItem } from "../schedule/item.js";
 import { GenerationalCache } from "./cache.js";
 import { targetUnder } from "./compiler.js";
 import { WrongAnswerError } from "./known-answer.js";
+import { packedReadsOf, type PackedRead } from "./packed-reads.js";
 import type { Compiled, Pipelines } from "./pipelines.js";
 
 const MAX_PLANS = 2048;
@@ -22,7 +22,11 @@ export interface PreparedStep {
 export interface Prepared {
   plan: Plan;
   steps: readonly PreparedStep[];
+  /** By input. */
+  packedReads: readonly (PackedRead | undefined)[];
   compiling: Promise<void> | undefined;
+  /** Set once its plan over panels has been asked for. */
+  overPanels?: { prepared: Prepared | undefined };
 }
 
 const isWrong = ({ state }: Compiled): boolean =>
@@ -30,6 +34,15 @@ const isWrong = ({ state }: Compiled): boolean =>
 
 function exceeds(grid: Size3, most: Size3): boolean {
   return grid[0] > most[0] || grid[1] > most[1] || grid[2] > most[2];
+}
+
+/** The usual plan can still run, so a planner's refusal is no failure. */
+function planOverPanels({ overPanels }: Plan): Plan | undefined {
+  try {
+    return overPanels?.();
+  } catch {
+    return undefined;
+  }
 }
 
 export class Plans {
@@ -49,15 +62,30 @@ export class Plans {
   }
 
   /** Starts the compiles that the item needs. */
-  prepare({ key, plan, policy }: ScheduleItem): Prepared {
+  prepare(item: ScheduleItem): Prepared {
+    const { key, plan, policy } = item;
     const entry = this.#cache.get(`${policy.key}|${key}`, () => ({
-      prepared: this.#compile(plan(targetUnder(policy, this.#target)), policy),
+      prepared: this.#compile(plan(targetUnder(policy, this.#target)), item),
     }));
-    if (!this.isCurrent(entry.prepared)) entry.prepared = this.#compile(entry.prepared.plan, policy);
+    if (!this.isCurrent(entry.prepared)) entry.prepared = this.#compile(entry.prepared.plan, item);
     return entry.prepared;
   }
 
-  #compile(plan: Plan, policy: Snapshot): Prepared {
+  /** The item's other plan, for an input that exists only as panels. */
+  overPanels(item: ScheduleItem, usual: Prepared): Prepared | undefined {
+    if (!usual.overPanels) {
+      const plan = planOverPanels(usual.plan);
+      usual.overPanels = { prepared: plan && this.#compile(plan, item) };
+    }
+    const entry = usual.overPanels;
+    if (entry.prepared && !this.isCurrent(entry.prepared))
+      entry.prepared = this.#compile(entry.prepared.plan, item);
+    return entry.prepared;
+  }
+
+  #compile(plan: Plan, item: ScheduleItem): Prepared {
+    const { policy, inputs, outputs } = item;
+    const packedReads = packedReadsOf(plan, inputs.length + outputs.length);
     const { maxGrid } = this.#target.capabilities.limits;
     const steps = plan.steps
       .filter(({ grid }) => !grid.includes(0))
@@ -68,8 +96,8 @@ export class Plans {
     const waits = steps.flatMap(({ compiled }) => (compiled.state ? [] : compiled.settled));
     const settled = (): Prepared =>
       plan.fallback && steps.some(({ compiled }) => isWrong(compiled))
-        ? this.#compile(plan.fallback(), policy)
-        : { plan, steps, compiling: undefined };
+        ? this.#compile(plan.fallback(), item)
+        : { plan, steps, packedReads, compiling: undefined };
     if (waits.length === 0) return settled();
 
     const compiling = Promise.all(waits).then(async () => {
@@ -77,7 +105,7 @@ export class Plans {
       await last.compiling;
       Object.assign(prepared, last);
     });
-    const prepared: Prepared = { plan, steps, compiling };
+    const prepared: Prepared = { plan, steps, packedReads, compiling };
     return prepared;
   }
 }

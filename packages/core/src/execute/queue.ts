@@ -1,6 +1,6 @@
 // Holds plain calls until the program observes the device, and then runs them as one graph. Runs and reads go
-// to the device in the order of their calls. Compiling is the only wait on this path, so with warm pipelines a
-// run reaches the device at once.
+// to the device in the order of their calls. Only compiling, and packing or unpacking a weight, make a run wait, so
+// one that repeats reaches the device at once.
 
 import { defineSwitches, flag, integer } from "@samebit/env-registry";
 import type { Device } from "@samebit/plugin-api";
@@ -18,6 +18,7 @@ import type { Pipelines } from "./pipelines.js";
 import { Plans } from "./plans.js";
 import { Executable } from "./executable.js";
 import { Recording, type Recorded } from "./recording.js";
+import { Residency, type PendingRun } from "./residency.js";
 import type { Submitter } from "./submitter.js";
 
 /** Past this many held nodes the device is given them, so that it works while the host queues more. */
@@ -62,6 +63,8 @@ export interface QueueParts {
 
 interface Job {
   isReady: boolean;
+  /** Called once, when all earlier jobs have run. The job then waits for what it gives, which must not reject. */
+  arrange: (() => Promise<unknown> | undefined) | undefined;
   run(): void;
   next?: Job;
 }
@@ -72,6 +75,7 @@ export class Queue {
 
   readonly #parts: QueueParts;
   readonly #plans: Plans;
+  readonly #residency: Residency;
   readonly #executables = new GenerationalCache<{ isSeen: boolean; executable?: Executable }>(
     MAX_CACHED_NODES,
   );
@@ -89,6 +93,7 @@ export class Queue {
   constructor(parts: QueueParts) {
     this.#parts = parts;
     this.#plans = new Plans(parts.context.target, parts.pipelines);
+    this.#residency = new Residency(parts, this.#plans);
   }
 
   /** What the device has been asked for, and is not known to have done. */
@@ -137,12 +142,18 @@ export class Queue {
   /** Fills `into` with the storage's bytes as all earlier calls leave them. */
   read(storage: Storage, offsetBytes: number, into: Uint8Array): Promise<void> {
     const { submitter, pool } = this.#parts;
+    let failure: Error | undefined;
     storage.retain();
-    return this.#afterIssue(() => {
-      const reading = submitter.read(storage, offsetBytes, into);
-      storage.release(pool);
-      return reading;
-    });
+    return this.#afterIssue(
+      () => {
+        const reading = failure
+          ? Promise.reject(submitter.failures.reported(failure))
+          : submitter.read(storage, offsetBytes, into);
+        storage.release(pool);
+        return reading;
+      },
+      () => this.#residency.restore(storage)?.then((error) => (failure = error)),
+    );
   }
 
   /** Waits for all earlier calls, and rejects with the first failure that had not been reported when it was called. */
@@ -175,10 +186,10 @@ export class Queue {
     return submitter.failures.firstUnreported();
   }
 
-  async #afterIssue(action: () => Promise<void>): Promise<void> {
+  async #afterIssue(action: () => Promise<void>, arrange?: Job["arrange"]): Promise<void> {
     const startMs = performance.now();
     this.#enqueueHeld();
-    const done = new Promise<void>((resolve) => this.#enqueue([], () => resolve(action())));
+    const done = new Promise<void>((resolve) => this.#enqueue([], arrange, () => resolve(action())));
     this.#waits.add(done);
     this.#pump();
     try {
@@ -228,9 +239,11 @@ export class Queue {
     const { schedule } = executable;
     const { items, compiling } = executable.prepare();
     this.#waitingNodeCount += schedule.nodeCount;
-    this.#enqueue(compiling, () => {
+    const pending: PendingRun = { graph, storages, items };
+    const arrange = (): Promise<void> | undefined => this.#residency.arrange(pending);
+    this.#enqueue(compiling, arrange, () => {
       this.#waitingNodeCount -= schedule.nodeCount;
-      const run = (): void => executor.run(graph, schedule, items, storages);
+      const run = (): void => executor.run(graph, schedule, pending.items, storages);
       if (isReplay) pool.reserveFor(run);
       else run();
     });
@@ -238,13 +251,17 @@ export class Queue {
       query.policy.decide(query.optimisation, deviceId, query.candidates);
   }
 
-  #enqueue(waits: readonly Promise<void>[], run: () => void): void {
-    const job = { isReady: waits.length === 0, run };
+  #enqueue(waits: readonly Promise<void>[], arrange: Job["arrange"], run: () => void): void {
+    const job = { isReady: true, arrange, run };
     if (this.#last && this.#first) this.#last.next = job;
     else this.#first = job;
     this.#last = job;
-    if (job.isReady) return;
-    void Promise.all(waits).then(() => {
+    if (waits.length > 0) this.#delay(job, Promise.all(waits));
+  }
+
+  #delay(job: Job, until: Promise<unknown>): void {
+    job.isReady = false;
+    void until.then(() => {
       job.isReady = true;
       this.#pump();
     });
@@ -254,6 +271,12 @@ export class Queue {
     const { submitter, pool, pipelines } = this.#parts;
     while (this.#first?.isReady) {
       const job = this.#first;
+      const arranging = job.arrange?.();
+      job.arrange = undefined;
+      if (arranging) {
+        this.#delay(job, arranging);
+        break;
+      }
       this.#first = job.next;
       job.run();
     }

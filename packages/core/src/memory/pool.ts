@@ -49,7 +49,8 @@ export class Pool {
       exact,
       Math.min(sizeClass(sizeBytes), Math.floor(this.#capabilities.limits.maxBufferBytes / 16) * 16),
     );
-    const buffer = this.#takeIdle(size) ?? this.#allocate(size, beforeFreeing);
+    const newest = this.#bySize.get(size)?.at(-1);
+    const buffer = newest ? this.#take(newest) : this.#allocate(size, beforeFreeing);
     this.usedBytes += buffer.sizeBytes;
     this.peakBytes = Math.max(this.peakBytes, this.usedBytes + this.idleBytes);
     return buffer;
@@ -85,8 +86,7 @@ export class Pool {
     while (this.idleBytes > idleBytes || this.#idle.size > IDLE_BUFFERS) {
       const [oldest] = this.#idle;
       if (!oldest) break;
-      this.#takeIdle(oldest.sizeBytes, "oldest");
-      this.#retired.push(oldest);
+      this.#retired.push(this.#take(oldest));
     }
     if (this.#retired.length === 0) return;
     const retired = this.#retired;
@@ -99,20 +99,26 @@ export class Pool {
     }
   }
 
+  /** Gives back to the device those that nothing has taken since their release. No launch may be waiting for submission. */
+  freeIfIdle(buffers: readonly DeviceBuffer[]): void {
+    for (const buffer of buffers) if (this.#idle.has(buffer)) this.#retired.push(this.#take(buffer));
+    this.trim();
+  }
+
   /** No buffer that exists now will be used again once it is released. */
   distrust(): void {
     this.#trusted = new WeakSet();
     this.trim(0);
   }
 
-  #takeIdle(sizeBytes: number, which: "newest" | "oldest" = "newest"): DeviceBuffer | undefined {
-    const same = this.#bySize.get(sizeBytes);
-    const buffer = which === "newest" ? same?.pop() : same?.shift();
-    if (!buffer) return undefined;
-    if (same?.length === 0) this.#bySize.delete(sizeBytes);
-    this.#idle.delete(buffer);
-    this.idleBytes -= sizeBytes;
-    return buffer;
+  #take(idle: DeviceBuffer): DeviceBuffer {
+    const same = this.#bySize.get(idle.sizeBytes) ?? [];
+    if (same.at(-1) === idle) same.pop();
+    else same.splice(same.indexOf(idle), 1);
+    if (same.length === 0) this.#bySize.delete(idle.sizeBytes);
+    this.#idle.delete(idle);
+    this.idleBytes -= idle.sizeBytes;
+    return idle;
   }
 
   #allocate(sizeBytes: number, beforeFreeing: (() => void) | undefined): DeviceBuffer {

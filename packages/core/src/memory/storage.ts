@@ -1,6 +1,7 @@
 // The memory behind a tensor and its views. It gets a buffer only when a launch that writes it is issued,
 // so a result that fusion keeps in registers never has one.
 
+import type { Inverse } from "@samebit/generators";
 import type { DeviceBuffer } from "@samebit/plugin-api";
 import type { Pool } from "./pool.js";
 
@@ -10,6 +11,28 @@ export interface Failure {
   /** The ranges of bytes that have not been overwritten since, in order. */
   readonly spoiled: readonly (readonly [start: number, end: number])[];
 }
+
+/** A workspace that is a storage's only copy. */
+export interface Panels {
+  readonly key: string;
+  readonly workspace: Storage;
+  readonly inverse: Inverse;
+}
+
+/** The streak at which a storage gives up its buffer. Storages of one layout share it. */
+export interface Threshold {
+  runs: number;
+}
+
+/** The runs in a row that have read a storage only through the panels with this key. */
+export interface Streak {
+  readonly key: string;
+  readonly threshold: Threshold;
+  runs: number;
+}
+
+/** Over so many runs, the time to free a buffer and to rebuild it is small. */
+const AMORTISED_RUNS = 32;
 
 /** Slices of one tensor each have their own workspaces, which may be wider and padded. */
 const MAX_DERIVED = 64;
@@ -25,6 +48,9 @@ export class Storage {
 
   /** Workspaces computed from it alone, such as packed panels. */
   derived: Map<string, Storage> | undefined;
+  /** While it has these, it has no buffer. They are never evicted. */
+  panels: Panels | undefined;
+  streak: Streak | undefined;
 
   /** As the work that has finished leaves it. */
   failure: Failure | undefined;
@@ -44,9 +70,27 @@ export class Storage {
 
   release(pool: Pool): void {
     if (--this.references > 0) return;
-    this.dropDerived(pool);
-    if (this.buffer) pool.release(this.buffer);
-    this.buffer = undefined;
+    this.#dropPanels(pool);
+    this.#dropBuffer(pool);
+  }
+
+  /** The kept workspace with this key, unless it failed to be filled. */
+  workspace(key: string): Storage | undefined {
+    const found = this.panels?.key === key ? this.panels.workspace : this.derived?.get(key);
+    return found?.failure ? undefined : found;
+  }
+
+  /** Gives up all else, for panels that are known to be filled. */
+  keepOnly(panels: Panels, pool: Pool): void {
+    panels.workspace.retain();
+    this.panels = panels;
+    this.#dropBuffer(pool);
+  }
+
+  /** Gives up its panels, for the buffer that is known to be rebuilt from them. */
+  takeBuffer(from: Storage, pool: Pool): void {
+    [this.buffer, from.buffer] = [from.buffer, undefined];
+    this.#dropPanels(pool);
   }
 
   /** Keeps a workspace, and gives up the oldest ones that pass the bounds. */
@@ -69,5 +113,21 @@ export class Storage {
     pool.evictable.delete(this);
     for (const storage of this.derived.values()) storage.release(pool);
     this.derived = undefined;
+  }
+
+  #dropBuffer(pool: Pool): void {
+    this.dropDerived(pool);
+    if (this.buffer) pool.release(this.buffer);
+    this.buffer = undefined;
+  }
+
+  #dropPanels(pool: Pool): void {
+    const { panels, streak } = this;
+    if (!panels) return;
+    // A program that repeats would end the next streak at the same point, so that one must not reach the threshold.
+    if (streak && streak.runs < AMORTISED_RUNS)
+      streak.threshold.runs = Math.max(streak.threshold.runs, 2 * streak.runs);
+    panels.workspace.release(pool);
+    this.panels = this.streak = undefined;
   }
 }

@@ -2,7 +2,7 @@
 
 import { elementBytes, isFloat } from "@samebit/kernel/ir";
 import { denseView, productType, repeated, sampleProduct } from "@samebit/generators";
-import type { MatmulCandidate, SampleProduct, View } from "@samebit/generators";
+import type { MatmulCandidate, Plan, SampleProduct, View } from "@samebit/generators";
 import type { Primitive } from "../graph/graph.js";
 import { encode } from "../memory/host-data.js";
 import { Call, type CallOptions } from "../operations/call.js";
@@ -24,6 +24,11 @@ function unitBound({ grants }: MatmulCandidate, k: number): number {
   return grants.includes("operand-rounding-bf16x3") ? 2 ** -22 + gamma(6 * k) : gamma(k);
 }
 
+/** B keeps its own buffer, so that no candidate is timed while it is unpacked from another's panels. */
+function keepingOperands(plan: Plan): Plan {
+  return { ...plan, workspaces: plan.workspaces?.map(({ sizeBytes, keep }) => ({ sizeBytes, keep })) };
+}
+
 /** A product of two matrices on one candidate, into a tensor that exists. */
 const trialPrimitive: Primitive<{ readonly choice: Choice }> = {
   name: "matmul trial",
@@ -34,7 +39,7 @@ const trialPrimitive: Primitive<{ readonly choice: Choice }> = {
         {
           kind: "planned",
           key: `trial ${choice.key}`,
-          plan: (target) => planChoice(choice, { a, b }, target),
+          plan: (target) => keepingOperands(planChoice(choice, { a, b }, target)),
         },
         inputs,
         outputs,

@@ -1,6 +1,6 @@
 // Which candidate computes a product: the first that the policy allows, in the tuner's order or else the generator's.
 
-import { matmulCandidates, matmulSwitches, planMatmul } from "@samebit/generators";
+import { matmulCandidates, matmulSwitches, planMatmul, prologueObstacle } from "@samebit/generators";
 import type { MatmulCandidate, MatmulRequest, MatmulShapeClass, Plan, Target } from "@samebit/generators";
 import type { ElementType } from "@samebit/kernel";
 import type { Grant, Snapshot } from "@samebit/policy";
@@ -15,6 +15,8 @@ export interface Choice {
   readonly lowering?: string;
   /** Set for matrix units that nobody asked for. If they fail a known answer, the product runs without them. */
   readonly onWrongAnswer?: () => void;
+  /** The best candidate that reads B from panels, where this one does not. */
+  readonly packed?: MatmulCandidate | undefined;
 }
 
 /** One shape class's candidates, in the forms that the policy is asked about. */
@@ -58,6 +60,9 @@ function unaskedChoice(engine: Engine, candidate: MatmulCandidate, type: Element
   };
 }
 
+const readsPanels = ({ variant }: MatmulCandidate): boolean =>
+  variant.step === "serial" && variant.reads === "packed";
+
 function findChoices(engine: Engine, policy: Snapshot, shape: MatmulShapeClass): Choices {
   const { host, target, tuning } = engine;
   const { ignored, isForced, ...found } = matmulCandidates(
@@ -73,8 +78,11 @@ function findChoices(engine: Engine, policy: Snapshot, shape: MatmulShapeClass):
     candidates.findIndex(({ matrixUnits }) => !matrixUnits),
   );
   const none = units.length === 0 ? `the device has no matrix units for ${shape.type}` : undefined;
+  const packed = candidates.find(readsPanels);
   return {
-    plain: candidates.filter(({ matrixUnits }) => !matrixUnits).map(choiceOf),
+    plain: candidates
+      .filter(({ matrixUnits }) => !matrixUnits)
+      .map((candidate) => ({ ...choiceOf(candidate), packed: readsPanels(candidate) ? undefined : packed })),
     asked: none ?? units.map(choiceOf),
     unasked:
       leading.length > 0
@@ -130,11 +138,16 @@ export function chooseMatmul(
 }
 
 export function planChoice(
-  { candidate, onWrongAnswer }: Choice,
+  { candidate, onWrongAnswer, packed }: Choice,
   request: MatmulRequest,
   target: Target,
 ): Plan {
   const plan = planMatmul(request, target, candidate);
+  if (packed) {
+    const overPanels = (): Plan | undefined =>
+      prologueObstacle(request, target, packed) ? undefined : planMatmul(request, target, packed);
+    return { ...plan, overPanels };
+  }
   if (!onWrongAnswer) return plan;
   return {
     ...plan,
