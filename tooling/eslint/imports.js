@@ -68,7 +68,7 @@ export const packages = [
   {
     folder: "packages/backends/cpu-native",
     allowed: contract,
-    order: ["compiled-kernel.ts", "system/", "compiler/", "x64/", "*"],
+    order: [["compiled-kernel.ts", "architecture.ts", "layout.ts"], "system/", "compiler/", "x64/", "*"],
   },
   { folder: "packages/backends/vulkan-addon", allowed: contract, order: ["spirv/", "*"] },
   { folder: "packages/backends/opencl-ffi", allowed: contract },

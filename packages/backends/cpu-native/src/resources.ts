@@ -1,0 +1,96 @@
+// Owns a device's pages and threads. They are given back by one list of C calls, which runs when the device is closed,
+// when it is collected without that, or when Node ends the JavaScript thread that has it.
+
+import { DeviceError } from "@samebit/plugin-api";
+import type { Runtime } from "./runtime.js";
+import { CallList, type CallEntry } from "./system/call-list.js";
+import type { NativeCall } from "./system/library.js";
+import { memoryBudget } from "./system/memory-budget.js";
+import { addCleanupHook, adjustExternalMemory } from "./system/node-api.js";
+import { mapCode, pages } from "./system/pages.js";
+
+export interface Mapping {
+  readonly address: number;
+  readonly sizeBytes: number;
+}
+
+/** Calls `map` if the system has room for it. */
+function withinBudget(sizeBytes: number, map: () => number): Mapping {
+  const refusal = (reason: string, cause?: unknown): DeviceError =>
+    new DeviceError("out-of-memory", `The native device cannot take ${sizeBytes} bytes: ${reason}`, {
+      cause,
+    });
+  const availableBytes = memoryBudget.availableBytes(sizeBytes);
+  if (sizeBytes > availableBytes) throw refusal(`the system has ${availableBytes} left for this process`);
+  try {
+    return { address: map(), sizeBytes };
+  } catch (error) {
+    throw refusal((error as Error).message, error);
+  }
+}
+
+export class Resources {
+  /** The memory that the device shares with its threads. */
+  readonly control: Mapping;
+  readonly #runtime: Runtime;
+  /** Stops the threads, waits for each, and then unmaps everything. */
+  readonly #calls: CallList;
+  readonly #mappings = new Map<Mapping, CallEntry>();
+  readonly #cancelHook: () => void;
+  #lastJoin: CallEntry;
+  #released = false;
+
+  constructor(runtime: Runtime, controlBytes: number) {
+    this.#runtime = runtime;
+    this.control = withinBudget(controlBytes, () => pages.map(controlBytes));
+    this.#calls = new CallList({ address: runtime.addressOf("stop"), arguments: [this.control.address] });
+    this.#lastJoin = this.#calls.head;
+    this.#cancelHook = addCleanupHook(runtime.addressOf("runCalls"), this.#calls.head.address);
+    this.#own(this.control);
+  }
+
+  map(sizeBytes: number): Mapping {
+    return this.#own(withinBudget(sizeBytes, () => pages.map(sizeBytes)));
+  }
+
+  mapCode(code: Uint8Array): Mapping {
+    return this.#own(withinBudget(code.length, () => mapCode(code)));
+  }
+
+  /** It does nothing to a mapping that is gone already. */
+  unmap(mapping: Mapping): void {
+    const entry = this.#mappings.get(mapping);
+    if (!entry) return;
+    this.#calls.remove(entry);
+    this.#forget(mapping);
+    pages.unmap(mapping.address, mapping.sizeBytes);
+  }
+
+  /** `join` waits for the thread, and `free` frees what other threads may use until they too have ended. */
+  ownThread(join: NativeCall, free: NativeCall): void {
+    this.#calls.add(free, (this.#lastJoin = this.#calls.add(join, this.#lastJoin)));
+  }
+
+  /** A running kernel is told to stop, and waited for. */
+  release(): void {
+    if (this.#released) return;
+    this.#released = true;
+    this.#cancelHook();
+    this.#runtime.runCalls(this.#calls.head.address);
+    for (const mapping of this.#mappings.keys()) this.#forget(mapping);
+  }
+
+  #own(mapping: Mapping): Mapping {
+    const { address, sizeBytes } = mapping;
+    this.#mappings.set(mapping, this.#calls.add(pages.unmapCall(address, sizeBytes)));
+    memoryBudget.add(address, sizeBytes);
+    adjustExternalMemory(sizeBytes);
+    return mapping;
+  }
+
+  #forget(mapping: Mapping): void {
+    this.#mappings.delete(mapping);
+    memoryBudget.remove(mapping.address);
+    adjustExternalMemory(-mapping.sizeBytes);
+  }
+}

@@ -1,0 +1,59 @@
+// The runtime's machine code, and the way back from its threads to the event loop. A JavaScript thread has one of each.
+
+import type { Architecture, RuntimeEntries } from "./architecture.js";
+import { CallList, freeEntry } from "./system/call-list.js";
+import { functionAt } from "./system/library.js";
+import { addCleanupHook, createNotifier, notifyImport, type Notifier } from "./system/node-api.js";
+import { mapCode, pages } from "./system/pages.js";
+import { threadImports } from "./system/threads.js";
+
+export class Runtime {
+  readonly submit: (control: number, end: number) => void;
+  readonly run: (control: number, start: number, end: number) => void;
+  readonly stop: (control: number) => void;
+  readonly runCalls: (list: number) => void;
+  readonly #address: number;
+  readonly #entries: RuntimeEntries;
+  readonly #notifier: Notifier;
+  readonly #listeners = new Set<() => void>();
+
+  constructor(architecture: Architecture) {
+    const { code, entries } = architecture.runtimeCode({ ...threadImports, notify: notifyImport, freeEntry });
+    this.#address = mapCode(code);
+    this.#entries = entries;
+    this.submit = functionAt(this.addressOf("submit"), 2);
+    this.run = functionAt(this.addressOf("run"), 3);
+    this.stop = functionAt(this.addressOf("stop"), 1);
+    this.runCalls = functionAt(this.addressOf("runCalls"), 1);
+    // Hooks run latest first: each device's, which ends its threads, then the notifier's own, and then this one.
+    const unmap = new CallList(pages.unmapCall(this.#address, code.length));
+    addCleanupHook(this.addressOf("jumpToCall"), unmap.head.address);
+    this.#notifier = createNotifier(() => {
+      for (const listener of [...this.#listeners]) listener();
+    }, this.runCalls);
+  }
+
+  get notifierHandle(): number {
+    return this.#notifier.handle;
+  }
+
+  addressOf(entry: keyof RuntimeEntries): number {
+    return this.#address + this.#entries[entry];
+  }
+
+  /** Calls the listener whenever a thread of any device notifies. The process lives while there is one. */
+  listen(listener: () => void): void {
+    if (this.#listeners.size === 0) this.#notifier.hold(true);
+    this.#listeners.add(listener);
+  }
+
+  unlisten(listener: () => void): void {
+    if (this.#listeners.delete(listener) && this.#listeners.size === 0) this.#notifier.hold(false);
+  }
+}
+
+let runtime: Runtime | undefined;
+
+export function loadRuntime(architecture: Architecture): Runtime {
+  return (runtime ??= new Runtime(architecture));
+}
