@@ -1,1 +1,1 @@
-export type { CompiledKernel } from "./compiled-kernel.js";
+export { native } from "./plugin.js";
