@@ -133,7 +133,7 @@ export class Control {
   }
 
   #valuesOf(variables: Iterable<Variable>): (Virtual | undefined)[] {
-    return [...variables].flatMap(({ id, type }) => {
+    return [...variables].flatMap(({ id, type }): readonly (Virtual | undefined)[] => {
       const value = this.#values.get(id);
       return value
         ? this.#s.partsOf(value)
