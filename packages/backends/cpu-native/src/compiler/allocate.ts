@@ -166,8 +166,11 @@ class Allocator<E> {
     after.forEach((held, register) => held && (held.register = register));
     for (const [phi] of arrivals) {
       if (this.#isHeld(phi)) this.#define(phi, phi.register);
-      // Branches write its slot while they read others, so it can take over none that has just become free.
-      else phi.start = -1;
+      else {
+        // Branches write its slot while they read others, so no value that is live at one of them may share it.
+        phi.start = -1;
+        phi.end = Math.max(phi.end, this.#liveness.loopEnds.get(join) ?? 0);
+      }
     }
   }
 }
