@@ -1,7 +1,7 @@
 // Activations, in forms that do not cancel or overflow in either tail. Their steps define their bits.
 
 import type { Expr } from "@samebit/kernel/internal";
-import { mayFlush } from "@samebit/lowering";
+import { formats, highOf, mayFlush, withHigh, type Float } from "@samebit/lowering";
 
 /** Every gate is zero from here down. Holding x to it makes −∞ give the limit, −0, and not `−∞ · 0`. */
 export const GATE_CLOSED = -1000;
@@ -15,6 +15,11 @@ const MINUS_ROOT_HALF = {
 /** 2·√(2/π), and that times 0.044715. */
 const TANH_FORM = { linear: 1.5957691216057308, cubic: 0.07135481627260025 };
 
+/** `maximum(x, GATE_CLOSED)`, without the work that a maximum does for NaN and zeros. */
+function holdToGate(x: Expr): Expr {
+  return mayFlush(x, () => x.lt(GATE_CLOSED)).select(GATE_CLOSED, x);
+}
+
 function sigmoid(x: Expr): Expr {
   const small = mayFlush(x, () => x.abs().neg()).exp();
   const [numerator, denominator] = [x.lt(0).select(small, 1), mayFlush(x, () => small.add(1))];
@@ -27,13 +32,15 @@ function sigmoid(x: Expr): Expr {
  */
 function gelu(x: Expr): Expr {
   const [leading, rest] = MINUS_ROOT_HALF[x.type === "f64" ? "f64" : "f32"];
-  const held = x.max(GATE_CLOSED);
+  const held = holdToGate(x) as Float;
   // These underflow only where erfc and its correction are 1.
   const { t, correction } = mayFlush(x, () => {
-    const left = held.min(0);
-    const rounded = left.mul(leading);
-    const lost = left.fma(rest, left.fma(leading, rounded.neg()));
-    return { t: held.mul(leading), correction: lost.mul(rounded).mul(-2) };
+    // The gate is fully open from here up. An infinity would make the correction NaN, and `held` keeps any NaN.
+    const finite = withHigh(held, highOf(held).bitcast("i32").min(formats[held.type].high(-GATE_CLOSED)));
+    const rounded = finite.mul(leading);
+    const gained = finite.fma(-rest, finite.fma(-leading, rounded));
+    // The second factor is 2t on the left, and zero on the right.
+    return { t: rounded, correction: gained.mul(rounded.add(rounded.abs())) };
   });
   const gate = t.apply("erfc");
   return held.mul(0.5).mul(gate.fma(correction, gate));
@@ -42,7 +49,7 @@ function gelu(x: Expr): Expr {
 /** `x/2 · (1 + tanh u)` is `x · sigmoid(2u)`, which does not cancel. */
 function geluTanh(x: Expr): Expr {
   const twice = mayFlush(x, () => x.mul(x).mul(TANH_FORM.cubic).add(TANH_FORM.linear).mul(x));
-  return x.max(GATE_CLOSED).mul(sigmoid(twice));
+  return holdToGate(x).mul(sigmoid(twice));
 }
 
 export const activations = { sigmoid, gelu, geluTanh };

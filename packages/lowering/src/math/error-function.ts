@@ -3,7 +3,7 @@
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
 import { clampedSize, expNearZero } from "./exponential.js";
-import { flipSign, isBelow, normalize, scale, signOf, type Float } from "./format.js";
+import { flipSign, highOf, isBelow, normalize, scale, scaleDown, signOf, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 
 /**
@@ -14,16 +14,17 @@ function tail(x: Float, divide: Divide): Float {
   const { ln2, erfc: fit } = coefficients[x.type];
   const a = clampedSize(x, fit.limit);
   const u = divide(a.like(1), a.add(fit.pole));
-  const scaled = polynomial(a.fma(u, -fit.centre), fit.series).mul(u);
   const n = nearestInteger(a.mul(a), -Math.LOG2E);
   // a² enters unrounded: exp would magnify its rounding a hundredfold.
-  const r = n.value.fma(-ln2[1], a.neg().fma(a, n.value.mul(-ln2[0])));
-  return scale(expNearZero(r).mul(scaled), n.integer);
+  const r = n.value.fma(ln2[1], a.fma(a, n.value.mul(ln2[0])));
+  const scaled = polynomial(a.fma(u, -fit.centre), fit.series).mul(u);
+  return scaleDown(expNearZero(r, -1).mul(scaled), n.exponent);
 }
 
 export function erfc(x: Float, divide: Divide): Float {
   const right = tail(x, divide);
-  return x.isNaN().select(x, signOf(x).eq(0).select(right, right.like(2).sub(right)));
+  const isLeft = highOf(x).bitcast("i32").lt(0);
+  return x.isNaN().select(x, isLeft.select(right.like(2).sub(right), right));
 }
 
 export function erf(x: Float, divide: Divide): Float {

@@ -2,7 +2,7 @@
 
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
-import { flipSign, formats, highOf, isBelow, isFinite, isZero, normalize, scale } from "./format.js";
+import { flipSign, formats, highOf, isBelow, isFinite, isZero, normalize, scale, scaleDown } from "./format.js";
 import { signOf, highMagnitude, withHigh, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 
@@ -27,9 +27,9 @@ function reduce(x: Float, n: Float): Float {
   return n.fma(-rest, n.fma(-leading, x));
 }
 
-/** exp r, for |r| up to ln 2 / 2. */
-export function expNearZero(r: Float): Float {
-  return polynomial(r, [1, 1, ...coefficients[r.type].exp]);
+/** exp (sign · r), for |r| up to ln 2 / 2. Rounding is symmetric, so the sign gives the bits that negating r would. */
+export function expNearZero(r: Float, sign: 1 | -1 = 1): Float {
+  return polynomial(r, [1, 1, ...coefficients[r.type].exp].map((coefficient, power) => coefficient * sign ** power));
 }
 
 export function exp(x: Float): Float {
@@ -38,20 +38,14 @@ export function exp(x: Float): Float {
   // As a u32 the most negative float is the greatest, and as an i32 the most positive is.
   const clamped = withHigh(x, highOf(x).min(high(least)).bitcast("i32").min(high(most)));
   const n = nearestInteger(clamped, Math.LOG2E);
-  return x.isNaN().select(x, scale(expNearZero(reduce(clamped, n.value)), n.integer));
+  return x.isNaN().select(x, scale(expNearZero(reduce(clamped, n.value)), n.exponent));
 }
 
 /** The bits of `exp` by a shorter sequence, for an f32 that is neither positive nor NaN. */
 export function expOfNonPositive(x: Float): Float {
-  const { high, bias, exponentShift } = formats.f32;
-  const clamped = withHigh(x, highOf(x).min(high(EXP_RANGE.f32[0])));
+  const clamped = withHigh(x, highOf(x).min(formats.f32.high(EXP_RANGE.f32[0])));
   const n = nearestInteger(clamped, Math.LOG2E);
-  const fraction = expNearZero(reduce(clamped, n.value));
-  // The shift discards the rounding offset.
-  const normal = highOf(fraction).add(highOf(n.sum).shl(exponentShift)).bitcast("i32");
-  // Adding 1 rounds where subnormals end. Of the two forms, the one that is out of its range is the smaller.
-  const rounded = withHigh(x, normal.add((bias - 1) << exponentShift)).add(1);
-  return withHigh(x, normal.max(highOf(rounded).bitcast("i32").sub(high(1))));
+  return scaleDown(expNearZero(reduce(clamped, n.value)), n.exponent);
 }
 
 /** With x = 2^n · (1 + f), and 1 + f between √½ and √2. */
@@ -73,7 +67,7 @@ export function tanh(x: Float, divide: Divide): Float {
   const twice = clampedSize(x, TANH_LIMIT).mul(2);
   const n = nearestInteger(twice, Math.LOG2E);
   const r = reduce(twice, n.value);
-  const power = withHigh(x.like(0), n.integer.add(bias).shl(exponentShift));
+  const power = withHigh(x.like(0), n.exponent.add(bias).shl(exponentShift));
   const e = polynomial(r, coefficients[x.type].exp).fma(r.mul(r), r).fma(power, power.sub(1));
   const result = flipSign(divide(e, e.add(2)), signOf(x));
   return isBelow(x, linearLimit(x)).or(x.isNaN()).select(x, result);

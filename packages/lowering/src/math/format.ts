@@ -124,3 +124,13 @@ export function scale(x: Float, exponent: Integer): Float {
   const normal = scaled.lt(high(Infinity)).select(withHigh(x, scaled), Infinity);
   return scaled.lt(leastNormal).select(withHigh(rounded, highOf(rounded).sub(high(1))), normal);
 }
+
+/** The bits of `scale`, by a shorter sequence in f32, for a result under 4. */
+export function scaleDown(x: Float, exponent: Integer): Float {
+  if (x.type === "f64") return scale(x, exponent);
+  const { bias, exponentShift, high } = formats.f32;
+  const normal = highOf(x).bitcast("i32").add(exponent.shl(exponentShift));
+  // Adding 1 rounds where subnormals end. Of the two forms, the one that is out of its range is the smaller.
+  const rounded = withHigh(x, normal.add((bias - 1) << exponentShift)).add(1);
+  return withHigh(x, normal.max(highOf(rounded).bitcast("i32").sub(high(1))));
+}

@@ -1,6 +1,6 @@
 // The two steps that every transcendental function is made of: finding a nearest multiple, and a polynomial.
 
-import { formats, type Float, type Integer } from "./format.js";
+import { bitsOf, formats, type Float, type Integer } from "./format.js";
 import { lowBits, roundingOffset } from "./whole-numbers.js";
 
 /** By Horner's rule, with one fma a step. The constant term comes first. */
@@ -8,9 +8,12 @@ export function polynomial(x: Float, coefficients: readonly number[]): Float {
   return coefficients.map((coefficient) => x.like(coefficient)).reduceRight((sum, next) => sum.fma(x, next));
 }
 
-/** The integer nearest to `x · factor`: as a float, as the low bits of an i32, and under a rounding offset. */
-export function nearestInteger(x: Float, factor: number): { value: Float; integer: Integer; sum: Float } {
+/**
+ * The integer nearest to `x · factor`: as a float, as the low bits of an i32, and as an `exponent` that is
+ * right only in the bits which a shift to an exponent's place keeps. That one costs no operation.
+ */
+export function nearestInteger(x: Float, factor: number): { value: Float; integer: Integer; exponent: Integer } {
   const offset = roundingOffset(formats[x.type]);
   const sum = x.fma(factor, offset);
-  return { value: sum.sub(offset), integer: lowBits(sum), sum };
+  return { value: sum.sub(offset), integer: lowBits(sum), exponent: bitsOf(sum).word(0).bitcast("i32") };
 }
