@@ -7,7 +7,7 @@ import { markSubnormals, type Arithmetic } from "@samebit/lowering";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import { foldNode, mapNode, type LineNode, type MapNode, type Value } from "./graph.js";
-import { generalTerm, shortTerm } from "./softmax-term.js";
+import { afterShortTerms, generalTerm, shortTerm } from "./softmax-term.js";
 import { extreme, mean, sumFold, type Finish, type Statistic } from "./statistics.js";
 
 interface Exponential {
@@ -50,6 +50,10 @@ class Steps {
     return this.#add({ ...formulaNode(name, sources, this.type, formula), internal: true });
   }
 
+  perLine(name: string, sources: readonly Value[], formula: Formula): Value {
+    return this.#add(formulaNode(name, sources, this.type, formula, true));
+  }
+
   result(name: string, sources: readonly Value[], formula: Formula): LineNode[] {
     return [...this.nodes, formulaNode(name, sources, this.#resultType, formula)];
   }
@@ -65,6 +69,7 @@ function formulaNode(
   sources: readonly Value[],
   output: ElementType,
   formula: Formula,
+  perLine = false,
 ): MapNode {
   const inputs = sources.map(({ type }) => type);
   const program: ElementProgram = {
@@ -74,7 +79,7 @@ function formulaNode(
     outputs: [output],
     emit: (_, values) => [formula(...values.inputs)],
   };
-  return mapNode(program, sources);
+  return mapNode(program, sources, { perLine });
 }
 
 const reciprocal = (x: Expr): Expr => x.like(1).div(x);
@@ -83,15 +88,19 @@ function exponential({ kind, fastMath }: Exponential, x: Value, { fusedFma }: Ar
   const steps = new Steps(x);
   const greatest = steps.statistic(extreme(steps.type, "max"), x);
   // Where arithmetic is emulated, lowering makes less code of the general exp.
-  const term =
-    steps.type === "f32" && fusedFma && !fastMath
-      ? steps.term("short softmax term", [x, greatest], shortTerm)
-      : steps.term("softmax term", [x, greatest], generalTerm);
+  const isShort = steps.type === "f32" && fusedFma && !fastMath;
+  const term = isShort
+    ? steps.term("short softmax term", [x, greatest], shortTerm)
+    : steps.term("softmax term", [x, greatest], generalTerm);
+  const sum = (finish: Finish): Value => {
+    const result = steps.sum(term, finish);
+    return isShort ? steps.perLine("after short terms", [result, greatest], afterShortTerms) : result;
+  };
   if (kind === "logSoftmax") {
-    const log = steps.sum(term, { key: "log", emit: (state) => pick(state, 0).log() });
+    const log = sum({ key: "log", emit: (state) => pick(state, 0).log() });
     return steps.result(kind, [x, greatest, log], (value, top, shift) => value.sub(top).sub(shift));
   }
-  const scale = steps.sum(term, { key: "reciprocal", emit: (state) => reciprocal(pick(state, 0)) });
+  const scale = sum({ key: "reciprocal", emit: (state) => reciprocal(pick(state, 0)) });
   // Ordinary scores give subnormal weights, so this product keeps them even under `subnormals: "device"`.
   return steps.result(kind, [term, scale], (value, factor) =>
     markSubnormals(value, true, () => value.mul(factor)),

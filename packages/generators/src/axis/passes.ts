@@ -5,6 +5,7 @@ import { computeType } from "@samebit/kernel/ir";
 import { pick, range } from "../lists.js";
 import type { Access, Place, Word } from "./access.js";
 import {
+  isFold,
   isMap,
   nodesFor,
   resultsOf,
@@ -58,9 +59,11 @@ class Passes {
     const { line } = segment;
     for (const [value, input] of inputs)
       if (value.perLine) this.#lineValues.set(value, loaded(input.load(line)));
+    this.#share([...inputs.keys()]);
     for (const node of nodes) {
       if (node.kind === "fold") this.#fold(node);
       else if (node.perLine) this.#map(node, { place: line, positions: line.at }, this.#lineValues);
+      this.#share(node.results);
     }
 
     const store = (values: readonly Value[], visit: Visit, atHand: Map<Value, Computed>): void => {
@@ -71,6 +74,16 @@ class Passes {
     const perElement = [...outputs.keys()].filter((value) => !value.perLine);
     segment.once(() => store(perLine, { place: line, positions: line.at }, this.#lineValues));
     if (perElement.length > 0) segment.each((visit) => store(perElement, visit, new Map(visit.registers)));
+  }
+
+  /** Gives the walk those of the values that are for each line, and that a pass over the elements reads. */
+  #share(values: readonly Value[]): void {
+    const readers = [...this.#declared.nodes.filter(isFold), ...this.#elementMaps];
+    for (const value of values) {
+      const found = this.#lineValues.get(value);
+      if (found && readers.some(({ sources }) => sources.includes(value)))
+        this.#segment.share?.(value, found.rounded);
+    }
   }
 
   #fold(node: FoldNode): void {
@@ -101,7 +114,10 @@ class Passes {
       [...operands].find(([value]) => !value.perLine),
     );
     if (!ahead || !input || !output) return;
-    output[1].store({ ...place, lanes: 1 }, input[1].load(ahead).cast(computeType(output[0].type)));
+    output[1].store(
+      { ...place, lanes: 1, count: undefined },
+      input[1].load(ahead).cast(computeType(output[0].type)),
+    );
   }
 
   #map(node: MapNode, visit: Visit, atHand: Map<Value, Computed>): void {
@@ -111,7 +127,9 @@ class Passes {
     const results = node.program.emit(k, {
       inputs: node.sources.map((source) => this.#valueAt(source, visit, atHand).rounded),
       arguments: numbers.get(node) ?? [],
-      index: k.vector(range(place.lanes).map((lane) => positionOf?.(place, lane) ?? k.u32(0))),
+      index: k.vector(
+        range(place.lanes).map((lane) => positionOf?.({ ...place, count: undefined }, lane) ?? k.u32(0)),
+      ),
     });
     // No product may fuse with a sum outside its node.
     k.emitter.contractible.clear();
@@ -126,6 +144,8 @@ class Passes {
     const { inputs, kept } = this.#declared;
     const { place, keptAt } = visit;
     const { lanes } = place;
+    const own = visit.lineValues?.get(value);
+    if (own) return loaded(own.splat(lanes));
     if (!value.perLine && !atHand.has(value)) {
       const array = this.#filled.has(value) ? kept.get(value) : undefined;
       const stored =

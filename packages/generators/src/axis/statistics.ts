@@ -24,6 +24,8 @@ export interface Fold {
   readonly words: number;
   /** Every word's first value. Combining it with a state changes nothing. */
   readonly identity: number;
+  /** Every order and grouping gives one result. */
+  readonly isAssociative: boolean;
   combine(a: State, b: State): State;
 }
 
@@ -106,18 +108,32 @@ export function fromNumber(x: Expr, type: ElementType): Expr {
 
 /** A sum that starts from +0 is never −0, so adding +0 to it is exact. */
 export function sumFold(type: NumberType): Fold {
-  return { key: `sum ${type}`, type, words: 1, identity: 0, combine: (a, b) => [pick(a, 0).add(pick(b, 0))] };
+  return {
+    key: `sum ${type}`,
+    type,
+    words: 1,
+    identity: 0,
+    isAssociative: !isFloat(type),
+    combine: (a, b) => [pick(a, 0).add(pick(b, 0))],
+  };
 }
 
 export function maximumFold(type: Exclude<NumberType, "f32">): Fold {
   const identity = { f64: -Infinity, i32: LEAST_KEY, u32: 0 }[type];
-  return { key: `max ${type}`, type, words: 1, identity, combine: (a, b) => [pick(a, 0).max(pick(b, 0))] };
+  return {
+    key: `max ${type}`,
+    type,
+    words: 1,
+    identity,
+    isAssociative: true,
+    combine: (a, b) => [pick(a, 0).max(pick(b, 0))],
+  };
 }
 
 export function entryFold(type: NumberType): Fold {
   const words = entryWords(type);
   const combine = (a: State, b: State): State => choose(outranks(a, b), a, b);
-  return { key: `best ${words}`, type: "i32", words, identity: LEAST_KEY, combine };
+  return { key: `best ${words}`, type: "i32", words, identity: LEAST_KEY, isAssociative: true, combine };
 }
 
 export function mean(type: FloatType, length: number): Statistic {

@@ -8,9 +8,17 @@ import type { Capabilities } from "@samebit/plugin-api";
 import { range } from "../lists.js";
 import { bindView, type Binding, type View } from "../plan.js";
 import { mergeAxes, positionsOf, type ElementJob, type SlotView } from "./job.js";
+import { positionsFrom } from "./span.js";
 
-/** Runs the program on `lanes` elements from `column`. `aligned` needs `alignedLanes` and a column that `lanes` divides. */
-export type RunColumns = (column: Expr<"u32">, lanes: Lanes, aligned?: boolean) => void;
+interface VectorOptions {
+  /** It needs `alignedLanes`, and a column that the lanes divide. */
+  readonly aligned?: boolean | undefined;
+  /** Only the lanes below it hold elements. It needs `contiguousTypes`. */
+  readonly count?: Expr<"u32"> | undefined;
+}
+
+/** Runs the program on `lanes` elements from `column`. */
+type RunColumns = (column: Expr<"u32">, lanes: Lanes, options?: VectorOptions) => void;
 
 export interface ElementPass {
   readonly key: string;
@@ -20,6 +28,8 @@ export interface ElementPass {
   readonly scalars: readonly number[];
   /** Whether vectors of that many lanes tile each row, and are aligned in every operand. It is not in the key. */
   alignedLanes(lanes: Lanes): boolean;
+  /** The types that it loads and stores as vectors, where it takes no vector element by element. */
+  readonly contiguousTypes: readonly ElementType[] | undefined;
   /** `own` is the kernel's array for the binding that it shares with the pass. */
   declare(k: KernelBuilder, own?: ArrayRef): (row: Expr<"u32">) => RunColumns;
 }
@@ -85,6 +95,9 @@ export function createElementPass(whole: ElementJob, capabilities: Capabilities,
   const added = [...arrays.values()].filter(({ binding }) => binding !== own);
   const places = operands.map(({ slot }) => added.findIndex(({ binding }) => binding.slot === slot));
   const innerRowSizes = shape.slice(1, -1);
+  const vectors = [...inputs.filter(({ view }) => stepOf(view) !== "same"), ...outputs].map(
+    ({ view }) => view,
+  );
 
   return {
     key: `${program.key}@${places.join()}@${views.map(addressKey).join()}`,
@@ -95,6 +108,9 @@ export function createElementPass(whole: ElementJob, capabilities: Capabilities,
       operands.every(
         ({ view }) => stepOf(view) !== "next" || addressWords(view).every((word) => word % lanes === 0),
       ),
+    contiguousTypes: vectors.every((view) => stepOf(view) === "next")
+      ? vectors.map(({ type }) => type)
+      : undefined,
 
     declare(k, ownArray) {
       const declared = added.map(({ binding, type }, at) =>
@@ -121,21 +137,24 @@ export function createElementPass(whole: ElementJob, capabilities: Capabilities,
         const coordinates = shape.length > 1 ? [rest, ...inner.reverse()] : [];
         const indexers = addresses.map((address) => address(coordinates));
 
-        return (column, lanes, aligned = false) => {
+        return (column, lanes, options = {}) => {
           const index = (operand: number, lane = 0): Expr<"u32"> =>
             indexers[operand]?.(column.add(lane)) ?? k.u32(0);
           const loaded = inputs.map(({ view }, operand) => {
             const array = arrayOf(operand);
-            if (stepOf(view) === "next") return array.load(index(operand), { lanes, aligned });
+            if (stepOf(view) === "next") return array.load(index(operand), { lanes, ...options });
             if (stepOf(view) === "same") return array.load(index(operand)).splat(lanes);
             return k.vector(range(lanes).map((lane) => array.load(index(operand, lane))));
           });
-          const positions = k.vector(range(lanes).map((lane) => index(operands.length, lane)));
+          const positions =
+            stepOf(positionsOf(job)) === "next"
+              ? positionsFrom(k, index(operands.length), lanes)
+              : k.vector(range(lanes).map((lane) => index(operands.length, lane)));
           const results = program.emit(k, { inputs: loaded, arguments: numbers, index: positions });
           for (const [at, { view }] of outputs.entries()) {
             const operand = inputs.length + at;
             const result = results[at]?.splat(lanes) ?? k.emitter.fail("the program gave too few outputs");
-            if (stepOf(view) === "next") arrayOf(operand).store(index(operand), result, { aligned });
+            if (stepOf(view) === "next") arrayOf(operand).store(index(operand), result, options);
             else
               for (const lane of range(lanes))
                 arrayOf(operand).store(index(operand, lane), result.lane(lane));

@@ -1,11 +1,12 @@
 // Runs an element job as launches of its own.
 
-import { buildKernel, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
+import { buildKernel, type KernelBuilder } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { elementCount, type Step } from "../plan.js";
 import { halves, mergeAxes, sliceJob, type ElementJob } from "./job.js";
-import { createElementPass, type ElementPass, type RunColumns } from "./pass.js";
+import { createElementPass, type ElementPass } from "./pass.js";
+import { canMask, runSpan, type Vectors } from "./span.js";
 
 /** Enough work to hide the cost of starting a workgroup on a processor core. */
 const SERIAL_ELEMENTS = 4096;
@@ -15,21 +16,23 @@ const SERIAL_TILE = 64;
 /** What decides how a pass is shared among workgroups. */
 type Extent = Pick<ElementJob, "shape" | "inputs" | "outputs">;
 
-/** Covers the columns from `start` to `end` with whole vectors, and then singly. */
-export function runSpan(
-  k: KernelBuilder,
-  run: RunColumns,
-  start: Expr<"u32">,
-  end: Expr<"u32">,
-  lanes: Lanes,
-): void {
-  const tail = end.sub(end.sub(start).and(lanes - 1));
-  k.for({ start, end: tail, step: lanes }, (column) => run(column, lanes));
-  if (lanes > 1) k.for({ start: tail, end }, (column) => run(column, 1));
+/**
+ * With masks a vector fills two registers, which gives the processor two chains of operations to overlap. Without
+ * them, wider vectors would leave more elements to go singly.
+ */
+function serialVectors(
+  { contiguousTypes }: ElementPass,
+  serialLanes: Lanes,
+  capabilities: Capabilities,
+): Vectors {
+  if (!contiguousTypes || !canMask(contiguousTypes, capabilities))
+    return { lanes: serialLanes, masked: false };
+  const lanes = contiguousTypes.includes("f64") ? serialLanes : 2 * serialLanes;
+  return { lanes: Math.min(lanes, capabilities.limits.maxVectorLanes) as Lanes, masked: true };
 }
 
 /** Each workgroup loops over a rectangle. */
-function serialStep(job: Extent, pass: ElementPass, lanes: Lanes): Step {
+function serialStep(job: Extent, pass: ElementPass, vectors: Vectors): Step {
   const [rows, columns] = [elementCount(job.shape.slice(0, -1)), job.shape.at(-1) ?? 1];
   const strided =
     rows > 1 && [...job.inputs, ...job.outputs].some(({ view }) => Math.abs(view.strides.at(-1) ?? 0) > 1);
@@ -41,9 +44,10 @@ function serialStep(job: Extent, pass: ElementPass, lanes: Lanes): Step {
     const atRow = pass.declare(k);
     const [top, left] = [k.workgroupId.y.mul(groupRows), k.workgroupId.x.mul(groupColumns)];
     const right = left.add(groupColumns).min(columnCount);
-    k.for({ start: top, end: top.add(groupRows).min(rowCount) }, (row) =>
-      runSpan(k, atRow(row), left, right, lanes),
-    );
+    k.for({ start: top, end: top.add(groupRows).min(rowCount) }, (row) => {
+      const run = atRow(row);
+      runSpan(k, (column, lanes, count) => run(column, lanes, { count }), left, right, vectors);
+    });
   };
   return {
     program: {
@@ -69,7 +73,7 @@ function parallelStep(job: Extent, pass: ElementPass, { limits }: Capabilities):
     const at = k.globalId.x;
     k.if(at.lt(count), () => {
       const row = oneRow ? k.u32(0) : at.apply("quotient", [perRow]);
-      atRow(row)(at.sub(row.mul(perRow)).mul(lanes), lanes, true);
+      atRow(row)(at.sub(row.mul(perRow)).mul(lanes), lanes, { aligned: true });
     });
   };
   return {
@@ -87,7 +91,9 @@ function parallelStep(job: Extent, pass: ElementPass, { limits }: Capabilities):
 /** One launch that visits every element. The pass's buffers must be within the binding limit. */
 export function planPass(extent: Extent, pass: ElementPass, capabilities: Capabilities): Step {
   const { serialLanes } = capabilities;
-  return serialLanes ? serialStep(extent, pass, serialLanes) : parallelStep(extent, pass, capabilities);
+  return serialLanes
+    ? serialStep(extent, pass, serialVectors(pass, serialLanes, capabilities))
+    : parallelStep(extent, pass, capabilities);
 }
 
 /** The axis along which some operand reaches furthest. */

@@ -80,18 +80,19 @@ function declare(
   };
 
   if (singles) {
-    return (outer) => (column, lanes, aligned) => {
-      const picked = range(lanes).map((lane) => {
-        const entry = entryAt(column.add(lane));
-        const place = from.offset
-          .add(outer.mul(from.outer))
-          .add(entry.min(windowLength.sub(1)).mul(from.picked));
-        const bits = new Expr(emitter, emitter.load(table.array, place.value));
-        return entry.lt(windowLength).select(bits, 0).value;
-      });
-      const target = to.offset.add(outer.mul(to.outer)).add(column);
-      emitter.store(result.array, target.value, emitter.vector(picked), aligned);
-    };
+    return (outer) =>
+      (column, lanes, { aligned } = {}) => {
+        const picked = range(lanes).map((lane) => {
+          const entry = entryAt(column.add(lane));
+          const place = from.offset
+            .add(outer.mul(from.outer))
+            .add(entry.min(windowLength.sub(1)).mul(from.picked));
+          const bits = new Expr(emitter, emitter.load(table.array, place.value));
+          return entry.lt(windowLength).select(bits, 0).value;
+        });
+        const target = to.offset.add(outer.mul(to.outer)).add(column);
+        emitter.store(result.array, target.value, emitter.vector(picked), aligned);
+      };
   }
 
   return (row) => {
@@ -101,15 +102,15 @@ function declare(
     const source = from.offset.add(outer.mul(from.outer)).add(entry.mul(from.picked));
     const target = to.offset.add(outer.mul(to.outer)).add(at.mul(to.picked));
 
-    return (column, lanes, aligned) => {
+    return (column, lanes, { aligned, count: mask } = {}) => {
       const loadLane = (_: unknown, lane: number): Expr["value"] =>
         emitter.load(table.array, source.add(column.add(lane).mul(step)).value);
       const load = (): Expr["value"] =>
         denseRows
-          ? emitter.load(table.array, source.add(column).value, lanes, aligned)
+          ? emitter.load(table.array, source.add(column).value, lanes, aligned, mask?.value)
           : emitter.vector(Array.from({ length: lanes }, loadLane));
       const store = (value: Expr["value"]): void =>
-        emitter.store(result.array, target.add(column).value, value, aligned);
+        emitter.store(result.array, target.add(column).value, value, aligned, mask?.value);
       k.if(
         entry.lt(windowLength),
         () => store(load()),
@@ -139,6 +140,7 @@ function gatherPass(piece: Piece, singles: boolean, capabilities: Capabilities):
     buffers: [table.binding, indices.binding, result.binding],
     scalars: [count, ...window, indices.offset, piece.indices.strides[0] ?? 0, ...from, ...to, step],
     alignedLanes: (lanes) => aligning.every((word) => word % lanes === 0),
+    contiguousTypes: denseRows && !singles ? [piece.table.type] : undefined,
     declare: (k) => declare(k, piece, { singles, denseRows, oneOuter }),
   };
 }

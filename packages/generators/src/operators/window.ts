@@ -112,17 +112,21 @@ function declare(
       rest = quotient;
     }
 
-    return (column, lanes, aligned) => {
+    return (column, lanes, { aligned, count } = {}) => {
       for (const lane of range(denseRows ? 1 : lanes)) {
         const at = (key: keyof typeof origin): Word =>
           origin[key].add(column.add(lane).mul(columnSteps[key]));
         const [from, to] = direction === "read" ? [at("whole"), at("window")] : [at("window"), at("whole")];
-        const count = denseRows ? lanes : 1;
-        const store = (value: Expr["value"]): void => emitter.store(target, to.value, value, aligned);
-        const zero = (): void => store(emitter.constant(0, { scalar: carrierType(type), lanes: count }));
+        const width = denseRows ? lanes : 1;
+        const store = (value: Expr["value"]): void =>
+          emitter.store(target, to.value, value, aligned, count?.value);
+        const zero = (): void => store(emitter.constant(0, { scalar: carrierType(type), lanes: width }));
         k.if(
           inRange,
-          () => k.if(at("along").lt(held), () => store(emitter.load(source, from.value, count, aligned))),
+          () =>
+            k.if(at("along").lt(held), () =>
+              store(emitter.load(source, from.value, width, aligned, count?.value)),
+            ),
           direction === "read" ? zero : undefined,
         );
       }
@@ -155,6 +159,7 @@ function pieceStep(piece: Piece, isCut: boolean, capabilities: Capabilities): St
     ],
     alignedLanes: (lanes) =>
       denseRows && [columns.length, ...origins, ...rowStrides].every((word) => word % lanes === 0),
+    contiguousTypes: denseRows ? [form.type] : undefined,
     declare: (k) => declare(k, form),
   };
   const shape = dimensions.map(({ length }) => length);

@@ -9,7 +9,8 @@ const drivers = await openRigs("vulkan", "opencl", "webgpu");
 
 const TIGHT = { ...MIN_SPEC, maxBindings: 8, maxBindingBytes: 2 ** 18, maxScalarBytes: 1024 };
 const POSES = {
-  processor: {},
+  processor: { serialLanes: 4, maskedAccess: [] },
+  "processor with masks": { serialLanes: 8, maskedAccess: Object.keys(STORAGE) },
   gpu: { ...DISCRETE, limits: { maxVectorLanes: 4 } },
   "small processor": { limits: TIGHT },
   "small gpu": { ...DISCRETE, limits: { ...TIGHT, maxVectorLanes: 4 } },
@@ -54,7 +55,7 @@ describe("a random chain has the bits of its members run one by one", () => {
   test.each([...Array(SHORT.length).keys()])("with every access checked, seed %i", async (seed) => {
     const given = randomChain(100 + seed, SHORT[seed % SHORT.length], { types: ALL_TYPES, mostMembers: 5 });
     const expected = await oneByOne(host, given.builder);
-    for (const name of ["processor", "gpu"])
+    for (const name of ["processor", "processor with masks", "gpu"])
       await expectSameBits(posed(checking, name), given, expected, name);
   });
 

@@ -5,6 +5,8 @@ import { DISCRETE, openRigs, posing, runPlan } from "../matmul/rig.js";
 import { STORAGE } from "./chains.js";
 
 const rigs = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
+const checking = rigs.find(({ name }) => name === "checking");
+rigs.push({ ...posing(checking, { serialLanes: 8 }), name: "a processor with masks", pipelines: new Map() });
 const START = { type: "i32", shape: [], strides: [], offset: 1 };
 
 /** Random bits under a view. The axes lie in that order, fastest first, and a negative one runs backwards. */

@@ -3,9 +3,8 @@
 // states in workgroup memory.
 
 import type { KernelBuilder } from "@samebit/kernel/internal";
-import type { Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import { runSpan } from "../../elementwise/plan.js";
+import { runSpan, vectorsKey, type RunVector, type Vectors } from "../../elementwise/span.js";
 import { pick } from "../../lists.js";
 import type { Place, Word } from "../access.js";
 import { divide, shareItems } from "../items.js";
@@ -36,10 +35,11 @@ function reduceTile(
   k: KernelBuilder,
   tile: Tile,
   fold: Fold,
-  lanes: Lanes,
+  vectors: Vectors,
   body: (segment: Segment) => void,
 ): void {
   const { outer, first, last } = tile;
+  const { lanes } = vectors;
   const start = tile.segment.mul(SEGMENT);
   const end = start.add(SEGMENT).min(tile.length);
   const [laneTotals, totals] = [
@@ -49,11 +49,11 @@ function reduceTile(
   const forEachVector = (visit: (column: Word) => void): void =>
     k.for({ end: last.sub(first), step: lanes }, visit);
   const forEachLine = (segmentOf: (line: Place, column: Word) => Pick<Segment, "fold" | "once">): void => {
-    const run = (inner: Word, count: Lanes): void => {
-      const line = { outer, inner, at: tile.segment, lanes: count };
+    const run: RunVector = (inner, width, count) => {
+      const line = { outer, inner, at: tile.segment, lanes: width, count };
       body({ line, each: () => k.emitter.fail("a tile only reduces"), ...segmentOf(line, inner.sub(first)) });
     };
-    runSpan(k, run, first, last, lanes);
+    runSpan(k, run, first, last, vectors);
   };
 
   forEachVector((column) => {
@@ -82,7 +82,7 @@ function reduceTile(
   forEachLine((line, column) => ({ once: (emit) => emit(), fold: () => totals.load(column, line.lanes) }));
 }
 
-export function acrossTiled(job: AxisJob, lanes: Lanes, capabilities: Capabilities): Walk {
+export function acrossTiled(job: AxisJob, vectors: Vectors, capabilities: Capabilities): Walk {
   const { outer, inner, length } = sizesOf(job.positions);
   const { least, most } = TILE_LINES;
   const segments = segmentCount(length);
@@ -92,7 +92,7 @@ export function acrossTiled(job: AxisJob, lanes: Lanes, capabilities: Capabiliti
   const items = shareItems(outer * segments * tiles, width * length, capabilities);
   return {
     ...items,
-    key: `tiled ${lanes}`,
+    key: `tiled ${vectorsKey(vectors)}`,
     stateBytes: 2 * most * stateBytes(statisticsOf(job)),
     keeping: undefined,
     scalars: [...items.scalars, tiles, segments, width, inner, length],
@@ -107,7 +107,7 @@ export function acrossTiled(job: AxisJob, lanes: Lanes, capabilities: Capabiliti
           const [outer, segment] = divide(rest, parts);
           const first = across.mul(tileWidth);
           const tile = { outer, segment, first, last: first.add(tileWidth).min(inners), length: end };
-          reduceTile(k, tile, pick(statisticsOf(job), 0).fold, lanes, body);
+          reduceTile(k, tile, pick(statisticsOf(job), 0).fold, vectors, body);
         });
     },
   };

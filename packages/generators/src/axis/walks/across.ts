@@ -4,7 +4,7 @@
 import type { KernelBuilder } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import { runSpan } from "../../elementwise/plan.js";
+import { runSpan, vectorsKey, type Vectors } from "../../elementwise/span.js";
 import type { Place, Word } from "../access.js";
 import { divide, shareItems } from "../items.js";
 import { leadOf, partCount, type AxisJob } from "../job.js";
@@ -52,21 +52,22 @@ export function acrossSegment(k: KernelBuilder, line: Place, length: Word, form:
 }
 
 /** On a GPU, more than one lane must be aligned in every operand, and divide the inner size. */
-export function across(job: AxisJob, lanes: Lanes, capabilities: Capabilities): Walk {
+export function across(job: AxisJob, vectors: Vectors, capabilities: Capabilities): Walk {
   const lead = leadOf(job);
   const { outer, inner, length } = sizesOf(lead);
   const serial = capabilities.serialLanes !== undefined;
   const form = job.lanesApart ? "lane" : length <= LANES ? "short" : "whole";
-  const width = serial ? SERIAL_LINES : lanes;
+  const width = serial ? SERIAL_LINES : vectors.lanes;
   const [spans, parts] = [Math.ceil(inner / width), partCount(job)];
   const items = shareItems(outer * parts * spans, Math.min(inner, width) * length, capabilities);
   // Neighbouring invocations take whatever lies side by side in memory.
   const partsFirst = form === "lane" && (lead.strides[AXIS] ?? 0) < (lead.strides[INNER] ?? 0);
   return {
     ...items,
-    key: `across ${form} ${lanes}${partsFirst ? " parts first" : ""}`,
+    key: `across ${form} ${vectorsKey(vectors)}${partsFirst ? " parts first" : ""}`,
     stateBytes: 0,
-    keeping: serial && form === "short" ? { least: LANES * lanes, most: LANES * lanes } : undefined,
+    keeping:
+      serial && form === "short" ? { least: LANES * vectors.lanes, most: LANES * vectors.lanes } : undefined,
     scalars: [...items.scalars, ...(partsFirst ? [parts, spans] : [spans, parts]), inner, length],
     declare(k) {
       const forEachItem = items.declare(k);
@@ -77,10 +78,10 @@ export function across(job: AxisJob, lanes: Lanes, capabilities: Capabilities): 
           const [rest, fast] = divide(item, fastCount);
           const [outer, slow] = divide(rest, slowCount);
           const [at, first] = partsFirst ? [fast, slow.mul(width)] : [slow, fast.mul(width)];
-          const run = (inner: Word, count: Lanes): void =>
-            body(acrossSegment(k, { outer, inner, at, lanes: count, aligned: !serial }, end, form));
-          if (serial) runSpan(k, run, first, first.add(width).min(inners), lanes);
-          else run(first, lanes);
+          const run = (inner: Word, lanes: Lanes, count?: Word): void =>
+            body(acrossSegment(k, { outer, inner, at, lanes, count, aligned: !serial }, end, form));
+          if (serial) runSpan(k, run, first, first.add(width).min(inners), vectors);
+          else run(first, vectors.lanes);
         });
     },
   };

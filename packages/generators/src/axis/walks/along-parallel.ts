@@ -7,8 +7,9 @@
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import { elementBytes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
+import { positionsFrom } from "../../elementwise/span.js";
 import { range } from "../../lists.js";
-import { positionsFrom, type Word } from "../access.js";
+import type { Word } from "../access.js";
 import type { Value } from "../graph.js";
 import { divide, largestWorkgroup } from "../items.js";
 import { statisticsOf, type AxisJob } from "../job.js";
@@ -146,7 +147,7 @@ export function alongParallel(
   const steps = form === "loop" ? form : ([2, 4].find((count) => length <= count * LANES) ?? STEPS);
   const aligned = form === "aligned" && length % VECTOR === 0;
   const layout = { ...teams, steps, aligned, padBytes: job.padBytes ?? 0 };
-  const segments = numberSegments(job);
+  const segments = numberSegments(job.positions);
   const teamCount = Math.floor(teams.workgroupSize / teams.teamSize);
   return {
     key: `parallel ${steps}${aligned ? " aligned" : ""} ${layout.padBytes}`,

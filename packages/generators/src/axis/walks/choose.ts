@@ -1,7 +1,8 @@
 // Picks the walk for a job, and what it keeps from one pass to the next.
 
-import { elementBytes, type Lanes } from "@samebit/kernel/ir";
+import { elementBytes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
+import type { Vectors } from "../../elementwise/span.js";
 import { pick } from "../../lists.js";
 import type { Target } from "../../plan.js";
 import { bindLines } from "../access.js";
@@ -23,6 +24,9 @@ import type { Walk } from "./walk.js";
  */
 const SMALL_JOB = { lines: 64, elements: 2 ** 17 };
 
+/** Lines no longer than this would leave most of a masked vector idle. */
+const SHORT_MASKED_LINE = 8;
+
 export interface Route {
   /** With its dimensions in the order that the walk needs. */
   readonly job: AxisJob;
@@ -43,8 +47,18 @@ function isSmall({ positions }: AxisJob): boolean {
 }
 
 /** Vectors wider than the processor's own give it independent chains to overlap, and whole cache lines. */
-function serialVector({ capabilities, arithmetic }: Target): Lanes | undefined {
-  return capabilities.serialLanes && (arithmetic.fusedFma ? capabilities.limits.maxVectorLanes : 4);
+function serialVectors(
+  job: AxisJob,
+  direction: Dimension,
+  { capabilities, arithmetic }: Target,
+): Vectors | undefined {
+  if (!capabilities.serialLanes) return undefined;
+  const masked = operandsOf(job).every(
+    (operand) =>
+      (direction === AXIS && operand.value.perLine) ||
+      bindLines(operand, direction, capabilities).isMaskable(job.outputs.includes(operand)),
+  );
+  return { lanes: arithmetic.fusedFma ? capabilities.limits.maxVectorLanes : 4, masked };
 }
 
 function areAligned(operands: readonly Operand[], direction: Dimension, { capabilities }: Target): boolean {
@@ -55,9 +69,10 @@ function walkAlong(job: AxisJob, target: Target): Walk | undefined {
   const { capabilities, arithmetic } = target;
   const small = isSmall(job);
   if (job.lanesApart || leadOf(job).strides[AXIS] !== 1) return undefined;
-  if (!small && sizesOf(job.positions).length <= LANES) return undefined;
-  const lanes = serialVector(target);
-  if (lanes !== undefined) return alongSerial(job, lanes, small, capabilities);
+  const serial = serialVectors(job, AXIS, target);
+  if (!small && sizesOf(job.positions).length <= (serial?.masked ? SHORT_MASKED_LINE : LANES))
+    return undefined;
+  if (serial) return alongSerial(job, serial, small, capabilities);
   const teams = teamsFor(job, capabilities);
   // Unrolled steps are too much code where every fma is emulated.
   if (!teams || !(small || arithmetic.fusedFma)) return undefined;
@@ -67,12 +82,12 @@ function walkAlong(job: AxisJob, target: Target): Walk | undefined {
 }
 
 function walkAcross(job: AxisJob, target: Target): Walk {
-  const lanes = serialVector(target);
-  if (lanes !== undefined) return (suitsTiles(job) ? acrossTiled : across)(job, lanes, target.capabilities);
+  const serial = serialVectors(job, INNER, target);
+  if (serial) return (suitsTiles(job) ? acrossTiled : across)(job, serial, target.capabilities);
   const lead = leadOf(job);
   const divisible = lead.strides[INNER] === 1 && sizesOf(lead).inner % 4 === 0;
   const vectors = divisible && target.arithmetic.fusedFma && areAligned(operandsOf(job), INNER, target);
-  return across(job, vectors ? 4 : 1, target.capabilities);
+  return across(job, { lanes: vectors ? 4 : 1, masked: false }, target.capabilities);
 }
 
 /** Vectors across lines follow `inner`, so that must be the dimension in which there are lines. */

@@ -1,10 +1,10 @@
 // A walk is one way to take a device through segments of lines. All walks fold in the order of order.ts.
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
+import type { View } from "../../plan.js";
 import type { Place, Word } from "../access.js";
 import type { Value } from "../graph.js";
 import { divide, type Launch } from "../items.js";
-import type { AxisJob } from "../job.js";
 import { sizesOf } from "../lines.js";
 import { SEGMENT, segmentCount } from "../order.js";
 import type { Fold, State } from "../statistics.js";
@@ -24,8 +24,10 @@ export interface Visit {
   readonly registers?: Map<Value, Computed> | undefined;
   /** Where these elements lie in an array of the walk's `keeping`. */
   readonly keptAt?: Word | undefined;
-  /** The same position in the line that comes next. */
+  /** The same position in a line that comes soon. */
   readonly ahead?: Place | undefined;
+  /** This line's part of each value that the segment was given to `share`. */
+  readonly lineValues?: ReadonlyMap<Value, Expr> | undefined;
 }
 
 /** A segment of one line, or of several neighbours with a vector lane each. */
@@ -34,6 +36,8 @@ export interface Segment {
   readonly line: Place;
   fold(fold: Fold, terms: (visit: Visit) => State): State;
   each(emit: (visit: Visit) => void): void;
+  /** For a walk that visits the lines in hand one by one: later visits will need this value of each. */
+  share?(value: Value, ofEachLine: Expr): void;
   /** Emits code that only one of the invocations on this segment runs. */
   once(emit: () => void): void;
 }
@@ -61,9 +65,9 @@ export interface Segments {
   declare(k: KernelBuilder): (segment: Word) => Extent;
 }
 
-/** Numbers all the segments of a job's lines. */
-export function numberSegments(job: AxisJob): Segments {
-  const { inner, lines, length } = sizesOf(job.positions);
+/** Numbers all the segments of some lines. */
+export function numberSegments(view: View): Segments {
+  const { inner, lines, length } = sizesOf(view);
   return {
     count: lines * segmentCount(length),
     scalars: [inner, segmentCount(length), length],
