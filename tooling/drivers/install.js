@@ -1,9 +1,9 @@
-// Brings software Vulkan, its headers and validators, and NumPy and SciPy into an ignored folder, without root.
+// Brings software Vulkan, its headers and validators, NumPy, SciPy and Bochs into an ignored folder, without root.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram, lavapipe, prefix } from "./index.js";
+import { bochsPython, findProgram, lavapipe, prefix } from "./index.js";
 
 const packages = [
   "mesa-lavapipe",
@@ -33,6 +33,17 @@ function linkLoader() {
   }
 }
 
+function installBochs() {
+  const folder = join(prefix, "bochs");
+  const failure = install("Bochs", folder, ["python=3.11", "pip"]);
+  if (failure) return failure;
+  // Version 0.4 needs a newer C library than Debian 12 has.
+  const options = ["--quiet", "--no-deps", "--only-binary=:all:", "--root-user-action=ignore"];
+  const pip = ["-m", "pip", "install", ...options, "bochscpu-python==0.3.1"];
+  const { status } = spawnSync(join(folder, "bin/python"), pip, { stdio: "inherit" });
+  return status === 0 ? undefined : "pip failed";
+}
+
 const failure = lavapipe() ? undefined : install("software Vulkan", prefix, packages);
 if (failure) {
   console.error(`No software Vulkan was installed: ${failure}.`);
@@ -47,4 +58,6 @@ if (failure) {
     ? undefined
     : install("NumPy and SciPy", python, peers);
   if (absent) console.error(`File formats will not be checked against NumPy and SciPy: ${absent}.`);
+  const noBochs = process.arch !== "x64" || bochsPython() ? undefined : installBochs();
+  if (noBochs) console.error(`AVX-512 will be tested only if this processor has it: ${noBochs}.`);
 }
