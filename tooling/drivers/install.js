@@ -37,9 +37,9 @@ function installBochs() {
   const folder = join(prefix, "bochs");
   const failure = install("Bochs", folder, ["python=3.11", "pip"]);
   if (failure) return failure;
-  // Version 0.4 needs a newer C library than Debian 12 has.
+  // Earlier versions round some ties wrongly when they narrow to f16.
   const options = ["--quiet", "--no-deps", "--only-binary=:all:", "--root-user-action=ignore"];
-  const pip = ["-m", "pip", "install", ...options, "bochscpu-python==0.3.1"];
+  const pip = ["-m", "pip", "install", ...options, "bochscpu-python==0.4.0"];
   const { status } = spawnSync(join(folder, "bin/python"), pip, { stdio: "inherit" });
   return status === 0 ? undefined : "pip failed";
 }

@@ -9,6 +9,9 @@ import os
 import struct
 import sys
 
+# The module names two functions of glibc 2.38, which it calls only to read configuration files.
+sys.setdlopenflags(os.RTLD_LAZY)
+
 import bochscpu
 import bochscpu.cpu
 from bochscpu._bochscpu.memory import page_insert
