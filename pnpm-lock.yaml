@@ -135,6 +135,9 @@ importers:
       '@samebit/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@samebit/cpu-native':
+        specifier: workspace:^
+        version: link:../../packages/backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../../packages/backends/cpu-reference
@@ -294,6 +297,9 @@ importers:
       '@samebit/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@samebit/cpu-native':
+        specifier: workspace:^
+        version: link:../../packages/backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../../packages/backends/cpu-reference
@@ -653,6 +659,9 @@ importers:
         specifier: workspace:^
         version: link:../policy
     devDependencies:
+      '@samebit/cpu-native':
+        specifier: workspace:^
+        version: link:../backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../backends/cpu-reference

@@ -1,9 +1,10 @@
-// The backends that the command knows: the four of this project, and those named by `--plugin`.
+// The backends that the command knows: the five of this project, and those named by `--plugin`.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { switches } from "@samebit/core";
+import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { processEnvironment, type SwitchSet } from "@samebit/env-registry";
 import { opencl } from "@samebit/opencl-ffi";
@@ -35,9 +36,9 @@ async function loadPlugin(specifier: string): Promise<Plugin> {
   }
 }
 
-/** In order of preference. No driver is loaded yet. */
+/** No driver is loaded yet. */
 export async function loadBackends(specifiers: readonly string[] = []): Promise<Plugin[]> {
-  const backends = [vulkan(), opencl(), webgpu(), cpu()];
+  const backends = [vulkan(), opencl(), webgpu(), native(), cpu()];
   for (const specifier of specifiers) {
     const plugin = await loadPlugin(specifier);
     if (backends.some(({ name }) => name === plugin.name))

@@ -57,7 +57,7 @@ export function integerFrom(min: number, max: number): (text: string) => number 
   };
 }
 
-const DEVICE = "cpu, vulkan:0, opencl:1, …; a backend's name alone means its best device";
+const DEVICE = "native, cpu, vulkan:0, opencl:1, …; a backend's name alone means its best device";
 
 export const json = new Option("--json", "print the result as JSON");
 export const plugin = new Option("--plugin <module>", "load another backend; repeatable").argParser(append);

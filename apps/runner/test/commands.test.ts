@@ -63,7 +63,11 @@ describe("matmul and softmax", () => {
   test.each([
     ["a.csv a.csv --device cpu", /a.csv is f64\[2,3\] and a.csv is f64\[2,3\]: matmul/, 1],
     ["a.csv broken.npy --device cpu", /^samebit: broken.npy: /, 1],
-    ["a.csv b.csv --device cuda", /no device "cuda": the backends are vulkan, opencl, webgpu, cpu/, 4],
+    [
+      "a.csv b.csv --device cuda",
+      /no device "cuda": the backends are vulkan, opencl, webgpu, native, cpu/,
+      4,
+    ],
     ["a.csv b.csv --grant fastmath=why", /^samebit: .*--grant.*did you mean "fast-math"/, 1],
     ["kept.csv b.csv --device cpu", /kept.csv is also an input/, 1],
     ["flags.csv flags.csv --device cpu --dtype bool", /bool has no product.*--dtype converts/, 1],

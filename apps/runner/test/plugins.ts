@@ -32,4 +32,4 @@ export function barePlugin(name, probe, contractVersion = 1) {
   return write(`${name}.mjs`, source);
 }
 
-export const ONLY_CPU = { SAMEBIT_DISABLE_BACKENDS: "vulkan,opencl,webgpu" };
+export const ONLY_CPU = { SAMEBIT_DISABLE_BACKENDS: "vulkan,opencl,webgpu,native" };

@@ -56,8 +56,10 @@ test("all backends agree, and a later run agrees with their manifest", async () 
 
 test("a workload and a manifest of version 1 still agree", async () => {
   const [workload, manifest] = [here("fixtures/version-1.yaml"), here("fixtures/version-1.manifest.json")];
-  const { status, stdout } = await samebit(["verify", workload, "--against", manifest, "--device", "cpu"]);
-  expect(stdout.match(/ same /g)).toHaveLength(5);
+  const ids = devices.map(({ id }) => id).filter((id) => id === "native" || id === "cpu");
+  const named = ids.flatMap((id) => ["--device", id]);
+  const { status, stdout } = await samebit(["verify", workload, "--against", manifest, ...named]);
+  expect(stdout.match(/ same /g)).toHaveLength(5 * ids.length);
   expect(status).toBe(0);
 });
 

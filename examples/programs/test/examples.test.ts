@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { createRuntime, digest, listDevices, randomNormal, slice, type Runtime } from "@samebit/core";
+import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { available } from "@samebit/drivers";
 import { opencl } from "@samebit/opencl-ffi";
@@ -11,7 +12,7 @@ import { conjugateGradients } from "../src/conjugate-gradients.js";
 import { EmbeddingIndex } from "../src/search.js";
 import { randomWeights, transformerBlock } from "../src/transformer.js";
 
-const backends = [cpu(), vulkan(), opencl(), webgpu()];
+const backends = [cpu(), native(), vulkan(), opencl(), webgpu()];
 const runtimes: Runtime[] = [];
 for (const { backend, absent } of await listDevices({ backends })) {
   if (available(backend, !absent, absent?.remedy))
@@ -84,11 +85,18 @@ test("a transformer block gives a token the same bits alone and in a batch", asy
   });
 });
 
-test("the digits sample runs with no driver, and says why the other backends are absent", async () => {
-  const env = { ...process.env, VK_DRIVER_FILES: "/absent.json", OCL_ICD_VENDORS: "/absent" };
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["dist/digits.js"], { env });
-  expect(stdout).toMatch(
-    /^device +cpu .*\naccuracy +9[4-9]\.\d\d% .*\nspeed +[\d.]+ GFLOP\/s\ndigest +sb1:[\da-f]{64}\n$/,
-  );
-  for (const name of ["vulkan", "opencl", "webgpu"]) expect(stderr).toContain(`${name} is absent`);
-});
+test.each(runtimes.map(({ device }) => device.id).filter((id) => id === "native" || id === "cpu"))(
+  "the digits sample runs on %s with no driver, and says why the other backends are absent",
+  async (id) => {
+    const env = { ...process.env, VK_DRIVER_FILES: "/absent.json", OCL_ICD_VENDORS: "/absent" };
+    if (id === "cpu") env.SAMEBIT_DISABLE_BACKENDS = "native";
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, ["dist/digits.js"], { env });
+    expect(stdout.trimEnd().split("\n")).toEqual([
+      expect.stringMatching(`^device +${id} `),
+      expect.stringMatching(/^accuracy +9[4-9]\.\d\d% /),
+      expect.stringMatching(/^speed +[\d.]+ GFLOP\/s$/),
+      "digest    sb1:97f8df5927c1a3e9bcb47c8558c1f250b90271696390973f82db4ba9864b26f4",
+    ]);
+    for (const name of ["vulkan", "opencl", "webgpu"]) expect(stderr).toContain(`${name} is absent`);
+  },
+);

@@ -11,6 +11,9 @@ import { emptyFolder, install, installedByNpm } from "./project.js";
 import { runPrograms } from "./readme.js";
 import { run } from "./run.js";
 
+/** Those that need nothing installed, the default first. */
+const PROCESSOR_BACKENDS = process.arch === "x64" ? ["native", "cpu"] : ["cpu"];
+
 const samebit = (project, args, env) =>
   run([join(project, "node_modules/.bin/samebit"), ...args], project, {
     ...env,
@@ -38,11 +41,13 @@ export async function checkBareMachine() {
   const names = published.map(({ name }) => name);
   const project = await install("npm", "bare", names, { options: ["--ignore-scripts"], env });
   await multiply(project, [], env);
+  const product = await samebit(project, ["matmul", "a.csv", "a.csv", "--json"], env);
+  assert.equal(JSON.parse(product).device, PROCESSOR_BACKENDS[0]);
   const listing = await samebit(project, ["devices", "--json"], env);
   const present = JSON.parse(listing).backends.filter(({ absent }) => !absent);
   assert.deepEqual(
     present.map(({ backend }) => backend),
-    ["cpu"],
+    PROCESSOR_BACKENDS,
   );
 
   // A new install script must be read before it is listed here, as it could download by another program.
@@ -79,6 +84,6 @@ export async function checkGitInstall() {
   // The clone takes what the checkout has already built from the same sources.
   const env = { TURBO_CACHE_DIR: join(root, ".turbo/cache"), VULKAN_SDK: prefix };
   await run(["npm", "install", "--prefer-offline", `git+${pathToFileURL(root).href}`], project, env);
-  for (const device of ["cpu", "vulkan", "opencl", "webgpu"])
+  for (const device of [...PROCESSOR_BACKENDS, "vulkan", "opencl", "webgpu"])
     await multiply(project, ["--device", device], driverEnvironment());
 }

@@ -1,7 +1,7 @@
 import { cast, compile, createRuntime, gelu, layerNorm, listDevices, matmul } from "@samebit/core";
 import { matmulVariant, multiply, reshape, slice, softmax, topK, writeRows, zeros } from "@samebit/core";
 import type { Grant, Runtime, Tensor } from "@samebit/core";
-import * as nativePackage from "@samebit/cpu-native";
+import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { opencl } from "@samebit/opencl-ffi";
 import { vulkan } from "@samebit/vulkan-addon";
@@ -13,8 +13,6 @@ import type { RowOperation, Sample, Setup, Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
 import { encode } from "./samebit-encoder.js";
 import { PROGRAMS } from "./samebit-programs.js";
-
-const { native } = nativePackage as { native?: typeof cpu };
 
 interface Work {
   /** The result, then the indices of its values if it gives only some. */
@@ -145,7 +143,7 @@ async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job>
 }
 
 export async function open(setup: Setup): Promise<Library> {
-  const backends = [vulkan(), opencl(), webgpu(), ...(native ? [native()] : []), cpu()].filter(
+  const backends = [vulkan(), opencl(), webgpu(), native(), cpu()].filter(
     ({ name }) => name === setup.backend,
   );
   const listStartMs = performance.now();
