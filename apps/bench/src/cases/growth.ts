@@ -90,10 +90,14 @@ function growth(name: string, title: string, [usual, tenfold]: [Task, Task], sub
 const softmax = (m: number): Task => ({ kind: "softmax", m, n: 4096 });
 const search = (m: number): Task => ({ kind: "search", m, k: 384 });
 
+/** It has enough tokens for its weights to be packed. */
+const PACKED_ENCODER: Task = { kind: "encoder", layers: 12, width: 768, heads: 12, batch: 1, tokens: 32 };
+
 export const memoryCases: readonly Case[] = [
   ...[native, cpu].flatMap((subject) => [
     memory("square", "3072³", square(3072), subject),
     memory("deep", "64×64×1,000,000", { kind: "product", m: 64, n: 64, k: 1_000_000 }, subject),
+    memory("encoder", "a 12×768 encoder on 32 tokens", PACKED_ENCODER, { ...subject, calls: "compiled" }),
   ]),
   memory("weights", "32×8192×8192", { kind: "product", m: 32, n: 8192, k: 8192 }, native),
   memory("6-gib", "6 GiB: 131,072 products of 64³", { ...square(64), batch: 2 ** 17 }, native),

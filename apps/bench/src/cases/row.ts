@@ -39,6 +39,8 @@ export function bytesOf(task: Task): number {
     case "copy":
       return 8 * task.m * task.n;
     case "encoder":
+      // Its matrices of weights.
+      return 4 * 12 * task.layers * task.width ** 2;
     case "program":
       return NaN;
   }
