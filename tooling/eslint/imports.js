@@ -44,7 +44,7 @@ export const packages = [
     folder: "packages/core",
     allowed: [...contract, "lowering", "generators", "policy", "disk-cache"],
     order: [
-      ["errors.ts", "platform.ts", "stack.ts", "debug.ts", "host.ts"],
+      ["errors.ts", "platform.ts", "reachable.ts", "stack.ts", "debug.ts", "host.ts"],
       "graph/",
       "schedule/",
       "memory/",

@@ -69,6 +69,18 @@ describe("arguments and results", () => {
     expect([f.traces, ...(await Promise.all(results.map(valuesOf))).flat()]).toEqual([3, 1, 1, 2, 6]);
   });
 
+  test("a value that moves from one field to the next is a change", async () => {
+    const runtime = await compiled.open();
+    const queues = new (class {
+      first = [7];
+      second = [];
+    })();
+    const f = compile(({ first }) => floats(runtime, first.length));
+    const before = f(queues);
+    queues.second.push(queues.first.pop());
+    expect([await valuesOf(before), await valuesOf(f(queues))]).toEqual([[1], [0]]);
+  });
+
   test("an object whose tensor is replaced leaves no trace that holds the old one", async () => {
     const runtime = await compiled.open();
     const model = new (class {

@@ -3,6 +3,7 @@
 // Browsers cannot follow an `await`, so there a tensor made after one joins the scope of the tensors that it was
 // computed from.
 
+import { isContainer, reachable } from "../reachable.js";
 import { followsPromises, ScopeContext } from "./scope-context.js";
 
 export interface Scoped {
@@ -37,20 +38,6 @@ function nearestOpen(from: Scope | undefined, owner?: Scopes): Scope | undefined
 
 function encloses(outer: Scope, inner: Scope | undefined): boolean {
   return inner !== undefined && (inner === outer || encloses(outer, inner.parent));
-}
-
-function visitReturned(returned: unknown, visit: (value: object) => boolean): void {
-  const found = new Set<object>();
-  const find = (value: unknown): void => {
-    if (typeof value === "object" && value !== null && !ArrayBuffer.isView(value)) found.add(value);
-  };
-  find(returned);
-  // A set's iterator also reaches what is added on the way.
-  for (const value of found) {
-    if (!visit(value)) continue;
-    const parts: unknown[] = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
-    parts.forEach(find);
-  }
 }
 
 /** A promise from another realm or a library fails `instanceof`. */
@@ -103,11 +90,10 @@ export class Scopes {
 
   #close(scope: Scope, returned: unknown, memberOf: MemberOf): void {
     this.#end(scope);
-    visitReturned(returned, (value) => {
-      const member = memberOf(value);
+    for (const value of reachable([returned], (value) => memberOf(value) !== undefined)) {
+      const member = isContainer(value) ? memberOf(value) : undefined;
       if (member?.scope === scope) member.moveTo(nearestOpen(scope, this));
-      return !member;
-    });
+    }
     for (const member of scope.members) member.release();
   }
 }

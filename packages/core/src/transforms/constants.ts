@@ -1,11 +1,8 @@
 // A trace holds for the constants that it was made with. A program may change an object or refill an array between
 // calls, so those are compared by what they hold too.
 
+import { isBytes, reachable, type Bytes } from "../reachable.js";
 import { isTensor } from "../tensor/tensor.js";
-
-type Bytes = ArrayBufferView | ArrayBuffer;
-
-const isBytes = (value: unknown): value is Bytes => ArrayBuffer.isView(value) || value instanceof ArrayBuffer;
 
 /** As words where it can be, which are four times as fast to compare. */
 function elementsOf(value: Bytes): Int32Array | Uint8Array {
@@ -39,24 +36,7 @@ export function unshared(value: unknown): unknown {
   return isBytes(value) ? structuredClone(value) : value;
 }
 
-export const hasParts = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !isTensor(value) && !isBytes(value);
-
-/** The values, and then all that can be reached from them through maps, sets and enumerable properties. */
-export function withParts(values: readonly unknown[]): readonly unknown[] {
-  if (!values.some(hasParts)) return values;
-  const all = [...values];
-  const seen = new Set<object>();
-  // An array's iterator also reaches what is added on the way.
-  for (const value of all) {
-    if (!hasParts(value) || seen.has(value)) continue;
-    seen.add(value);
-    const entries: Iterable<[unknown, unknown]> =
-      value instanceof Map || value instanceof Set ? value.entries() : Object.entries(value);
-    for (const [key, part] of entries) all.push(key, part);
-  }
-  return all;
-}
+export const withParts = (values: readonly unknown[]): readonly unknown[] => reachable(values, isTensor);
 
 /** Gives a test of whether other values, with their parts, are as these are now. */
 export function matcherOf(values: readonly unknown[]): (others: readonly unknown[]) => boolean {

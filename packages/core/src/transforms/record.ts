@@ -7,9 +7,10 @@ import type { Graph, GraphBuffer, Node } from "../graph/graph.js";
 import { sizeBytesOf } from "../graph/layout.js";
 import { isThenable } from "../memory/scope.js";
 import { Storage } from "../memory/storage.js";
+import { isContainer } from "../reachable.js";
 import { isTensor, Tensor, type Runtime } from "../tensor/tensor.js";
 import { Tracer } from "../tensor/tracer.js";
-import { hasParts, matcherOf, unshared, withParts } from "./constants.js";
+import { matcherOf, unshared, withParts } from "./constants.js";
 import { overwrittenBuffers, Trace, type Result, type TraceParts } from "./trace.js";
 import { flatten, unflatten, type Tree } from "./tree.js";
 
@@ -142,7 +143,7 @@ export function record(body: Traceable, { tokens, tensors }: Tree, copied: reado
     const matches = matcherOf(tokens);
     const given = {
       matches,
-      objects: tokens.filter(hasParts),
+      objects: tokens.filter(isContainer),
       heldByObjects: withParts(tokens).filter(isTensor),
     };
     return finish(tracer, given, standIns, callOnce(tracer, body, { tokens, tensors: standIns }, matches));
