@@ -24,7 +24,7 @@ export const packages = [
   {
     folder: "packages/kernel",
     allowed: [],
-    order: ["ir/", "source/", "builder/", "passes/", "serialise/", "*"],
+    order: ["ir/", "source/", "builder/", "passes/", "vectorise/", "serialise/", "*"],
     browser: true,
   },
   { folder: "packages/plugin-api", allowed: ["kernel", "env-registry", "compiler-options"], browser: true },

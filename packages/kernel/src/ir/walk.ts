@@ -23,6 +23,13 @@ export function someInstruction(block: Block, test: (instruction: Instruction) =
   return found;
 }
 
+/** The instruction that makes each value, nested ones included. A loop's index has none. */
+export function definitionsIn(block: Block): ReadonlyMap<Value, Instruction> {
+  const definitions = new Map<Value, Instruction>();
+  walk(block, (instruction) => "result" in instruction && definitions.set(instruction.result, instruction));
+  return definitions;
+}
+
 export function hasBarrier(block: Block): boolean {
   return someInstruction(block, ({ kind }) => kind === "barrier");
 }

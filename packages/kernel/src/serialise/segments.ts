@@ -5,16 +5,12 @@ import type { Block, Instruction, Kernel, Value, Variable } from "../ir/kernel.j
 import { isFloat } from "../ir/types.js";
 import { checkUniformity } from "../ir/uniformity.js";
 import { breaksOut, hasBarrier, inputsOf, walk } from "../ir/walk.js";
+import { dataFlow, type DataFlow } from "../ir/data-flow.js";
 
-export interface Segment {
+export interface Segment extends DataFlow {
   readonly kind: "segment";
   /** It starts by computing again the cheap values that it needs from earlier segments. */
   readonly instructions: Block;
-  /** The values and variables that it may read before it sets them. */
-  readonly needs: ReadonlySet<Value | Variable>;
-  /** Those that it may set, and those that it surely sets. The values of nested blocks are in neither. */
-  readonly maySet: ReadonlySet<Value | Variable>;
-  readonly sets: ReadonlySet<Value | Variable>;
 }
 
 export interface Schedule {
@@ -43,29 +39,6 @@ function isIndexArithmetic(instruction: Instruction): boolean {
   return !divides && result.type.lanes === 1 && !isFloat(result.type.scalar);
 }
 
-function segmentOf(instructions: Block): Segment {
-  const [needs, variables] = [new Set<Value>(), new Set<Variable>()];
-
-  /** Gives what the block surely sets. What a branch or loop sets is not counted after it. */
-  function scan(block: Block, outer: readonly ReadonlySet<Value>[]): Set<Value> {
-    const sets = new Set<Value>();
-    const known = [...outer, sets];
-    for (const instruction of block) {
-      const reads = instruction.kind === "get" ? [instruction.variable] : inputsOf(instruction);
-      for (const value of reads) if (!known.some((set) => set.has(value))) needs.add(value);
-      if (instruction.kind === "if")
-        for (const arm of [instruction.then, instruction.otherwise]) scan(arm, known);
-      else if (instruction.kind === "for") scan(instruction.body, [...known, new Set([instruction.index])]);
-      else if ("result" in instruction) sets.add(instruction.result);
-      else if (instruction.kind === "set") for (const set of [sets, variables]) set.add(instruction.variable);
-    }
-    return sets;
-  }
-
-  const sets = scan(instructions, []);
-  return { kind: "segment", instructions, needs, maySet: new Set([...sets, ...variables]), sets };
-}
-
 export function schedule(kernel: Kernel): Schedule {
   const divergent = checkUniformity(kernel);
   const stages = new Map<Block, (Segment | Instruction)[]>();
@@ -80,7 +53,7 @@ export function schedule(kernel: Kernel): Schedule {
   }
 
   function close(pending: Block): Segment {
-    const own = segmentOf(pending);
+    const own = dataFlow(pending);
     const recomputed = recipeFor([...own.needs]);
     const needs = new Set([...own.needs, ...recomputed.flatMap(inputsOf)].filter((one) => !recipes.has(one)));
     for (const instruction of pending) {
@@ -96,7 +69,7 @@ export function schedule(kernel: Kernel): Schedule {
       }
     }
     for (const item of own.maySet) setInSegments.add(item);
-    return { ...own, instructions: [...recomputed, ...pending], needs };
+    return { ...own, kind: "segment", instructions: [...recomputed, ...pending], needs };
   }
 
   function cut(block: Block): void {

@@ -1,0 +1,225 @@
+// The body of a parallel loop, for a vector of trips. Where the lanes mostly agree, as at the edge of an array, the vector
+// code has no mask, and a vector that disagrees runs lane by lane. Where data decides, branches and loops become masks.
+
+import type { Expr } from "../builder/expression.js";
+import type { VariableRef } from "../builder/places.js";
+import type { Block, Instruction, Value } from "../ir/kernel.js";
+import { breaksOut, inputsOf, someInstruction, walk } from "../ir/walk.js";
+import { eachLane, loadLanes, storeLanes } from "./accesses.js";
+import { isTotal, operateOnLanes } from "./arithmetic.js";
+import { Bounds } from "./bounds.js";
+import { runLaneByLane, type Slots } from "./lane-loop.js";
+import { all, any, type LaneValues, type Mask } from "./lanes.js";
+import { isUniform } from "./shapes.js";
+
+interface Context {
+  readonly mask: Mask;
+  /** The lanes that are still in the innermost loop, if they can leave it one by one. */
+  readonly looping?: VariableRef<"bool"> | undefined;
+}
+
+/** The scalar copies of a body's code may add up to this many times its size. Past that, masks serve. */
+const MAX_COPIES = 3;
+/** An arm of up to this many instructions costs less than testing whether any lane takes it. */
+const MAX_UNTESTED = 12;
+
+function sizeOf(block: Block): number {
+  let size = 0;
+  walk(block, () => size++);
+  return size;
+}
+
+export class VectorBody {
+  readonly #values: LaneValues;
+  readonly #slots: Slots;
+  readonly #bounds: Bounds;
+  readonly #body: Block;
+  /** In instructions. */
+  #roomForCopies: number;
+
+  constructor(values: LaneValues, slots: Slots, body: Block, definitions: ReadonlyMap<Value, Instruction>) {
+    this.#values = values;
+    this.#slots = slots;
+    this.#body = body;
+    this.#bounds = new Bounds(values, body, definitions);
+    this.#roomForCopies = MAX_COPIES * sizeOf(body);
+  }
+
+  emit(): void {
+    this.#block(this.#body, { mask: undefined });
+  }
+
+  /** In the body of a loop with `looping`, `isLoopBody` says that the block is the whole of it. */
+  #block(block: Block, outer: Context, isLoopBody = false): void {
+    const { k } = this.#values;
+    let context = outer;
+    for (const [at, instruction] of block.entries()) {
+      if (!context.mask && this.#testGuardsAhead(block, at)) return;
+      this.#instruction(instruction, context);
+      const { mask, looping } = context;
+      if (!mask || !looping || !breaksOut([instruction])) continue;
+      const remaining = isLoopBody ? looping.get() : mask.and(looping.get());
+      context = { mask: remaining, looping };
+      if (isLoopBody) k.if(any(remaining).not(), () => k.break());
+      else {
+        const rest = block.slice(at + 1);
+        if (rest.length > 0) this.#masked(rest, context);
+        return;
+      }
+    }
+  }
+
+  /** For a mask that may be empty. */
+  #masked(block: Block, context: Context): void {
+    const emit = (): void => this.#block(block, context);
+    if (!context.mask || this.#isHarmless(block)) emit();
+    else this.#values.k.if(any(context.mask), emit);
+  }
+
+  /** Whether the block is short, and may run with no lane active. */
+  #isHarmless(block: Block): boolean {
+    const needsLane = (one: Instruction): boolean =>
+      one.kind === "operation"
+        ? !isTotal(one, this.#bounds.constantOf)
+        : one.kind === "for" || "array" in one;
+    return sizeOf(block) <= MAX_UNTESTED && !someInstruction(block, needsLane);
+  }
+
+  /** Takes the room for a scalar copy of the block, if it can have one. */
+  #reserveCopy(block: Block): boolean {
+    const size = sizeOf(block);
+    if (size > this.#roomForCopies || breaksOut(block)) return false;
+    this.#roomForCopies -= size;
+    return true;
+  }
+
+  /** At a guard that is worth it, emits the rest of the block twice: without its guards, and lane by lane. */
+  #testGuardsAhead(block: Block, at: number): boolean {
+    const [{ k, shapes }, bounds] = [this.#values, this.#bounds];
+    const isWorthIt = bounds
+      .guardsIn(block.slice(at, at + 1))
+      .some(({ condition, loops }) => loops.size > 0 || !isUniform(shapes.of(condition)));
+    if (!isWorthIt) return false;
+    const rest = block.slice(at);
+    if (!this.#reserveCopy(rest)) return false;
+    const checks = bounds.guardsIn(rest);
+    k.if(
+      bounds.test(checks),
+      () => bounds.assuming(checks, () => this.#block(rest, { mask: undefined })),
+      () => runLaneByLane(this.#values, this.#slots, rest, undefined),
+    );
+    return true;
+  }
+
+  #instruction(instruction: Instruction, context: Context): void {
+    const values = this.#values;
+    const { rewriter, shapes } = values;
+    const { mask, looping } = context;
+    const range = shapes.ranges.get(instruction);
+    if ("result" in instruction) {
+      const held = range ? values.read(range) : this.#result(instruction, mask);
+      if (held) rewriter.define(instruction.result, held);
+      else rewriter.block([instruction]);
+      this.#bounds.markEmitted(instruction.result);
+    } else if (instruction.kind === "if") this.#branch(instruction, context);
+    else if (instruction.kind === "for") this.#loop(instruction, mask);
+    else if (instruction.kind === "set" && range) values.assign(instruction, range, mask);
+    else if (instruction.kind === "break" && mask && looping) looping.set(looping.get().and(mask.not()));
+    else if (instruction.kind === "store" && !inputsOf(instruction).every((one) => isUniform(shapes.of(one))))
+      storeLanes(values, this.#slots, instruction, mask);
+    else rewriter.block([instruction]);
+  }
+
+  /** Gives nothing where the instruction as it stands, on lane 0, gives the result. */
+  #result(instruction: Extract<Instruction, { result: Value }>, mask: Mask): Expr | undefined {
+    const [values, bounds] = [this.#values, this.#bounds];
+    const shape = values.shapes.of(instruction.result);
+    const chosen = bounds.resolve(instruction.result);
+    if (chosen !== instruction.result) return values.as(chosen, shape);
+    if (shape.kind === "exact") return undefined;
+    if (instruction.kind === "operation") return operateOnLanes(values, instruction, mask);
+    if (instruction.kind === "atomic") return eachLane(values, this.#slots, instruction, mask);
+    if (instruction.kind !== "load") return undefined;
+    return loadLanes(values, this.#slots, { ...instruction, index: bounds.resolve(instruction.index) }, mask);
+  }
+
+  #branch(branch: Instruction<"if">, context: Context): void {
+    const { k, rewriter, shapes } = this.#values;
+    const { condition, then, otherwise } = branch;
+    const { kind } = shapes.of(condition);
+    if (this.#bounds.isAssumed(condition) && !breaksOut(then)) this.#block(then, context);
+    else if (kind === "exact") {
+      k.if(
+        rewriter.expr<"bool">(condition),
+        () => this.#block(then, context),
+        () => this.#block(otherwise, context),
+      );
+    } else if (
+      kind === "likely" &&
+      !context.mask &&
+      !this.#isHarmless([branch]) &&
+      this.#reserveCopy([branch])
+    )
+      this.#coherentBranch(branch);
+    else {
+      const taken = this.#values.vector<"bool">(condition);
+      const { mask, looping } = context;
+      if (then.length > 0) this.#masked(then, { mask: taken.and(mask ?? true), looping });
+      if (otherwise.length > 0) this.#masked(otherwise, { mask: taken.not().and(mask ?? true), looping });
+    }
+  }
+
+  /** One test covers the condition and the guards of the first arm. */
+  #coherentBranch(branch: Instruction<"if">): void {
+    const [values, bounds] = [this.#values, this.#bounds];
+    const { k, rewriter, shapes } = values;
+    const { condition, then, otherwise } = branch;
+    const checks = bounds.guardsIn(then);
+    let passes = k.constant("bool", true);
+    for (const part of bounds.conjuncts(condition)) {
+      const check = bounds.check(part);
+      if (check) checks.push(check);
+      else
+        passes = passes.and(
+          isUniform(shapes.of(part)) ? rewriter.expr<"bool">(part) : all(values.vector(part)),
+        );
+    }
+    k.if(
+      passes.and(bounds.test(checks)),
+      () => bounds.assuming(checks, () => this.#block(then, { mask: undefined })),
+      () =>
+        k.if(
+          any(values.vector(condition)),
+          () => runLaneByLane(values, this.#slots, [branch], undefined),
+          () => this.#block(otherwise, { mask: undefined }),
+        ),
+    );
+  }
+
+  #loop(loop: Instruction<"for">, mask: Mask): void {
+    const values = this.#values;
+    const { k, rewriter, shapes } = values;
+    const { index, start, end, step, body } = loop;
+    const looping = shapes.divergentLoops.has(loop)
+      ? k.variable(mask ?? values.constant("bool", 1))
+      : undefined;
+    const emitBody = (held: Expr): void => {
+      rewriter.define(index, held);
+      this.#bounds.markEmitted(index);
+      this.#block(body, { mask: looping?.get() ?? mask, looping }, true);
+    };
+    if (!looping || inputsOf(loop).every((value) => isUniform(shapes.of(value)))) {
+      const bound = (value: Value): Expr<"u32"> => rewriter.expr(value);
+      k.for({ start: bound(start), end: bound(end), step: bound(step) }, emitBody);
+      return;
+    }
+    k.for(2 ** 32 - 1, (trip) => {
+      const shape = shapes.of(index);
+      const held = values.as(start, shape).add(values.as(step, shape).mul(trip));
+      const remaining = looping.get().and(values.expand(held, shape).lt(values.vector(end)));
+      looping.set(remaining);
+      k.if(any(remaining).not(), () => k.break());
+      emitBody(held);
+    });
+  }
+}

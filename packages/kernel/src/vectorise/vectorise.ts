@@ -1,0 +1,61 @@
+// Runs several trips of a parallel loop at once, one in each lane of a vector, as ISPC does. Every lane computes what its
+// trip did, so no bit changes.
+
+import type { Instruction, Kernel, Value } from "../ir/kernel.js";
+import type { Lanes } from "../ir/types.js";
+import { definitionsIn, inputsOf, someInstruction, walk } from "../ir/walk.js";
+import { rewrite } from "../passes/rewriter.js";
+import { VectorBody } from "./control.js";
+import { gainsFromVectors } from "./cost.js";
+import { Slots } from "./lane-loop.js";
+import { LaneValues } from "./lanes.js";
+import { findShapes, type Shapes } from "./shapes.js";
+
+const WIDTHS: readonly Lanes[] = [16, 8, 4];
+
+/** Code with vectors of its own keeps them as they are. */
+function hasVectors(instruction: Instruction): boolean {
+  const values = [...inputsOf(instruction), ...("result" in instruction ? [instruction.result] : [])];
+  return values.some(({ type }) => type.lanes > 1);
+}
+
+/**
+ * `parallel` holds the indices of loops that count up from 0 by 1, and have no break. Their trips must not depend on each
+ * other, and a variable that one leaves to later code must be the same after every trip.
+ */
+export function vectoriseLoops(kernel: Kernel, parallel: ReadonlySet<Value>, maxLanes: Lanes): Kernel {
+  const definitions = definitionsIn(kernel.body);
+  const constantOf = (value: Value): number | undefined => {
+    const definition = definitions.get(value);
+    return definition?.kind === "constant" ? definition.value : undefined;
+  };
+  const plans = new Map<Instruction, { lanes: Lanes; shapes: Shapes }>();
+  walk(kernel.body, (loop) => {
+    if (loop.kind !== "for" || !parallel.has(loop.index) || someInstruction(loop.body, hasVectors)) return;
+    const lanes = WIDTHS.find((width) => width <= Math.min(maxLanes, constantOf(loop.end) ?? Infinity));
+    const shapes = lanes && findShapes(loop, lanes, constantOf);
+    if (shapes && gainsFromVectors(loop.body, shapes, lanes)) plans.set(loop, { lanes, shapes });
+  });
+  if (plans.size === 0) return kernel;
+
+  return rewrite(kernel, (k) => {
+    const slots = new Slots(k.emitter, maxLanes);
+    return (loop, rewriter) => {
+      const plan = plans.get(loop);
+      if (!plan || loop.kind !== "for") return undefined;
+      const { lanes, shapes } = plan;
+      const end = rewriter.expr<"u32">(loop.end);
+      const whole = end.and(-lanes >>> 0);
+      k.for({ end: whole, step: lanes }, (first) => {
+        rewriter.define(loop.index, first);
+        new VectorBody(new LaneValues(rewriter, shapes, lanes), slots, loop.body, definitions).emit();
+      });
+      if (whole.value === end.value) return true;
+      k.for({ start: whole, end }, (index) => {
+        rewriter.define(loop.index, index);
+        rewriter.block(loop.body);
+      });
+      return true;
+    };
+  });
+}
