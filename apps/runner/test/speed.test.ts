@@ -10,7 +10,7 @@ test("bench gives each shape's time, rate, error and variant", async () => {
   );
   expect(status).toBe(0);
   const [product, vector, softmax] = JSON.parse(stdout).devices[0].results;
-  expect(product).toMatchObject({ unit: "GFLOP/s", variant: "registered-wasm-simd" });
+  expect(product).toMatchObject({ unit: "GFLOP/s", variant: expect.stringContaining("serial") });
   expect(product.rate * product.medianMs * 1e6).toBeCloseTo(2 * 33 * 20 * 600);
   expect([vector.unit, softmax.unit]).toEqual(["GB/s", "GB/s"]);
   for (const { error } of [product, vector, softmax]) expect(error > 0 && error < 1e-6).toBe(true);
@@ -18,7 +18,7 @@ test("bench gives each shape's time, rate, error and variant", async () => {
 
 test("bench prints what it measured though another device is absent", async () => {
   const { stdout, stderr, status } = await samebit("bench 8 --dtype bf16 --device cpu --device abacus");
-  expect(stdout).toMatch(/^8 .*GFLOP\/s +\d\.\de-3 +registered/m);
+  expect(stdout).toMatch(/^8 .*GFLOP\/s +\d\.\de-3 +register-serial/m);
   expect(stderr).toContain("abacus");
   expect(status).not.toBe(0);
 });

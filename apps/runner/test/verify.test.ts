@@ -89,9 +89,10 @@ describe("a difference", () => {
   test("is found in a kernel that drops its last term", async () => {
     const plugin = faultyPlugin(
       "short",
-      `({ registered: [real] }) => ({
-      registered: [{ ...real, accepts: () => true, compile: (problem, epilogue) => real.compile({ ...problem, k: problem.k - 1 }, epilogue) }],
-    })`,
+      `(device) => {
+      const { registered: [real], submit } = ownProduct(device);
+      return { submit, registered: [{ ...real, compile: (problem, epilogue) => real.compile({ ...problem, k: problem.k - 1 }, epilogue) }] };
+    }`,
     );
     const { status, stdout } = await samebit(
       `verify job.yaml --plugin ${plugin} --device cpu --device short`,

@@ -3,6 +3,7 @@
 import { cpu } from "@samebit/cpu-reference";
 import { rewrite } from "@samebit/kernel/internal";
 import { describe, expect, test } from "vitest";
+import { ownProduct } from "../../backends/cpu-reference/test/own-product.js";
 import { runConformance } from "../src/index.js";
 import { altered } from "./altered.js";
 import { fuzzAgainstInterpreter } from "./kit.js";
@@ -64,9 +65,22 @@ test("a backend that reorders submissions fails", async () => {
         }),
     };
   });
-  expect(Object.keys(await failures(reordering, /^contract\/(?!the registered)/))).toContain(
+  expect(Object.keys(await failures(reordering, /^contract\//))).toContain(
     "contract/submissions run in order while nobody waits",
   );
+});
+
+test("a registered product passes, unless it drops its last term", async () => {
+  const dropping = (terms) =>
+    altered(cpu(), (device) => {
+      const { registered, submit } = ownProduct(device);
+      const compile = (problem, epilogue) =>
+        registered[0].compile({ ...problem, k: problem.k - terms }, epilogue);
+      return { submit, registered: [{ ...registered[0], compile }] };
+    });
+  const name = "contract/the registered kernel loops multiplies f32";
+  expect(await failures(dropping(0), /registered kernel/)).toEqual({});
+  expect(Object.keys(await failures(dropping(1), /multiplies f32/))).toEqual([name]);
 });
 
 test("a backend that writes past a buffer fails, though every result is right", async () => {

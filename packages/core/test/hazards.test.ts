@@ -23,7 +23,6 @@ import {
 } from "../src/index.js";
 import { faulty } from "./faulty.js";
 
-/** With no registered kernels, so that products are the portable ones, which keep their packed panels. */
 async function open({ checking = false, limits = {}, capabilities = {}, environment = {} } = {}) {
   const { faults, plugin } = faulty(cpu({ checking }), (own) => ({
     ...own,
@@ -44,7 +43,7 @@ const outcomeOf = (tensor) =>
   );
 
 describe("kept panels", () => {
-  const SIZE = 96;
+  const SIZE = 192;
   const square = (runtime, value) => runtime.tensor(new Float32Array(SIZE * SIZE).fill(value), [SIZE, SIZE]);
 
   async function warm() {

@@ -31,6 +31,13 @@ export interface Capabilities extends KernelTarget {
    * processor is chosen only after the others, and a long first launch is reported as a wait for the compiler.
    */
   readonly slowCompiler?: boolean | undefined;
+  /**
+   * With `serialLanes`: how many vectors of sums a matrix product's innermost loop can keep in registers. When left
+   * out it is 24 for 16 lanes, 12 for 8, and otherwise 8.
+   */
+  readonly sumRegisters?: number | undefined;
+  /** Its `fma` is exact, but many times slower than a product and a sum. */
+  readonly emulatesFma?: boolean | undefined;
   /** Cores or multiprocessors, where known. */
   readonly computeUnits?: number | undefined;
   /**

@@ -11,7 +11,7 @@ import { switches } from "./switches.js";
 const limits: Capabilities["limits"] = {
   maxWorkgroupInvocations: 1024,
   maxWorkgroupSize: [1024, 1024, 64],
-  maxWorkgroupBytes: 65536,
+  maxWorkgroupBytes: 2 ** 20,
   maxGrid: [2 ** 31 - 1, 2 ** 31 - 1, 2 ** 31 - 1],
   maxBindings: 32,
   maxBindingBytes: HEAP_LIMIT_BYTES,
@@ -29,7 +29,6 @@ export async function compilingAdapter({ environment, log }: PluginContext): Pro
   const target = {
     sharedMemory: host.sharesMemory,
     fusedMultiplyAdd: await fusesMultiplyAdd(host),
-    keepsLoadOrder: host.keepsLoadOrder,
   };
   const pool = { threads, idleMs: poolIdleMs, log: (message: string) => log("detail", message) };
   return {
@@ -40,6 +39,9 @@ export async function compilingAdapter({ environment, log }: PluginContext): Pro
       driver: `${host.engine}, ${target.fusedMultiplyAdd ? "fused" : "emulated"} fma`,
       language: "wasm",
       serialLanes: 4,
+      // An emulated `fma` needs registers of its own.
+      sumRegisters: target.fusedMultiplyAdd ? host.sumRegisters : 8,
+      emulatesFma: !target.fusedMultiplyAdd,
       computeUnits: Math.max(1, threads),
       specifiedArithmetic: true,
       limits,

@@ -1,6 +1,6 @@
 // From an IR kernel to a pipeline: one WebAssembly module, whose items are the launch's workgroups.
 
-import type { Kernel } from "@samebit/kernel/ir";
+import { walk, type Kernel } from "@samebit/kernel/ir";
 import { costModel, DeviceError } from "@samebit/plugin-api";
 import type { BufferRange, CompileOptions } from "@samebit/plugin-api";
 import { compileKernel, parameterWords, type CompilerTarget } from "./compiler/index.js";
@@ -18,7 +18,19 @@ export interface Loader {
 const MAX_WORKGROUPS = 2 ** 31 - 1;
 const REGISTER_LANES = 4;
 
-export function addressOf({ buffer, offsetBytes }: BufferRange<Block>): number {
+/** How many times longer a kernel of multiply-adds takes where they are emulated. */
+const EMULATION_SLOWDOWN = 20;
+
+function usesFma({ body }: Kernel): boolean {
+  let found = false;
+  walk(
+    body,
+    (instruction) => (found ||= instruction.kind === "operation" && instruction.operation === "fma"),
+  );
+  return found;
+}
+
+function addressOf({ buffer, offsetBytes }: BufferRange<Block>): number {
   return buffer.address + offsetBytes;
 }
 
@@ -38,11 +50,11 @@ export async function compile(
   keep?.("wasm", bytes);
   const program = await loader.load(bytes);
   const cost = costModel(kernel, REGISTER_LANES);
-  const written = kernel.buffers.flatMap(({ writable }, binding) => (writable ? [binding] : []));
+  const slowdown = target.fusedMultiplyAdd || !usesFma(kernel) ? 1 : EMULATION_SLOWDOWN;
   return {
     statistics: { moduleBytes: bytes.length, scratchBytes },
     release: () => loader.unload(program),
-    plan({ buffers, scalars, grid }, job) {
+    stepOf({ buffers, scalars, grid }) {
       const items = grid[0] * grid[1] * grid[2];
       if (items > MAX_WORKGROUPS) {
         throw new DeviceError(
@@ -50,12 +62,8 @@ export async function compile(
           `A launch on the CPU has at most ${MAX_WORKGROUPS} workgroups, not ${items}`,
         );
       }
-      for (const binding of written) {
-        const range = buffers[binding];
-        if (range) job.writes(range.buffer);
-      }
       const parameters = parameterWords(grid, buffers.map(addressOf), scalars);
-      job.add({ program, parameters, scratchBytes, items, nanoseconds: cost(scalars, grid) });
+      return { program, parameters, scratchBytes, items, nanoseconds: cost(scalars, grid) * slowdown };
     },
   };
 }

@@ -5,10 +5,9 @@
 
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceError, DeviceQueue } from "@samebit/plugin-api";
-import type { CompileOptions, Device, DeviceOptions, Launch, RegisteredKernel } from "@samebit/plugin-api";
+import type { CompileOptions, Device, DeviceOptions, Launch } from "@samebit/plugin-api";
 import { compile, sourceOf, type Loader } from "./compile.js";
 import type { CompilerTarget } from "./compiler/index.js";
-import { registeredMatmul } from "./matmul/registered.js";
 import { SlicingRunner } from "./runtime/calling-thread.js";
 import { collect } from "./runtime/collector.js";
 import { wasm } from "./runtime/engine.js";
@@ -30,7 +29,6 @@ function unloaded(): never {
 }
 
 export class CpuDevice implements Device<Block, CpuPipeline> {
-  readonly registered: readonly RegisteredKernel<CpuPipeline>[];
   readonly #host: Host;
   readonly #target: CompilerTarget;
   readonly #timestamps: boolean;
@@ -66,7 +64,6 @@ export class CpuDevice implements Device<Block, CpuPipeline> {
     this.#planner = new Planner(heap, threads);
     this.#runner = runner;
     this.#scheduler = new Scheduler({ host, heap, queue, runner });
-    this.registered = [registeredMatmul(target, threads, this.#loader)];
   }
 
   allocate(sizeBytes: number): Block {
@@ -74,13 +71,11 @@ export class CpuDevice implements Device<Block, CpuPipeline> {
   }
 
   free(buffer: Block): void {
-    this.#planner.cache.invalidate(buffer);
     this.#heap.free(buffer);
   }
 
   write(buffer: Block, offsetBytes: number, bytes: Uint8Array): void {
     this.#queue.assertUsable();
-    this.#planner.cache.invalidate(buffer);
     this.#scheduler.write(buffer.address + offsetBytes, bytes);
   }
 
@@ -98,12 +93,9 @@ export class CpuDevice implements Device<Block, CpuPipeline> {
   }
 
   async submit(launches: readonly Launch<Block, CpuPipeline>[]): Promise<readonly number[] | undefined> {
-    const job = this.#withMemory((scarce) => this.#planner.plan(launches, !scarce));
+    const job = this.#withMemory(() => this.#planner.plan(launches));
     const times = await this.#scheduler.run(job, launches, this.#timestamps);
-    if (!this.#timestamps) return undefined;
-    return job.launchEnds.map((end, at) =>
-      times.slice(job.launchEnds[at - 1] ?? 0, end).reduce((sum, time) => sum + time, 0),
-    );
+    return this.#timestamps ? times : undefined;
   }
 
   close(): Promise<void> {
@@ -117,13 +109,12 @@ export class CpuDevice implements Device<Block, CpuPipeline> {
     });
   }
 
-  /** Runs `work`. If the heap is full, it drops the caches and runs it again, and then moves blocks together. */
-  #withMemory<T>(work: (scarce: boolean) => T): T {
+  /** Runs `work`. If the heap is full, it frees the jobs' block and runs it again, and then moves blocks together. */
+  #withMemory<T>(work: () => T): T {
     this.#queue.assertUsable();
-    this.#planner.cache.collect();
     for (let attempt = 1; ; attempt++) {
       try {
-        return work(attempt > 1);
+        return work();
       } catch (error) {
         if (!(error instanceof HeapFullError)) throw error;
         if (attempt === 1) this.#planner.trim();

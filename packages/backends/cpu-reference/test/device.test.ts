@@ -5,7 +5,7 @@ import { cpu } from "../src/index.js";
 import { currentHost } from "../src/runtime/host.js";
 import { deviceOn, download, launchOf, upload } from "./devices.js";
 import { churn, churned, endless, mirror, poke } from "./kernels.js";
-import { differences, operandsOf, oracle, problemOf } from "./products.js";
+import { differences, operandsOf, oracle, problemOf, productLaunch } from "./products.js";
 
 const STRICT = { math: "strict" };
 const LONG = 1_000_000;
@@ -203,22 +203,12 @@ describe("memory", () => {
     device.allocate(3.5 * 2 ** 30);
     await churnOnce(device, 1);
     await churnOnce(device, LONG);
-    for (const [shape, order] of [
-      [[70, 90, 2100], "nt"],
-      [[1, 3000, 600], "nn"],
-      [[1, 3000, 600], "nt"],
-    ]) {
-      const problem = problemOf("f32", shape, order);
-      const operands = operandsOf(problem);
-      const buffers = [...operands, new Float32Array(problem.m * problem.n)].map((each) =>
-        upload(device, each),
-      );
-      expect(buffers[0].buffer.address).toBeGreaterThan(2 ** 31);
-      await device.submit([launchOf(await device.registered[0].compile(problem), buffers)]);
-      expect(differences(await download(device, buffers[2], Float32Array), oracle(problem, operands))).toBe(
-        0,
-      );
-    }
+    const problem = problemOf(20, 30, 600);
+    const launch = await productLaunch(device, problem);
+    expect(launch.buffers[0].buffer.address).toBeGreaterThan(2 ** 31);
+    await device.submit([launch]);
+    const result = await download(device, launch.buffers[2], Float32Array);
+    expect(differences(result, oracle(problem, operandsOf(problem)))).toBe(0);
   });
 
   test("running out is a typed error, and the device carries on", async () => {
@@ -231,19 +221,6 @@ describe("memory", () => {
     device.free(first);
     expect(corpus().address).toBe(first.address);
     expect(corpus).toThrow(failsWith("out-of-memory"));
-  });
-
-  test("kept panels give way to the program's own buffers", async () => {
-    const device = await open();
-    const [size, problem] = [2 ** 26, problemOf("f32", [8, 4096, 4096])];
-    const buffers = [2 ** 17, size, 2 ** 17].map((sizeBytes) => ({
-      buffer: device.allocate(sizeBytes),
-      offsetBytes: 0,
-    }));
-    const launch = launchOf(await device.registered[0].compile(problem), buffers);
-    for (let round = 0; round < 2; round++) await device.submit([launch]);
-    device.allocate(2 ** 32 - 2.5 * size);
-    expect(() => device.allocate(size)).not.toThrow();
   });
 });
 

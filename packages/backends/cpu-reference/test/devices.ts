@@ -7,11 +7,10 @@ export async function deviceOn({
   threads = 2,
   sharedMemory = true,
   fused = true,
-  keepsLoadOrder = false,
   host = currentHost(),
   ...options
 } = {}) {
-  const target = { sharedMemory, keepsLoadOrder, fusedMultiplyAdd: fused && (await fusesMultiplyAdd(host)) };
+  const target = { sharedMemory, fusedMultiplyAdd: fused && (await fusesMultiplyAdd(host)) };
   return new CpuDevice({ host, target, pool: { threads, idleMs: 1000, log() {} } }, options);
 }
 

@@ -10,7 +10,7 @@ import { build, preview } from "vite";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { operandsOf, oracle, problemOf } from "./products.js";
 
-const problem = problemOf("f32", [100, 120, 600]);
+const problem = problemOf(50, 60, 600);
 const operands = operandsOf(problem);
 const input = [problem, operands.map((values) => [...values])];
 const c = [...oracle(problem, operands)];

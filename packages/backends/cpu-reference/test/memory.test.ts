@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { deviceOn, download, launchOf, upload } from "./devices.js";
 import { churn, churned, endless } from "./kernels.js";
-import { differences, operandsOf, oracle, problemOf } from "./products.js";
+import { differences, operandsOf, oracle, problemOf, productLaunch } from "./products.js";
 
 const STRICT = { math: "strict" };
 const MIB = 2 ** 20;
@@ -36,7 +36,7 @@ describe.each(["0", "2"])("with SAMEBIT_THREADS=%s", (threads) => {
 });
 
 describe("a block that fits beside those in use can be allocated", () => {
-  test("after 2,000 MiB were freed below code, panels and buffers that queued work uses", async () => {
+  test("after 2,000 MiB were freed below code and buffers that queued work uses", async () => {
     const device = await open();
     const large = device.allocate(2000 * MIB);
     // Growth leaves no room to spare, so all else lies above the large block.
@@ -45,10 +45,8 @@ describe("a block that fits beside those in use can be allocated", () => {
       device,
       new Uint32Array(5 * MIB).map((_, at) => at),
     );
-    const problem = problemOf("f32", [8, 300, 100]);
-    const operands = operandsOf(problem);
-    const buffers = [...operands, new Float32Array(8 * 300)].map((each) => upload(device, each));
-    const product = launchOf(await device.registered[0].compile(problem), buffers);
+    const problem = problemOf(8, 300, 100);
+    const product = await productLaunch(device, problem);
     const work = [launchOf(pipeline, [x], [LONG]), product, product];
     void device.submit(work);
     void device.submit(work);
@@ -61,7 +59,8 @@ describe("a block that fits beside those in use can be allocated", () => {
     void device.submit(work);
     const expected = new Uint32Array(5 * MIB).map((_, at) => at || churned(0, 3 * LONG));
     expect(differences(await download(device, x), expected)).toBe(0);
-    expect(differences(await download(device, buffers[2], Float32Array), oracle(problem, operands))).toBe(0);
+    const result = await download(device, product.buffers[2], Float32Array);
+    expect(differences(result, oracle(problem, operandsOf(problem)))).toBe(0);
   });
 
   test("but nothing moves for one that does not", async () => {

@@ -3,6 +3,7 @@
 
 import { cpu } from "@samebit/cpu-reference";
 import { createEnvironment } from "@samebit/env-registry";
+import { productKernel } from "./own-product.js";
 
 export async function multiply(problem, operands) {
   const logs = [];
@@ -16,9 +17,9 @@ export async function multiply(problem, operands) {
     device.write(buffer, 0, new Uint8Array(Float32Array.from(values).buffer));
     return { buffer, offsetBytes: 0, sizeBytes: buffer.sizeBytes };
   });
-  const pipeline = await device.registered[0].compile(problem);
+  const pipeline = await device.compile(productKernel(problem), { math: "strict" });
   for (let round = 0; round < 3; round++) {
-    await device.submit([{ pipeline, buffers, scalars: new Uint32Array(), grid: [1, 1, 1] }]);
+    await device.submit([{ pipeline, buffers, scalars: new Uint32Array(), grid: [problem.n, problem.m, 1] }]);
   }
   await device.read(buffers[2].buffer, 0, new Uint8Array(c.buffer));
   return { c: [...c], threaded: logs.length > 0 };

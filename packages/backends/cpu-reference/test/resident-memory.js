@@ -3,6 +3,7 @@
 import { cpu } from "@samebit/cpu-reference";
 import { createEnvironment } from "@samebit/env-registry";
 import { setTimeout } from "node:timers/promises";
+import { productKernel } from "./own-product.js";
 
 const MIB = 2 ** 20;
 const [name, threads] = process.argv.slice(2);
@@ -16,14 +17,14 @@ const growthMiB = () => (process.memoryUsage.rss() - start) / MIB;
 async function open() {
   const device = await adapters[0].open({});
   const layout = { offset: 0, batchStride: 0, rowStride: 1024, columnStride: 1 };
-  const problem = { type: "f32", batches: 1, m: 2, n: 1024, k: 1024, a: layout, b: layout };
-  const pipeline = await device.registered[0].compile(problem);
+  const problem = { type: "f32", batches: 1, m: 1, n: 1024, k: 1024, a: layout, b: layout };
+  const pipeline = await device.compile(productKernel(problem), { math: "strict" });
   const buffers = [8192, bytes.length, 8192].map((sizeBytes) => ({
     buffer: device.allocate(sizeBytes),
     offsetBytes: 0,
     sizeBytes,
   }));
-  return { device, launch: { pipeline, buffers, scalars: new Uint32Array(), grid: [1, 1, 1] } };
+  return { device, launch: { pipeline, buffers, scalars: new Uint32Array(), grid: [1024, 1, 1] } };
 }
 
 const programs = {

@@ -1,6 +1,6 @@
 // Decides how a kernel reads an operand whose arrays have been bound.
 
-import { isNarrow, type Lanes } from "@samebit/kernel/ir";
+import type { Lanes } from "@samebit/kernel/ir";
 import type { Access } from "./kernels/operand.js";
 import { knownStride } from "./kernels/parameters.js";
 import { groupWidth } from "./kernels/register-block.js";
@@ -29,11 +29,6 @@ export function tilesBy(
   return (
     along(strides, axis) === 1 && [offset, along(sizes, axis), ...others].every((size) => size % lanes === 0)
   );
-}
-
-/** A is worth packing only where the serial step can neither stream its rows nor compute them by vectors. */
-export function needsPanels(a: Operand): boolean {
-  return (isNarrow(a.type) && !a.prologue) || !runsAlongK(mainArray(a), ROWS);
 }
 
 /** `isVector` tells whether an array can be loaded by vectors along their axis. */

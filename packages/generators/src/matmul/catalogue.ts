@@ -1,13 +1,12 @@
 // The exact variants worth trying on each kind of device, best guess first. Legality is checked afterwards.
 
-import { type Lanes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities } from "@samebit/plugin-api";
 import type { Target } from "../plan.js";
 import { byEstimate, computeUnitsOf, isGpu, lineOfInvocations, splitOnGpu, splitUntil } from "./cost.js";
-import { SWEEP_SUMS } from "./kernels/sweep.js";
 import { emulatesFma } from "./legality.js";
 import { isBatchOfRows, productType, type MatmulShapeClass } from "./problem.js";
-import type { DirectVariant, GeneratedVariant, SerialVariant, Size2, StagedVariant } from "./variant.js";
+import { serialVariants } from "./serial-variants.js";
+import type { DirectVariant, GeneratedVariant, Size2, StagedVariant } from "./variant.js";
 
 const direct = (tile: Size2, block: Size2, depth: number): DirectVariant => ({
   step: "direct",
@@ -126,51 +125,6 @@ const COMPACT_TILES: readonly GeneratedVariant[] = [
   staged([16, 16], [2, 2], 8, ROLLED),
 ];
 
-/** Rows and vectors that fill the 32 vector registers of AVX-512, or the 16 of narrower machines. */
-// prettier-ignore
-function serialBlocks({ m, n }: MatmulShapeClass, wordLanes: Lanes): Size2[] {
-  if (wordLanes < 16) return wordLanes === 8 ? [[6, 2], [4, 3]] : [[4, 2], [3, 3]];
-  // 6 × 4 loads least for its arithmetic, and is a quarter faster. In a small result too much of it overhangs.
-  return m >= 256 && n >= 64 ? [[6, 4], [8, 3], [8, 2]] : [[8, 2], [8, 3], [6, 4]];
-}
-
-function serialVariants(shape: MatmulShapeClass, wordLanes: Lanes, isCompact: boolean): SerialVariant[] {
-  const words = shape.type === "f64" ? 2 : 1;
-  const lanes = Math.max(1, wordLanes / words) as Lanes;
-  const serial = (
-    reads: SerialVariant["reads"],
-    [rows, vectors]: Size2,
-    tile: Size2,
-    depth = 1,
-    width = lanes,
-  ): SerialVariant => {
-    const block: Size2 = [rows, vectors * width];
-    const whole = (axis: 0 | 1): number => Math.ceil(tile[axis] / block[axis]) * block[axis];
-    return { ...direct([whole(0), whole(1)], block, depth), step: "serial", lanes: width, reads };
-  };
-  if (isCompact) return [serial(shape.transposeB ? "packed" : "blocks", [1, 1], [16, 64])];
-
-  const few = shape.m === 1 ? 1 : 4;
-  // A transposed B is turned in registers, a square at a time, and a large square does not fit them. With a
-  // tile of one block, each of its columns is one unbroken run of memory.
-  const turning = (block: Size2, most: Lanes): SerialVariant =>
-    serial("blocks", block, [1, 1], 1, Math.min(lanes, most) as Lanes);
-  // With four lanes, arithmetic limits a sweep before memory does, so two rows are not padded to four.
-  const swept = wordLanes === 4 && shape.m === 2 ? 2 : few;
-  const inPlace = shape.transposeB
-    ? [few === 1 ? turning([1, 2], 8) : turning([few, 1], 4), turning([few, 1], 16)]
-    : [serial("sweep", [swept, 1], [swept, SWEEP_SUMS / swept], 4), serial("blocks", [few, 2], [few, 256])];
-  if (shape.m <= 4) return [...inPlace, serial("packed", [few, 2], [few, 256])];
-
-  // With four lanes, the loads of two steps no longer fit the registers.
-  const depth = wordLanes > 4 ? 2 : 1;
-  // A chunk of 128 columns is 256 KiB, which leaves room in any second cache.
-  const packed = [128, 256].flatMap((columns) =>
-    serialBlocks(shape, wordLanes).map((block) => serial("packed", block, [256, columns / words], depth)),
-  );
-  return [...(shape.n <= lanes ? [serial("packed", [8, 1], [256, lanes], 2)] : []), ...packed, ...inPlace];
-}
-
 export interface Catalogue {
   readonly suited: readonly GeneratedVariant[];
   /** Those that only a switch asks for. */
@@ -192,7 +146,7 @@ export function exactVariants(shape: MatmulShapeClass, target: Target): Catalogu
 
   const { serialLanes } = capabilities;
   if (serialLanes && arithmetic.maxLoopIterations === undefined) {
-    const serial = serialVariants(shape, serialLanes, isCompact);
+    const serial = serialVariants(shape, target, serialLanes);
     const wanted = computeUnitsOf(capabilities);
     const isLong = shape.k >= 16 * MATMUL_CHUNK_LENGTH && shape.m * shape.n <= 1024;
     const split = isLong ? serial.slice(0, 1).flatMap((variant) => splitUntil(wanted, variant, shape)) : [];

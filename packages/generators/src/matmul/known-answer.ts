@@ -6,7 +6,15 @@
 // epilogue. A wrong one is left with two different errors.
 
 import { fit } from "@samebit/kernel/internal";
-import { computeType, isFloat, narrowBf16, narrowF16, widenBf16, widenF16 } from "@samebit/kernel/ir";
+import {
+  computeType,
+  elementBytes,
+  isFloat,
+  narrowBf16,
+  narrowF16,
+  widenBf16,
+  widenF16,
+} from "@samebit/kernel/ir";
 import type { ElementType } from "@samebit/kernel/ir";
 import { argumentWords, type ElementProgram } from "../elementwise/program.js";
 import { range } from "../lists.js";
@@ -92,7 +100,7 @@ export function knownAnswer(
     const arrays = access.arrays.map(({ type: element }) => ({
       ...array(element, name === "a" ? [outer, 0, inner] : [0, outer, inner]),
       panel,
-      sizeBytes: panel && length * (type === "f64" ? 8 : 4),
+      sizeBytes: panel && Math.ceil((length * elementBytes[element]) / 16) * 16,
     }));
     const fill = (lines: readonly Float64Array[]): Run =>
       arrays.map(({ slot, type: element }, place) => {

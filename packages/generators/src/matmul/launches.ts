@@ -19,7 +19,9 @@ import { knownAnswer } from "./known-answer.js";
 import type { Move, Pass } from "./pass.js";
 import { along, COLUMNS, extents, INNER, mapOperand, productType, ROWS } from "./problem.js";
 import type { Box, Operand, Strided } from "./problem.js";
-import type { GeneratedVariant, SerialVariant, Size2 } from "./variant.js";
+import { stagingOf } from "./serial-memory.js";
+import { serialTile } from "./serial-tiles.js";
+import type { GeneratedVariant } from "./variant.js";
 
 /** An array whose offset counts from the start of its binding. */
 interface Bound extends Strided {
@@ -97,18 +99,6 @@ function parametersOf(
   return { buffers, scalars, takesArguments: words, epilogue: { program, inPlace, columnStrides } };
 }
 
-/** Shrinks the tile, by whole blocks, until every core has several. */
-function serialTile({ tile, block }: SerialVariant, box: Box, capabilities: Capabilities): Size2 {
-  const { batches, m, n } = extents(box);
-  const cores = capabilities.computeUnits ?? 4;
-  const even = (size: number, axis: 0 | 1, parts: number): number => {
-    const count = Math.max(Math.ceil(size / tile[axis]), Math.ceil(parts));
-    return Math.ceil(size / count / block[axis]) * block[axis];
-  };
-  const rows = even(m, 0, (4 * cores) / (batches * Math.ceil(n / tile[1])));
-  return [rows, even(n, 1, cores / (batches * Math.ceil(m / rows)))];
-}
-
 /** With `planes`, each chunk's sum goes to its own plane, for `combineStep` to add. */
 export function gemmStep(
   pass: Pass,
@@ -133,8 +123,9 @@ export function gemmStep(
 
   const chunks = Math.max(1, Math.ceil(k / MATMUL_CHUNK_LENGTH));
   const partitions = planes ? Math.min(variant.splits, chunks) : 1;
-  const [tileRows, tileColumns] =
-    variant.step === "serial" ? serialTile(variant, box, capabilities) : variant.tile;
+  const serial = variant.step === "serial" ? variant : undefined;
+  const staging = serial && stagingOf(serial, box, capabilities);
+  const [tileRows, tileColumns] = staging ? serialTile(serial, staging, box, capabilities) : variant.tile;
   const schedule = scheduleScalars({
     tileRows,
     tileColumns,
@@ -158,6 +149,7 @@ export function gemmStep(
       storesVectors && variant.vectorLoads && variant.block[1] > 1 && tilesBy(4, bound(sums), sizes, COLUMNS)
         ? 4
         : 1,
+    staging,
     epilogue,
     guarded: pass.subnormals === "guarded",
     repairs: pass.scans !== undefined,

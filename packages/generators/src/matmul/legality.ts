@@ -4,18 +4,15 @@ import { elementBytes, isFloat, type ElementType } from "@samebit/kernel/ir";
 import { splitsFma } from "@samebit/lowering";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import type { Target } from "../plan.js";
-import { serialScratchLength } from "./kernels/serial.js";
 import { stagedBytes } from "./kernels/staged.js";
-import { SWEEP_SUMS } from "./kernels/sweep.js";
 import { unitsBytes } from "./kernels/units.js";
 import { powerOfTwoAbove, productType } from "./problem.js";
+import { PADDING_BYTES, serialBytes, SWEEP_SUMS } from "./serial-memory.js";
 import { invocationsOf, type GeneratedVariant } from "./variant.js";
 
 /** Of accumulators, and of prefetched elements, in one invocation. No GPU has more registers. */
 const REGISTERS = 256;
 const SERIAL_VECTORS = 32;
-/** Each workgroup array is padded to 16 bytes, and a kernel has up to four. */
-const PADDING_BYTES = 64;
 
 /** An emulated `fma` is about 150 instructions, and SwiftShader crashes on a kernel of about 12,000. */
 const EMULATED_FMAS = 32;
@@ -41,10 +38,8 @@ export function sharedBytes(variant: GeneratedVariant, type: ElementType): numbe
       return 0;
     case "staged":
       return stagedBytes(variant, type) + PADDING_BYTES;
-    case "serial": {
-      const length = variant.reads === "sweep" ? SWEEP_SUMS : serialScratchLength(variant);
-      return length * elementBytes[productType(type)] + PADDING_BYTES;
-    }
+    case "serial":
+      return serialBytes(variant, type);
     case "units":
       return unitsBytes(variant);
   }

@@ -3,7 +3,6 @@
 import { elementBytes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
-import { needsPanels } from "./access.js";
 import { defaultCandidate } from "./candidates.js";
 import { combineStep, copyStep, gemmStep, outputsOf, packStep, registeredSteps } from "./launches.js";
 import type { Move, Pass } from "./pass.js";
@@ -15,7 +14,7 @@ import {
   needsCopy,
   workspaceArray,
 } from "./pieces.js";
-import { along, boxOf, COLUMNS, cutBox, extents, INNER, productType, ROWS } from "./problem.js";
+import { along, boxOf, COLUMNS, cutBox, extents, INNER, ROWS } from "./problem.js";
 import {
   argumentPlaces,
   isBatchOfRows,
@@ -28,12 +27,12 @@ import {
   variesAlong,
 } from "./problem.js";
 import type { Box, MatmulRequest, Operand, Strided } from "./problem.js";
-import { dependsOnOneArray } from "./prologue-cost.js";
+import { dependsOnOneArray, packsInput } from "./prologue-cost.js";
 import { variantWithPrologues } from "./prologues.js";
 import { scanSteps } from "./scan-steps.js";
 import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
 import { unpacking } from "./unpack.js";
-import { variantName, type MatmulCandidate, type Variant } from "./variant.js";
+import { panelOf, variantName, type MatmulCandidate, type Variant } from "./variant.js";
 
 const MIB = 2 ** 20;
 /** All workspaces together may take this, and half as much again as the operands and the result. */
@@ -50,7 +49,7 @@ const SIDES = [
   { name: "b", outer: COLUMNS },
 ] as const;
 type Side = (typeof SIDES)[number];
-type Role = "sums" | "planes" | `${Side["name"]}-${"copy" | "panels" | "keys"}`;
+type Role = "sums" | "planes" | "b-panels" | `${Side["name"]}-${"copy" | "keys"}`;
 
 /** The steps that fill a workspace from one part of an operand. */
 interface Filling {
@@ -114,7 +113,6 @@ class Planner {
       planes: splits && k > (isBatchOfRows(extents(whole)) ? 0 : MATMUL_CHUNK_LENGTH),
       "a-copy": needsCopy(whole.a, whole, capabilities),
       "b-copy": needsCopy(whole.b, whole, capabilities),
-      "a-panels": packs && needsPanels(whole.a),
       "b-panels": packs,
       "a-keys": this.#subnormals === "repaired",
       "b-keys": this.#subnormals === "repaired",
@@ -148,7 +146,7 @@ class Planner {
       // A total that a pass carries on may be spoiled, so the scans cover all of K, and so does the repair.
       const scans = SIDES.flatMap((side) => this.#scan(piece, passes, side) ?? []);
       for (const [at, part] of passes.entries()) {
-        const box = { ...part, a: this.#packed(part, SIDES[0]), b: this.#packed(part, SIDES[1]) };
+        const box = { ...part, a: this.#copied(part, SIDES[0]), b: this.#packed(part) };
         const steps = this.#multiply(pass(at, box));
         if (!steps) return undefined;
         this.#steps.push(...steps);
@@ -209,22 +207,29 @@ class Planner {
     return workspaceArray(slot, box.result.type, box.sizes, [...batchAxes(box), ROWS, COLUMNS], { copies });
   }
 
-  #operandWorkspace(kind: "copy" | "panels" | "keys", box: Box, { name, outer }: Side): Strided | undefined {
+  #operandWorkspace(kind: "copy" | "keys", box: Box, { name, outer }: Side): Strided | undefined {
     const slot = this.#slot(`${name}-${kind}`);
     if (slot === undefined) return undefined;
     const operand = box[name];
     const { type } = operand;
     const batches = batchAxes(box).filter((axis) => variesAlong(operand, axis));
     if (kind === "copy") return workspaceArray(slot, type, box.sizes, [...batches, INNER, outer]);
-    if (kind === "keys")
-      return workspaceArray(
-        slot,
-        "u32",
-        box.sizes,
-        variesAlong(operand, outer) ? [...batches, outer] : batches,
-      );
-    const panel = this.#variant.step === "serial" ? this.#variant.block[name === "a" ? 0 : 1] : 1;
-    return workspaceArray(slot, productType(type), box.sizes, [...batches, outer, INNER], { panel });
+    return workspaceArray(
+      slot,
+      "u32",
+      box.sizes,
+      variesAlong(operand, outer) ? [...batches, outer] : batches,
+    );
+  }
+
+  #panels(box: Box): Strided | undefined {
+    const slot = this.#slot("b-panels");
+    if (slot === undefined || this.#variant.step !== "serial") return undefined;
+    const { type } = packsInput(box.b) ? mainArray(box.b) : box.b;
+    const batches = batchAxes(box).filter((axis) => variesAlong(box.b, axis));
+    return workspaceArray(slot, type, box.sizes, [...batches, COLUMNS, INNER], {
+      panel: panelOf(this.#variant),
+    });
   }
 
   #fits(array: Strided, { sizes }: Pick<Box, "sizes">): boolean {
@@ -243,7 +248,7 @@ class Planner {
     const unreadable = [...box.a.arrays, ...box.b.arrays].find((array) => !this.#fits(array, step));
 
     const refilled = Math.min(this.#shareBytes, REFILLED_BYTES);
-    const allPanels = this.#operandWorkspace("panels", this.#whole, SIDES[1]);
+    const allPanels = this.#panels(this.#whole);
     const budgets: [Strided | undefined, number][] = [
       [this.#outputWorkspace("sums", box), this.#shareBytes],
       [this.#outputWorkspace("planes", box), refilled],
@@ -251,11 +256,7 @@ class Planner {
         [this.#operandWorkspace("copy", box, side), refilled],
         [this.#operandWorkspace("keys", box, side), refilled],
       ]),
-      [this.#operandWorkspace("panels", box, SIDES[0]), refilled],
-      [
-        this.#operandWorkspace("panels", box, SIDES[1]),
-        (allPanels?.sizeBytes ?? 0) <= this.#shareBytes ? this.#shareBytes : refilled,
-      ],
+      [this.#panels(box), (allPanels?.sizeBytes ?? 0) <= this.#shareBytes ? this.#shareBytes : refilled],
     ];
     return unbound ?? unreadable ?? budgets.find(([array, most]) => (array?.sizeBytes ?? 0) > most)?.[0];
   }
@@ -298,17 +299,18 @@ class Planner {
     ];
   }
 
-  /** The operand as the variant reads it. */
-  #packed(box: Box, side: Side): Operand {
-    const variant = this.#variant;
-    const panels = this.#claim(this.#operandWorkspace("panels", box, side));
+  /** B as the variant reads it. */
+  #packed(box: Box): Operand {
+    const [variant, side] = [this.#variant, SIDES[1]];
+    const panels = this.#claim(this.#panels(box));
     if (!panels?.panel || variant.step !== "serial") return this.#copied(box, side);
     const { panel } = panels;
-    this.#fill(`${side.name}-panels`, moveOf(box, side, box[side.name], panels), (add) => {
-      const move = moveOf(box, side, this.#copied(box, side), panels);
+    const source = packsInput(box.b) ? { ...box, b: storedOperand(mainArray(box.b)) } : box;
+    this.#fill("b-panels", moveOf(box, side, source.b, panels), (add) => {
+      const move = moveOf(box, side, this.#copied(source, side), panels);
       add([packStep(move, panel, variant.lanes, this.#target.capabilities)]);
     });
-    return storedOperand(panels);
+    return source === box ? storedOperand(panels) : { ...box.b, arrays: [panels] };
   }
 
   /** Where the product is to be repaired, gives the keys of the operand's lines, as rows. */

@@ -229,7 +229,7 @@ export function runsAlongK({ strides }: Strided, outer: number): boolean {
   return across === 0 || (inner !== 0 && inner < across);
 }
 
-/** What decides which variant is fastest. Sizes are rounded up to a power of two. */
+/** What decides which variant is fastest. Sizes are rounded up to a power of two, but for three rows. */
 export interface MatmulShapeClass {
   readonly key: string;
   readonly type: ElementType;
@@ -245,7 +245,8 @@ export const powerOfTwoAbove = (size: number): number => 2 ** Math.ceil(Math.log
 
 export function classOf(box: Box): MatmulShapeClass {
   const exact = extents(box);
-  const [batches = 1, m = 1, n = 1, k = 1] = [exact.batches, exact.m, exact.n, exact.k].map(powerOfTwoAbove);
+  const [batches = 1, n = 1, k = 1] = [exact.batches, exact.n, exact.k].map(powerOfTwoAbove);
+  const m = exact.m === 3 ? 3 : powerOfTwoAbove(exact.m);
   const transposeA = !runsAlongK(mainArray(box.a), ROWS);
   const transposeB = n > 1 && runsAlongK(mainArray(box.b), COLUMNS);
   const { type } = box.a;

@@ -3,11 +3,11 @@
 
 import { isNarrow } from "@samebit/kernel/ir";
 import { elementCount, type Target } from "../plan.js";
-import { needsPanels } from "./access.js";
 import { isGpu } from "./cost.js";
-import { along, extents, INNER, isBatchOfRows, mainArray, ROWS, runsAlongK, COLUMNS } from "./problem.js";
+import { along, extents, INNER, isBatchOfRows, mainArray, ROWS } from "./problem.js";
 import { variesAlong, type Box, type Operand } from "./problem.js";
 import { summaryOf } from "./program-summary.js";
+import { stagingOf } from "./serial-memory.js";
 import { mayLoseSubnormals, subnormalHandling } from "./subnormals.js";
 import type { GeneratedVariant } from "./variant.js";
 
@@ -44,8 +44,14 @@ export function dependsOnOneArray({ arrays, prologue }: Operand): boolean {
   );
 }
 
+/** Panels of an operand that is only widened hold its narrow input, and the product's kernel widens that. */
+export function packsInput(operand: Operand): boolean {
+  return dependsOnOneArray(operand) && isNarrow(mainArray(operand).type);
+}
+
+/** Whether the operand is computed as it is packed, and so only once. */
 export function isPacked(box: Box, name: OperandName, variant: GeneratedVariant): boolean {
-  return variant.step === "serial" && variant.reads === "packed" && (name === "b" || needsPanels(box.a));
+  return variant.step === "serial" && variant.reads === "packed" && name === "b" && !packsInput(box.b);
 }
 
 function elementCost(
@@ -68,6 +74,17 @@ function elementCost(
   );
 }
 
+function computesOncePerTile(
+  box: Box,
+  name: OperandName,
+  variant: GeneratedVariant,
+  target: Target,
+): boolean {
+  if (variant.step !== "serial") return variant.step === "staged";
+  const { rowsOfA, stripOfB } = stagingOf(variant, box, target.capabilities);
+  return name === "b" ? stripOfB : rowsOfA > 0 || variant.reads === "sweep" || variant.reads === "dots";
+}
+
 /** Why the operand is too costly to compute again wherever the variant loads it, if it is. */
 export function recomputationObstacle(
   box: Box,
@@ -82,7 +99,7 @@ export function recomputationObstacle(
   const distinct = elementCount(box.sizes.slice(0, ROWS).filter((_, axis) => variesAlong(operand, axis)));
   const elements = distinct * k * (name === "a" ? m : n);
 
-  const sharesTile = variant.step === "staged" || (variant.step === "serial" && name === "a");
+  const sharesTile = computesOncePerTile(box, name, variant, target);
   const [rows, columns] = sharesTile ? variant.tile : variant.block;
   const loads = (batches / distinct) * Math.ceil(name === "a" ? n / columns : m / rows);
   const isRepaired = subnormalHandling(variant, operand.type, target) === "repaired";
@@ -93,26 +110,4 @@ export function recomputationObstacle(
   const saved = costs.launch + elements * STORE_COST + batches * m * n * k * costs.idle[m === 1 ? 0 : 1];
   if (added <= saved) return undefined;
   return `each element of ${name} would be computed ${times} times, which costs more than storing it`;
-}
-
-/** Up to so many multiplications, a kernel's speed matters less than a launch. */
-const SMALL_PRODUCT = 2 ** 16;
-/** Up to so many rows, B is read in place, and storing it takes longer than multiplying by it. */
-const ROWS_IN_PLACE = 4;
-/** Up to so many elements, B stays in a core's own caches. */
-const CACHED_ELEMENTS = 2 ** 18;
-
-/**
- * Fitted to the CPU plugin. Its own kernel is ahead of a generated one in two things: it multiplies f16 and i8 faster,
- * and for one row it reads a transposed B in runs long enough to prefetch.
- */
-export function registeredIsFaster(box: Box): boolean {
-  const sizes = extents(box);
-  const { batches, m, n, k } = sizes;
-  const grows = isBatchOfRows(sizes);
-  if (batches * m * n * k <= SMALL_PRODUCT && !grows) return false;
-  const { type, prologue } = box.b;
-  const isTransposed = runsAlongK(mainArray(box.b), COLUMNS);
-  if (type === "f16" || type === "i8") return !prologue || m > ROWS_IN_PLACE || isTransposed;
-  return m === 1 && !prologue && isTransposed && (grows || n * k > CACHED_ELEMENTS);
 }

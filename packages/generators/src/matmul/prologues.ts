@@ -1,17 +1,14 @@
 // Whether a product computes its operands where it loads them.
 
-import { elementBytes } from "@samebit/kernel/ir";
 import type { Target } from "../plan.js";
 import { defaultCandidate } from "./candidates.js";
-import { computedRowsLength } from "./kernels/serial.js";
 import { prologueSamples } from "./known-answer.js";
-import { sharedBytes } from "./legality.js";
 import { needsCopy } from "./pieces.js";
 import { boxOf, classOf, extents, mainArray, productType } from "./problem.js";
 import type { Box, MatmulRequest, Operand } from "./problem.js";
-import { isPacked, recomputationObstacle, registeredIsFaster } from "./prologue-cost.js";
+import { isPacked, recomputationObstacle } from "./prologue-cost.js";
 import { mayLoseSubnormals, REPAIR_BINDINGS } from "./subnormals.js";
-import type { GeneratedVariant, MatmulCandidate, Variant } from "./variant.js";
+import type { MatmulCandidate, Variant } from "./variant.js";
 
 /** A backend's own kernel takes only stored operands, so the best generated one stands in for it. */
 export function variantWithPrologues(variant: Variant, box: Box, target: Target): Variant {
@@ -34,14 +31,6 @@ function bindingObstacle(
   return `the product would need ${needed} buffers, and the device allows ${maxBindings}`;
 }
 
-function lacksWorkgroupMemory(box: Box, variant: GeneratedVariant, { capabilities }: Target): boolean {
-  const { type, prologue } = box.a;
-  if (!prologue || variant.step !== "serial" || variant.reads === "sweep" || isPacked(box, "a", variant))
-    return false;
-  const rowBytes = computedRowsLength(variant) * elementBytes[productType(type)];
-  return sharedBytes(variant, type) + rowBytes > capabilities.limits.maxWorkgroupBytes;
-}
-
 function lacksKnownAnswer(operand: Operand): boolean {
   const { prologue, arrays } = operand;
   if (!prologue) return false;
@@ -59,14 +48,11 @@ export function prologueObstacle(
   if (computed.length === 0) return undefined;
   const { batches, m, n, k } = extents(box);
   if (batches * m * n * k === 0) return "the product has nothing to multiply";
-  if (candidate.variant.step === "registered" && registeredIsFaster(box))
-    return "the backend's own kernel takes only stored operands, and is faster for this shape";
   const variant = variantWithPrologues(candidate.variant, box, target);
   if (variant.step === "units" || variant.step === "registered")
     return "the matrix units take only stored operands";
   if (computed.some((name) => needsCopy(box[name], box, target.capabilities)))
     return "an input's rows lie too far apart for one binding";
-  if (lacksWorkgroupMemory(box, variant, target)) return "the device has too little workgroup memory";
   const isChecked = (name: "a" | "b"): boolean =>
     target.arithmetic.rearranges === true && !isPacked(box, name, variant);
   if (computed.some((name) => isChecked(name) && lacksKnownAnswer(box[name])))

@@ -3,7 +3,7 @@
 import type { Lanes, MatrixShape } from "@samebit/kernel/ir";
 
 /** Tuning results are keyed by it. Raise it when a name comes to mean a different kernel. */
-export const MATMUL_GENERATOR_VERSION = 2;
+export const MATMUL_GENERATOR_VERSION = 3;
 
 export type Size2 = readonly [rows: number, columns: number];
 
@@ -40,9 +40,29 @@ export interface StagedVariant extends Tiling {
 export interface SerialVariant extends Tiling {
   readonly step: "serial";
   readonly lanes: Lanes;
-  /** B is read from packed panels as wide as the block; in place, block by block; or in place, row by row. */
-  readonly reads: "packed" | "blocks" | "sweep";
+  /**
+   * How B is read:
+   * - `packed`: from panels that an earlier launch made.
+   * - `staged`: from panels that the workgroup makes, a strip at a time.
+   * - `blocks`: in place, block by block.
+   * - `sweep`: in place, row by row.
+   * - `dots`: in place, column by column.
+   */
+  readonly reads: "packed" | "staged" | "blocks" | "sweep" | "dots";
+  /** The columns that all the tile's rows meet before the next ones. */
+  readonly strip: number;
+  /** A is copied into workgroup memory even where it could be read in place. */
+  readonly stagesA: boolean;
+  /**
+   * - `as-f32`, for i8: a chunk sums to at most 2²³, so f32 holds every step, and has a multiply-add instruction.
+   * - `unfused`, for f16: a product is exact in f32, so only the sum rounds.
+   */
+  readonly shortcut?: "as-f32" | "unfused" | undefined;
 }
+
+/** Most blocks share panels of two vectors, so weights are packed once for any number of rows. */
+export const panelOf = ({ block, lanes }: SerialVariant): number =>
+  block[1] % (2 * lanes) === 0 ? 2 * lanes : block[1];
 
 /** How an element becomes operands of a matrix unit. */
 export type Conversion = "none" | "f16" | "bf16" | "bf16x3" | "bytes";
@@ -97,7 +117,7 @@ function traits(variant: GeneratedVariant): (string | false)[] {
     case "staged":
       return [`u${variant.unroll}`, variant.doubleBuffer && "double", variant.sharedVectorLoads && "shvec"];
     case "serial":
-      return [`l${variant.lanes}`, variant.reads];
+      return [`l${variant.lanes}`, variant.reads, variant.stagesA && "copy-a"];
     case "units": {
       const { shape, conversion, subgroupSize, doubleBuffer } = variant;
       const converts = conversion !== "none" && `as-${conversion}`;

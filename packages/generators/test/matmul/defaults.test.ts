@@ -8,7 +8,7 @@ import { LONG, SMALL, special, TYPED } from "./cases.js";
 const rigs = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
 const registered = {
   ...posing(rigs[0], { registered: rigs[0].device.registered }),
-  name: "cpu's own kernel",
+  name: "a backend's own kernel",
 };
 
 describe.each([...rigs, registered])("$name", (rig) => {

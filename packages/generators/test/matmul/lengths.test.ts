@@ -12,7 +12,7 @@ const GPUS = [
   { ...posing(cpu, { ...DISCRETE, arithmetic: { subnormals: false } }), name: "a GPU that flushes" },
 ];
 const PROCESSORS = [
-  { ...posing(cpu, { registered: cpu.device.registered }), name: "cpu's own kernel" },
+  { ...posing(cpu, { registered: cpu.device.registered }), name: "a backend's own kernel" },
   cpu,
   ...drivers,
 ];

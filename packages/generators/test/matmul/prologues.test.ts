@@ -187,7 +187,7 @@ test("a prologue changes neither the shape class nor the number of launches", ()
 test("panels are kept only where one input decides them", () => {
   const { target } = posing(cpu, KINDS.processor);
   const keptFor = (program) =>
-    planMatmul(requestFor("b", program, [40, 50, 60]).request, target).workspaces[0].keep;
+    planMatmul(requestFor("b", program, [40, 500, 600]).request, target).workspaces[0].keep;
   const [half, brain] = ["f16", "bf16"].map((type) => keptFor(castProgram(type, "f32")));
   expect([half.slot, brain.slot]).toEqual([1, 1]);
   expect(half.key).not.toBe(brain.key);
@@ -209,6 +209,9 @@ describe("obstacles", () => {
     ["gpu", { arithmetic: { subnormals: false } }, "a", scaled.program, LARGE],
     ["processor", {}, "b", erf, LARGE],
     ["processor", {}, "a", scaled.program, LARGE],
+    ["processor", { limits: { maxWorkgroupBytes: 4096 } }, "a", scaled.program, [8, 8, 8]],
+    ["processor", {}, "b", scaled.program, [4096, 1, 4096]],
+    ["processor", {}, "b", castProgram("f32", "f16"), LARGE],
     ["registered", {}, "b", dequantised.program, [1, 4096, 4096]],
     ["registered", {}, "b", widened.program, LARGE],
     ["registered", {}, "a", scaled.program, LARGE],
@@ -220,18 +223,8 @@ describe("obstacles", () => {
 
   test.each([
     [/computed 16 times/, "gpu", {}, "a", erf, LARGE],
-    [/own kernel/, "registered", {}, "b", scaled.program, [4096, 1, 4096]],
-    [/own kernel/, "registered", {}, "b", castProgram("f32", "f16"), LARGE],
     [/need 5 buffers/, "gpu", { limits: { maxBindings: 4 } }, "b", dequantised.program, [8, 8, 8]],
     [/one binding/, "gpu", { limits: { maxBindingBytes: 16384 } }, "b", widened.program, [2, 30, 600]],
-    [
-      /workgroup memory/,
-      "processor",
-      { limits: { maxWorkgroupBytes: 4096 } },
-      "a",
-      scaled.program,
-      [8, 8, 8],
-    ],
     [/known answer/, "gpu", { arithmetic: { rearranges: true } }, "b", erf, [1, 8, 8]],
     [/nothing to multiply/, "gpu", {}, "a", scaled.program, [8, 8, 0]],
   ])("%s", (reason, kind, more, ...given) => {

@@ -11,6 +11,7 @@ import { webgpu } from "@samebit/webgpu";
 import { afterAll, expect } from "vitest";
 import { elementCount, matmulCandidates, matmulShapeClass, planMatmul } from "../../src/index.js";
 import { lower, probeArithmetic } from "@samebit/lowering";
+import { ownProduct } from "../../../backends/cpu-reference/test/own-product.js";
 import { flushing } from "../../../lowering/test/flushing.js";
 import { difference, referenceProduct, seeded, TYPES } from "./oracle.js";
 
@@ -29,6 +30,8 @@ export async function openRig(name) {
   if (!available(`matmul on ${name}`, found, "run `pnpm test`, which installs the software drivers"))
     return undefined;
   const { device, capabilities } = found;
+  // Plans use it only where a test poses with it.
+  if (name === "cpu") Object.assign(device, ownProduct(device));
   opened.push(device);
   const arithmetic = await probeArithmetic(device, capabilities);
   return { name, device, pipelines: new Map(), target: { capabilities, arithmetic, registered: [] } };

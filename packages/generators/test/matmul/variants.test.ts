@@ -68,17 +68,59 @@ describe("a GPU's variants", () => {
   );
 });
 
-describe.each([4, 8, 16])("a processor's variants with %i lanes", (serialLanes) => {
-  const serial = (rig) => posing(rig, { serialLanes, limits: { maxVectorLanes: 16 } });
+describe.each([
+  [4, 8],
+  [4, 16],
+  [8, 12],
+  [16, 24],
+])("a processor's variants with %i lanes and %i sums", (serialLanes, sumRegisters) => {
+  const serial = (rig) => posing(rig, { serialLanes, sumRegisters, limits: { maxVectorLanes: 16 } });
 
   test("are exact past the edges of their tiles and of a chunk", async () => {
     const names = await expectAllExact(serial(cpu), [...LARGE, ...FEW_ROWS, ...TYPED, special()], 3);
-    expect(names.join()).toContain("packed");
+    for (const reads of ["packed", "staged", "blocks", "sweep", "dots"])
+      expect(names.join()).toContain(reads);
+  });
+
+  test("cover every remainder of rows", async () => {
+    for (let m = 2; m <= 15; m++) await expectExact(serial(checking), problem({ m, n: 19, k: 3 }));
+  });
+
+  test("widen narrow operands, with any number of rows and in either layout", async () => {
+    const narrow = ["f16", "bf16", "i8"].flatMap((type, at) =>
+      [3, 9].map((m) => problem({ type, m, n: 70, k: 521, ...TRANSPOSES[(at + m) % 4] })),
+    );
+    await expectAllExact(serial(cpu), narrow, 2);
   });
 
   test("touch nothing out of range or unwritten", async () => {
     await expectAllExact(serial(checking), TINY, 3);
   });
+});
+
+describe.each([false, true])("on a processor whose fma is emulated: %s", (emulatesFma) => {
+  const rig = posing(cpu, { emulatesFma });
+
+  test("a chunk of the largest i8 products is exact", async () => {
+    for (const m of [1, 9]) {
+      const given = problem({ type: "i8", m, n: 9, k: 1100 });
+      for (const { data } of [given.a, given.b]) data.fill(-128).fill(127, 0, 1);
+      await expectExact(rig, given);
+    }
+  });
+
+  test("products of f16 are exact", async () => {
+    await expectExact(rig, problem({ type: "f16", m: 9, n: 9, k: 600 }));
+  });
+});
+
+test("a query meets a corpus of long streams, and of more chunks than are staged at once", async () => {
+  const transposed = { transposed: true };
+  for (const sizes of [
+    { m: 1, n: 4500, k: 9 },
+    { m: 2, n: 21, k: 4700 },
+  ])
+    expect((await expectExact(cpu, problem({ ...sizes, b: transposed }))).variant).toContain("dots");
 });
 
 describe.each(drivers)("$name", (rig) => {

@@ -7,8 +7,6 @@ export interface CompilerTarget {
   readonly sharedMemory: boolean;
   /** `relaxed_madd` exists, and rounds once. */
   readonly fusedMultiplyAdd: boolean;
-  /** It loads a value where the code does, and no earlier. */
-  readonly keepsLoadOrder: boolean;
 }
 
 export const compilerCapabilities = {

@@ -17,8 +17,8 @@ export interface Host {
   readonly engine: string;
   readonly cores: number;
   readonly sharesMemory: boolean;
-  /** Its WebAssembly compiler is known not to move loads earlier. */
-  readonly keepsLoadOrder: boolean;
+  /** How many vectors of sums its WebAssembly compiler keeps in registers through a product's innermost loop. */
+  readonly sumRegisters: number;
   /** `source` defines `serve(setup, report)`. */
   startThread(source: string, setup: object, events: ThreadEvents): Thread;
   /** Asks an engine that has relaxed SIMD behind a flag to turn it on. */
@@ -31,12 +31,20 @@ export interface Host {
   nextTurn(callback: () => void): void;
 }
 
+/**
+ * V8 allots thirty of ARM's vector registers, and fifteen of x86-64's. Before version 13 it issues all of a loop's loads
+ * first, so each row's factor takes one too. A block that does not fit runs at about half the speed.
+ */
+function sumRegistersOf(architecture?: string, v8Version = 0): number {
+  return architecture === "arm64" ? 16 : v8Version >= 13 ? 12 : 8;
+}
+
 function nodeHost(node: NodeJS.Process): Host {
   return {
     engine: `V8 ${node.versions.v8} on ${node.arch}`,
     cores: node.getBuiltinModule("node:os").availableParallelism(),
     sharesMemory: true,
-    keepsLoadOrder: Number.parseInt(node.versions.v8, 10) >= 13,
+    sumRegisters: sumRegistersOf(node.arch, Number.parseInt(node.versions.v8, 10)),
     startThread(source, setup, { onReport, onDeath }) {
       const { Worker } = node.getBuiltinModule("node:worker_threads");
       const start = `const { workerData, parentPort } = process.getBuiltinModule("node:worker_threads");
@@ -71,7 +79,7 @@ function browserHost({ navigator, crossOriginIsolated = false, Worker }: Browser
     engine: navigator.userAgent,
     cores: navigator.hardwareConcurrency ?? 1,
     sharesMemory: crossOriginIsolated,
-    keepsLoadOrder: false,
+    sumRegisters: sumRegistersOf(),
     startThread(source, setup, { onReport, onDeath }) {
       const start = "onmessage = ({ data }) => serve(data, () => postMessage(0));";
       const url = URL.createObjectURL(new Blob([source, start], { type: "text/javascript" }));

@@ -56,7 +56,7 @@ export class Scheduler {
     for (const { buffers } of launches) {
       for (const { buffer } of buffers) this.#use(buffer.address, buffer.sizeBytes);
     }
-    for (const { address, sizeBytes } of job.blocks) this.#use(address, sizeBytes);
+    this.#use(job.block.address, job.block.sizeBytes);
     for (const { program } of job.steps) this.#use(program.code.address, program.code.sizeBytes);
     return done;
   }

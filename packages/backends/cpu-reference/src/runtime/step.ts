@@ -1,4 +1,4 @@
-// Every launch becomes steps. A step is a number of independent items, which threads claim in runs.
+// Every launch becomes a step. A step is a number of independent items, which threads claim in runs.
 
 import type { Block } from "./heap.js";
 

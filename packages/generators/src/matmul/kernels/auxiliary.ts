@@ -4,11 +4,11 @@ import { buildKernel, type Expr } from "@samebit/kernel/internal";
 import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
 import { markSubnormals } from "@samebit/lowering";
 import { range } from "../../lists.js";
-import { productType, type ProductType } from "../problem.js";
+import { type ProductType } from "../problem.js";
 import { declareEpilogue, type EpilogueSpec } from "./epilogue.js";
-import { declareOperand, type Access } from "./operand.js";
+import { declareOperand, type Access, type OperandReader } from "./operand.js";
 import { addressOf, declareBox, eachVector, type U32 } from "./parameters.js";
-import { wideReader } from "./wide-reads.js";
+import { copyPanel } from "./rearrange.js";
 
 export interface PackSpec {
   readonly batchRank: number;
@@ -18,7 +18,7 @@ export interface PackSpec {
 }
 
 /**
- * Widens an operand into panels laid out [k][panel]. Its box has one row, and the outer axis as columns.
+ * Copies an operand, in its own type, into panels laid out [k][panel]. Its box has one row, and the outer axis as columns.
  * The lanes of the last panel that lie past the edge hold copies of other elements.
  */
 export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel {
@@ -28,30 +28,23 @@ export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel
     const box = declareBox(k, batchRank, () => z);
     const declareArguments = declareOperand(k, "source", source, box, "right");
     const to = box.array("panels", "right");
-    const panels = k.output<ElementType>("panels", productType(source.type));
-    const from = declareArguments();
+    const panels = k.output("panels", source.type).array;
+    const reader = declareArguments();
+    const from: OperandReader = {
+      ...reader,
+      line(outer, options) {
+        const line = reader.line(outer, options);
+        return { ...line, load: (inner) => reader.compute(line.fetch(inner)).bits };
+      },
+    };
     const [first, start] = [x.mul(tileOuter), y.mul(tileInner)];
     const end = start.add(tileInner).min(box.k);
 
     k.for({ start: first, end: first.add(tileOuter).min(box.n), step: panel }, (corner) => {
       const place = (inner: U32): U32 => to.base.add(corner.mul(to.columnStride)).add(inner.mul(panel));
-      const copyWhole = (): void => {
-        wideReader(k, from, corner, { lanes, count: panel / lanes, depth: 1 }).each(
-          start,
-          end,
-          (vectors, inner) => {
-            for (const [at, vector] of vectors.entries())
-              panels.store(place(inner).add(at * lanes), vector, { aligned: true });
-          },
-        );
-      };
-      k.if(corner.add(panel).le(box.n), copyWhole, () => {
-        k.for({ start, end }, (inner) => {
-          k.for(panel, (at) => {
-            panels.store(place(inner).add(at), from.line(corner.add(at).min(box.n.sub(1))).load(inner));
-          });
-        });
-      });
+      copyPanel(k, from, corner, { panel, lanes }, { start, end }, (inner, across, bits) =>
+        k.emitter.store(panels, place(inner).add(across).value, bits.value, true),
+      );
     });
   });
 }

@@ -16,6 +16,7 @@ import {
 import type { ElementType, Kernel, Lanes } from "@samebit/kernel/ir";
 import { markSubnormals } from "@samebit/lowering";
 import { productType, type ProductType } from "../problem.js";
+import type { Staging } from "../serial-memory.js";
 import { invocationsOf, type GeneratedVariant } from "../variant.js";
 import { declareEpilogue, type EpilogueSpec, type Finish } from "./epilogue.js";
 import { declareOperand, type Access, type OperandReader } from "./operand.js";
@@ -29,6 +30,8 @@ export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
   readonly b: Access;
   /** Above 1, rows of the sums start and end on whole vectors. */
   readonly sumLanes: Lanes;
+  /** Set where the step is `serial`. */
+  readonly staging?: Staging | undefined;
   readonly epilogue?: EpilogueSpec | undefined;
   /** The sums keep subnormals where the device would flush them. */
   readonly guarded: boolean;
@@ -48,10 +51,11 @@ export interface Part {
 export interface Chunk {
   readonly start: U32;
   readonly end: U32;
+  readonly isLast: Expr<"bool">;
   /** Adds the parts to their totals. Where the last is inside the matrix, all must be. */
   flush(parts: readonly Part[]): void;
-  /** Adds one element's sum to its total, and finishes it. With an epilogue, no chunk may follow. */
-  conclude(row: U32, column: U32, sum: Expr): void;
+  /** Adds sums to their totals, and finishes those. With an epilogue, no chunk may follow. */
+  readonly conclude: (row: U32, column: U32, sum: Expr) => void;
 }
 
 export interface Frame {
@@ -68,6 +72,11 @@ export interface Frame {
   readonly tileColumns: U32;
   /** Runs at least once, so that K = 0 stores zeros. */
   eachChunk(body: (chunk: Chunk) => void): void;
+  /** Takes the chunks in groups of up to `size`. `eachChunk` visits a group's, each with its place there. */
+  eachChunkGroup(
+    size: number,
+    body: (eachChunk: (visit: (chunk: Chunk, place: U32) => void) => void) => void,
+  ): void;
   /** An element must be finished by the invocation that flushed it. */
   readonly finish: Finish | undefined;
   /** Set in a repair. */
@@ -132,6 +141,7 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
       return {
         start,
         end: start.add(chunkLength).min(box.k),
+        isLast: box.k.le(start.add(chunkLength)),
         flush(parts) {
           const held = parts.map((part) => ({ ...part, total: k.variable(part.sums) }));
           const each = (guarded: boolean, use: (index: U32, total: VariableRef) => void): void => {
@@ -151,9 +161,10 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
           each(true, (index, total) => sums.store(index, total.get().add(zero), { aligned }));
         },
         conclude(row, column, sum) {
+          const { lanes } = sum;
           const total = k.variable(sum);
-          k.if(chunk.ge(firstCarried), () => total.set(sums.load(indexOf(row, column)).add(sum)));
-          if (finish) finish(row, column, 1, total.get().add(zero));
+          k.if(chunk.ge(firstCarried), () => total.set(sums.load(indexOf(row, column), { lanes }).add(sum)));
+          if (finish) finish(row, column, lanes, total.get().add(zero));
           else sums.store(indexOf(row, column), total.get().add(zero));
         },
       };
@@ -175,6 +186,12 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
       tileRows,
       tileColumns,
       eachChunk: (body) => k.for({ ...chunks, step: partitions }, (chunk) => body(chunkAt(chunk))),
+      eachChunkGroup(size, body) {
+        k.for({ ...chunks, step: partitions.mul(size) }, (first) => {
+          const count = ceilDiv(chunks.end.sub(first), partitions).min(size);
+          body((visit) => k.for(count, (place) => visit(chunkAt(first.add(place.mul(partitions))), place)));
+        });
+      },
       finish,
       isAtRisk,
     };

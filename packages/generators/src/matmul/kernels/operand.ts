@@ -45,8 +45,6 @@ export interface LineOptions {
   readonly aligned?: boolean;
   /** The step along K that the line's own steps count from. */
   readonly start?: U32;
-  /** The line's place across its panel. */
-  readonly across?: number;
 }
 
 export interface OperandReader extends Access {
@@ -85,10 +83,10 @@ export function declareOperand(
 
   function line(
     outer: U32,
-    { lanes = 1, aligned = false, start = k.u32(0), across = 0 }: LineOptions,
+    { lanes = 1, aligned = false, start = k.u32(0) }: LineOptions,
   ): (inner: U32, skip?: number) => Expr[] {
     const readers = arrays.map(({ known, array, base, outerStride, innerStride }) => {
-      const first = base.add(outer.mul(outerStride)).add(start.mul(innerStride)).add(across);
+      const first = base.add(outer.mul(outerStride)).add(start.mul(innerStride));
       const load = (index: U32, width: Lanes): Expr =>
         new Expr(emitter, emitter.load(array, index.value, width, aligned));
       const [step, stride] = alongK ? [known.inner, innerStride] : [known.outer, outerStride];

@@ -4,28 +4,31 @@
 import type { Expr } from "@samebit/kernel/internal";
 import type { ElementType, Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
+import { SWEEP_SUMS } from "../serial-memory.js";
 import type { SerialVariant } from "../variant.js";
+import { chunkArithmetic } from "./chunk-arithmetic.js";
 import type { Frame, GemmSpec } from "./frame.js";
 import type { Line } from "./operand.js";
 import { eachVector, type U32 } from "./parameters.js";
-
-/** The sums that a workgroup holds, over all the block's rows. */
-export const SWEEP_SUMS = 4096;
+import { settle } from "./settle.js";
 
 export function sweepStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): void {
-  const { k, m, a, b, finish } = frame;
+  const { k, m, a, b } = frame;
+  const arithmetic = chunkArithmetic(frame.type, variant);
   const [rows] = variant.block;
-  const held = k.shared<ElementType>("held", frame.type, SWEEP_SUMS);
+  const held = k.shared<ElementType>("held", arithmetic.type, SWEEP_SUMS);
   const place = (i: U32 | number, column: U32): U32 =>
     column.sub(frame.column).add(k.constant("u32", i).mul(Math.floor(SWEEP_SUMS / rows)));
   const columnEnd = frame.column.add(frame.tileColumns).min(frame.n);
   const rowEnd = frame.row.add(frame.tileRows).min(m);
+  const widest = b.alongK ? 1 : b.lanes;
   const eachColumn = (body: (column: U32, lanes: Lanes) => void): void =>
-    eachVector(k, b.alongK ? 1 : b.lanes, frame.column, columnEnd, body);
+    eachVector(k, widest, frame.column, columnEnd, body);
 
   function advance(row: U32, start: U32, end: U32, depth: number): void {
     k.for({ start, end, step: depth }, (inner) => {
-      const steps = (line: Line): Expr[] => range(depth).map((at) => line.load(inner.add(at)));
+      const steps = (line: Line): Expr[] =>
+        range(depth).map((at) => arithmetic.factor(line.load(inner.add(at))));
       const factors = range(rows).map((i) => steps(a.line(row.add(i).min(m.sub(1)))));
       eachColumn((column, lanes) => {
         const vectors = steps(b.line(column, { lanes }));
@@ -33,7 +36,7 @@ export function sweepStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): v
           const before: Expr = held.load(place(i, column), { lanes });
           held.store(
             place(i, column),
-            ofRow.reduce((sum, factor, at) => factor.fma(pick(vectors, at), sum), before),
+            ofRow.reduce((sum, factor, at) => arithmetic.multiplyAdd(factor, pick(vectors, at), sum), before),
           );
         }
       });
@@ -41,20 +44,19 @@ export function sweepStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): v
   }
 
   k.for({ start: frame.row, end: rowEnd, step: rows }, (row) => {
-    const eachSum = (count: U32, body: (i: U32, column: U32, lanes: Lanes) => void): void =>
-      k.for(count, (i) => eachColumn((column, lanes) => body(i, column, lanes)));
-    const inside = m.sub(row).min(rows);
+    const inside = { row, rows: m.sub(row).min(rows), column: frame.column, columnEnd, lanes: widest };
     frame.eachChunk((chunk) => {
-      eachSum(k.u32(rows), (i, column, lanes) =>
-        held.store(place(i, column), k.constant(frame.type, 0).splat(lanes)),
-      );
+      k.for(rows, (i) => {
+        eachColumn((column, lanes) =>
+          held.store(place(i, column), k.constant(arithmetic.type, 0).splat(lanes)),
+        );
+      });
       const whole = chunk.end.sub(chunk.end.rem(variant.depth));
       advance(row, chunk.start, whole, variant.depth);
       advance(row, whole, chunk.end, 1);
-      eachSum(inside, (i, column, lanes) => {
-        chunk.flush([{ row: row.add(i), column, sums: held.load(place(i, column), { lanes }) }]);
-      });
+      settle(frame, chunk, inside, (i, column, lanes) =>
+        arithmetic.total(held.load(place(i, column), { lanes })),
+      );
     });
-    if (finish) eachSum(inside, (i, column, lanes) => finish(row.add(i), column, lanes));
   });
 }

@@ -5,6 +5,7 @@ import type { Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
 import type { Line, OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
+import { transpose } from "./transpose.js";
 
 export interface WideReader {
   /**
@@ -14,22 +15,6 @@ export interface WideReader {
   readonly starts: readonly U32[];
   /** Calls `use` with the vectors of every step from `start` to `end`, in order. */
   each(start: U32, end: U32, use: (vectors: readonly Expr[], inner: U32) => void): void;
-}
-
-/** By rounds of shuffles that each take two vectors, which is the form that compilers map to instructions. */
-function transpose(k: KernelBuilder, rows: readonly Expr[]): readonly Expr[] {
-  let vectors = rows;
-  for (let bit = 1; bit < rows.length; bit *= 2) {
-    const before = vectors;
-    vectors = range(rows.length).map((row) => {
-      const lanes = range(rows.length).map((lane) =>
-        pick(before, (row & ~bit) | (lane & bit)).lane((lane & ~bit) | (row & bit)),
-      );
-      // The variable keeps the builder from folding all the rounds into one gather.
-      return k.variable(k.vector(lanes)).get();
-    });
-  }
-  return vectors;
 }
 
 export function wideReader(
@@ -47,7 +32,11 @@ export function wideReader(
     range(lanes).map((lane) => operand.line(start.add(lane).min(outerSize.sub(1)), { lanes: width }));
 
   const readers = starts.map((start, at): ((inner: U32) => Expr) => {
-    if (panel) return (inner) => operand.line(corner, { lanes, aligned: true }).load(inner, at * lanes);
+    if (panel) {
+      const [across, last] = [(at * lanes) % panel, outerSize.sub(1).div(panel).mul(panel)];
+      const line = operand.line(corner.add(at * lanes - across).min(last), { lanes, aligned: true });
+      return (inner) => line.load(inner, across);
+    }
     const lines = movesBack ? [operand.line(start, { lanes })] : linesFrom(start, 1);
     return (inner) =>
       movesBack ? pick(lines, 0).load(inner) : k.vector(lines.map((line) => line.load(inner)));

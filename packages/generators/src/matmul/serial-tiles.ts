@@ -1,0 +1,42 @@
+// Cuts a product into the tiles of a processor's workgroups. Their size is a run-time value, at most the variant's.
+
+import type { Capabilities } from "@samebit/plugin-api";
+import { computeUnitsOf } from "./cost.js";
+import { extents, type Box } from "./problem.js";
+import type { Staging } from "./serial-memory.js";
+import type { SerialVariant, Size2 } from "./variant.js";
+
+/** A core that finishes early then finds more to do. A sweep's tiles are its runs of memory, so it has one. */
+const TILES_PER_CORE = 4;
+
+/** A tile of fewer multiplications takes less time than handing it to another core. */
+const LEAST_TILE_WORK = 2 ** 16;
+
+export function serialTile(
+  { tile, block, reads }: SerialVariant,
+  { rowsOfA }: Staging,
+  box: Box,
+  capabilities: Capabilities,
+): Size2 {
+  const { batches, m, n, k } = extents(box);
+  const cores = computeUnitsOf(capabilities);
+  const [rowBlocks, columnBlocks] = [Math.ceil(m / block[0]), Math.ceil(n / block[1])];
+  const mostRows = reads === "dots" ? tile[0] : rowsOfA || tile[0];
+  let [down, across] = [Math.ceil(m / mostRows), Math.ceil(n / tile[1])];
+  const share = cores === 1 || reads === "sweep" ? 1 : TILES_PER_CORE;
+  const wanted = Math.min(cores * share, (batches * Math.max(m, 4) * n * k) / LEAST_TILE_WORK);
+  // Few tiles must go evenly into the cores.
+  const isEnough = (count: number): boolean =>
+    count >= wanted && (wanted < cores || count % cores === 0 || count >= 4 * cores * TILES_PER_CORE);
+  while (!isEnough(batches * down * across)) {
+    const [canCutRows, canCutColumns] = [down < rowBlocks, across < columnBlocks];
+    // Each cut of the rows reads B again, and each cut of the columns A, which is more likely in a cache.
+    if (canCutRows && (m / down > (2 * n) / across || !canCutColumns)) down++;
+    else if (canCutColumns) across++;
+    else break;
+  }
+  const blocks = Math.ceil(columnBlocks / across);
+  // Streams that lie a power of two apart would compete for the same sets of the caches.
+  const width = reads === "dots" && blocks >= 16 ? blocks | 1 : blocks;
+  return [Math.ceil(rowBlocks / down) * block[0], width * block[1]];
+}

@@ -1,0 +1,84 @@
+// The exact variants for a processor, whose workgroups each run on one core, best guess first.
+
+import { isNarrow, type Lanes } from "@samebit/kernel/ir";
+import type { Target } from "../plan.js";
+import { emulatesFma } from "./legality.js";
+import { powerOfTwoAbove, type MatmulShapeClass } from "./problem.js";
+import { FEW_ROWS, SWEEP_SUMS } from "./serial-memory.js";
+import { squareLanes } from "./kernels/transpose.js";
+import type { SerialVariant, Size2 } from "./variant.js";
+
+/** Rows and vectors, by the sums that fit a core's registers. The first of each loads least for its arithmetic. */
+// prettier-ignore
+const BLOCKS: readonly { readonly sums: number; readonly blocks: readonly [Size2, ...Size2[]] }[] = [
+  { sums: 24, blocks: [[6, 4], [8, 2], [8, 3]] },
+  { sums: 16, blocks: [[4, 4], [6, 2]] },
+  { sums: 12, blocks: [[6, 2], [4, 3]] },
+];
+const LEAST_BLOCK: Size2 = [4, 2];
+
+/** Up to so many elements, B stays in a core's own caches, and copying it takes less time than a launch. */
+const SMALL_B = 2 ** 15;
+/** Up to so many rows, one tile has them all, so copying B within the tile copies it once. */
+const ONE_TILE_ROWS = 128;
+
+function shortcutOf({ type }: MatmulShapeClass, target: Target): SerialVariant["shortcut"] {
+  const isSlow = emulatesFma("f32", target) || target.capabilities.emulatesFma === true;
+  if (type === "f16") return isSlow ? "unfused" : undefined;
+  return type === "i8" && !isSlow ? "as-f32" : undefined;
+}
+
+export function serialVariants(shape: MatmulShapeClass, target: Target, wordLanes: Lanes): SerialVariant[] {
+  const { type, batches, m, n, k, transposeB } = shape;
+  const words = type === "f64" ? 2 : 1;
+  const lanes = Math.max(1, wordLanes / words) as Lanes;
+  const shortcut = shortcutOf(shape, target);
+  // An integer multiply-add, or an unfused one, needs a register for the product.
+  const isFused = shortcut === "as-f32" || !(shortcut ?? ["i8", "i32", "u32"].includes(type));
+  const registers = target.capabilities.sumRegisters ?? (wordLanes > 4 ? 1.5 * wordLanes : 8);
+  const blocks = BLOCKS.find(({ sums }) => sums <= registers - Number(!isFused))?.blocks ?? [LEAST_BLOCK];
+
+  function serial(
+    reads: SerialVariant["reads"],
+    [rows, vectors]: Size2,
+    tile: Size2,
+    rest: Partial<SerialVariant> = {},
+  ): SerialVariant {
+    const block: Size2 = [rows, vectors * (rest.lanes ?? lanes)];
+    const whole = (axis: 0 | 1): number => Math.ceil(tile[axis] / block[axis]) * block[axis];
+    return {
+      ...{ step: "serial", reads, tile: [whole(0), whole(1)], block, lanes, shortcut },
+      ...{ depth: 1, splits: 1, vectorLoads: true },
+      ...{ strip: 64 / words, stagesA: false, ...rest },
+    };
+  }
+  if (emulatesFma(type, target)) return [serial(transposeB ? "packed" : "blocks", [1, 1], [16, 64])];
+
+  // With four lanes, the loads of two steps no longer fit the registers.
+  const depth = wordLanes > 4 ? 4 : 1;
+  const few = Math.min(m, FEW_ROWS);
+  const isSmall = n * k <= SMALL_B;
+  // A second vector of streams hides the multiply-add's latency, where more rows do not.
+  const dots = serial("dots", [few, few === 1 ? 2 : 1], [few, 4096], { lanes: squareLanes(lanes) });
+  const sweep = serial("sweep", [few, 1], [few, SWEEP_SUMS / powerOfTwoAbove(few)], {
+    depth: few === 1 ? 8 : 4,
+  });
+  const wide: Size2 = [few, few < 3 ? 4 : 2];
+  const inPlace = transposeB ? [dots] : [sweep, serial("blocks", wide, [few, 256])];
+  if (m <= FEW_ROWS) {
+    // The K of a batch of rows grows with each token, and must not change the kernel.
+    const staysInCache = batches === 1 && isSmall;
+    return [...(staysInCache ? inPlace.toReversed() : inPlace), serial("packed", wide, [few, 4096])];
+  }
+
+  // In a narrow result, much of a wide block would overhang.
+  const fitting = blocks.toSorted(
+    (left, right) => Number(left[1] * lanes > n) - Number(right[1] * lanes > n),
+  );
+  const shapes: Size2[] = n <= lanes ? [[8, 1], ...fitting] : fitting;
+  const tile: Size2 = [isNarrow(type) ? 192 : 96 / words, 512];
+  const packed = shapes.map((block) => serial("packed", block, tile, { depth }));
+  const staged = shapes.map((block) => serial("staged", block, [ONE_TILE_ROWS, 512], { depth }));
+  const copiesOnce = isSmall || (batches > 1 && m <= ONE_TILE_ROWS);
+  return [...(copiesOnce ? [...staged, ...packed] : [...packed, ...staged]), ...inPlace];
+}
