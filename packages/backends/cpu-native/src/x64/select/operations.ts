@@ -146,6 +146,9 @@ const wordOfF64 =
 
 const invertMasks = onMasks((s, bits, a) => s.set.invertMask(s, bits, a));
 const invertBits = byParts(({ s, commuting, splat }, a) => commuting(s.set.logic.xor, a, splat(-1)));
+/** An i8 is widened by shifting it this far left, and back. */
+const BYTE_TO_TOP = 24;
+const shiftLeft = shift("vpslld", "vpsllvd");
 const [shiftSigned, shiftUnsigned] = [shift("vpsrad", "vpsravd"), shift("vpsrld", "vpsrlvd")];
 
 const table: OperationTable<Select> = {
@@ -193,8 +196,21 @@ const table: OperationTable<Select> = {
   or: logic("or"),
   xor: logic("xor"),
   not: (s, operands, type) => (type.scalar === "bool" ? invertMasks : invertBits)(s, operands, type),
-  shl: shift("vpslld", "vpsllvd"),
-  shr: (s, operands, type) => (type.scalar === "i32" ? shiftSigned : shiftUnsigned)(s, operands, type),
+  shl: (s, operands, type) => {
+    const [{ packed }, { constant }] = operands;
+    const raisedBytes = packed?.laneBytes === 1 && constant === BYTE_TO_TOP ? packed.parts : undefined;
+    return { ...shiftLeft(s, operands, type), raisedBytes };
+  },
+  shr: (s, operands, type) => {
+    const [{ raisedBytes }, { constant }] = operands;
+    if (type.scalar === "u32") return shiftUnsigned(s, operands, type);
+    if (!raisedBytes || constant !== BYTE_TO_TOP) return shiftSigned(s, operands, type);
+    const { bits } = s.layoutOf(type);
+    return {
+      type,
+      parts: raisedBytes.map((part) => s.vector("vpmovsxbd", bits, [part], { sourceBits: 128 })),
+    };
+  },
 
   eq: compare("eq"),
   ne: compare("ne"),
@@ -206,7 +222,7 @@ const table: OperationTable<Select> = {
   bitcast: (s, [a], type) =>
     inGeneralRegister(a.type) && inGeneralRegister(type)
       ? { type, parts: s.partsOf(a), spread: a.spread }
-      : { ...s.fromVectors(type, s.vectorsOf(a)), spread: a.spread },
+      : { ...s.fromVectors(type, s.vectorsOf(a)), spread: a.spread, packed: a.packed },
   lowWord: wordOfF64(0),
   highWord: wordOfF64(1),
   fromWords: (s, [low, high], type) => {

@@ -28,6 +28,8 @@ export interface Selected {
   readonly spread?: Virtual | undefined;
   /** Narrow elements as memory holds them, for each part. */
   readonly packed?: { readonly laneBytes: number; readonly parts: readonly Virtual[] } | undefined;
+  /** Packed bytes, of which it is each shifted to the top of its lane. */
+  readonly raisedBytes?: readonly Virtual[] | undefined;
   readonly condition?: Condition | undefined;
   readonly maskTest?: MaskTest | undefined;
   /** A bool as the masks that choose between f32, and between f64. */
