@@ -607,6 +607,9 @@ importers:
         specifier: ^4.2.0
         version: 4.2.0
     devDependencies:
+      '@samebit/cpu-native':
+        specifier: workspace:*
+        version: link:../backends/cpu-native
       '@samebit/drivers':
         specifier: workspace:*
         version: link:../../tooling/drivers
@@ -765,6 +768,9 @@ importers:
         specifier: workspace:^
         version: link:../plugin-api
     devDependencies:
+      '@samebit/cpu-native':
+        specifier: workspace:*
+        version: link:../backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../backends/cpu-reference
@@ -838,6 +844,9 @@ importers:
         specifier: workspace:^
         version: link:../plugin-api
     devDependencies:
+      '@samebit/cpu-native':
+        specifier: workspace:*
+        version: link:../backends/cpu-native
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../backends/cpu-reference

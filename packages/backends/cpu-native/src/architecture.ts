@@ -11,8 +11,9 @@ export interface RuntimeImports {
   /** Gives nanoseconds. */
   readonly clock: number;
   readonly yieldProcessor: number;
+  /** `(handle, byte, 1, word, 0)` */
   readonly notify: number;
-  readonly freeEntry: number;
+  readonly free: number;
 }
 
 /** Offsets into the runtime's code. All but `copy` are C functions, and `layout.ts` describes what they work on. */

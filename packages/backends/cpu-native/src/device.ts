@@ -5,6 +5,7 @@ import { DeviceQueue } from "@samebit/plugin-api";
 import type { CompileOptions, Device, DeviceOptions, PluginContext } from "@samebit/plugin-api";
 import { CONTROL_BYTES, type NativeLaunch } from "./commands.js";
 import { compile, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
+import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
 import { Resources } from "./resources.js";
 import type { Runtime } from "./runtime.js";
@@ -17,9 +18,6 @@ export interface Machine {
   readonly threads: number;
   readonly log: PluginContext["log"];
 }
-
-/** It watches timelines, since the device holds its own, and so does the runtime while there is work. */
-const forgotten = new FinalizationRegistry<Resources>((resources) => resources.release());
 
 export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   readonly #target: Target;
@@ -50,7 +48,8 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
       threads: debug ? Math.min(1, threads) : threads,
       warn: (message) => log("warn", message),
     });
-    forgotten.register(timeline, resources);
+    // The runtime holds the timeline while it has work, though the program may have dropped the device.
+    releaseWith(timeline, resources);
     this.#target = target;
     this.#timestamps = timestamps;
     this.#queue = queue;
@@ -104,7 +103,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   }
 
   close(): Promise<void> {
-    return this.#queue.close(() => this.#resources.release());
+    return this.#queue.close(() => release(this.#resources));
   }
 
   #catchUp(): void {

@@ -38,6 +38,8 @@ export const CONTROL = {
   submitted: 256,
   /** JavaScript is notified once all before this position is done. It is then set to -1. */
   notifyAt: 384,
+  /** For the system call that notifies. */
+  notifyScratch: 392,
   notifier: 512,
   threadCount: 520,
   /** Thread `t` has the scratch memory at `scratch + t · scratchStride`. */
@@ -67,4 +69,4 @@ export const RECORD = {
 } as const;
 
 /** An entry of a list of C calls. */
-export const CALL = { next: 0, function: 8, arguments: 16, maxArguments: 11, sizeBytes: 104 } as const;
+export const CALL = { next: 0, function: 8, arguments: 16, maxArguments: 4, sizeBytes: 48 } as const;

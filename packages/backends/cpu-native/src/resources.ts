@@ -2,11 +2,12 @@
 // when it is collected without that, or when Node ends the JavaScript thread that has it.
 
 import { DeviceError } from "@samebit/plugin-api";
+import { releaseForgotten } from "./forgotten.js";
 import type { Runtime } from "./runtime.js";
 import { CallList, type CallEntry } from "./system/call-list.js";
+import { addCleanupHook } from "./system/cleanup.js";
 import type { NativeCall } from "./system/library.js";
 import { memoryBudget } from "./system/memory-budget.js";
-import { addCleanupHook, adjustExternalMemory } from "./system/node-api.js";
 import { mapCode, pages } from "./system/pages.js";
 
 export interface Mapping {
@@ -14,22 +15,8 @@ export interface Mapping {
   readonly sizeBytes: number;
 }
 
-/** Calls `map` if the system has room for it. */
-function withinBudget(sizeBytes: number, map: () => number): Mapping {
-  const refusal = (reason: string, cause?: unknown): DeviceError =>
-    new DeviceError("out-of-memory", `The native device cannot take ${sizeBytes} bytes: ${reason}`, {
-      cause,
-    });
-  const availableBytes = memoryBudget.availableBytes(sizeBytes);
-  if (sizeBytes > availableBytes) throw refusal(`the system has ${availableBytes} left for this process`);
-  try {
-    return { address: map(), sizeBytes };
-  } catch (error) {
-    throw refusal((error as Error).message, error);
-  }
-}
-
 export class Resources {
+  mappedBytes = 0;
   /** The memory that the device shares with its threads. */
   readonly control: Mapping;
   readonly #runtime: Runtime;
@@ -38,11 +25,10 @@ export class Resources {
   readonly #mappings = new Map<Mapping, CallEntry>();
   readonly #cancelHook: () => void;
   #lastJoin: CallEntry;
-  #released = false;
 
   constructor(runtime: Runtime, controlBytes: number) {
     this.#runtime = runtime;
-    this.control = withinBudget(controlBytes, () => pages.map(controlBytes));
+    this.control = this.#withinBudget(controlBytes, () => pages.map(controlBytes));
     this.#calls = new CallList({ address: runtime.addressOf("stop"), arguments: [this.control.address] });
     this.#lastJoin = this.#calls.head;
     this.#cancelHook = addCleanupHook(runtime.addressOf("runCalls"), this.#calls.head.address);
@@ -50,11 +36,11 @@ export class Resources {
   }
 
   map(sizeBytes: number): Mapping {
-    return this.#own(withinBudget(sizeBytes, () => pages.map(sizeBytes)));
+    return this.#own(this.#withinBudget(sizeBytes, () => pages.map(sizeBytes)));
   }
 
   mapCode(code: Uint8Array): Mapping {
-    return this.#own(withinBudget(code.length, () => mapCode(code)));
+    return this.#own(this.#withinBudget(code.length, () => mapCode(code)));
   }
 
   /** It does nothing to a mapping that is gone already. */
@@ -71,26 +57,40 @@ export class Resources {
     this.#calls.add(free, (this.#lastJoin = this.#calls.add(join, this.#lastJoin)));
   }
 
-  /** A running kernel is told to stop, and waited for. */
+  /** To be called once. A running kernel is told to stop, and waited for. */
   release(): void {
-    if (this.#released) return;
-    this.#released = true;
     this.#cancelHook();
     this.#runtime.runCalls(this.#calls.head.address);
     for (const mapping of this.#mappings.keys()) this.#forget(mapping);
+  }
+
+  /** Calls `map` if the system has room for it. */
+  #withinBudget(sizeBytes: number, map: () => number): Mapping {
+    try {
+      if (sizeBytes > memoryBudget.availableBytes(sizeBytes)) {
+        releaseForgotten(this);
+        const availableBytes = memoryBudget.availableBytes(sizeBytes);
+        if (sizeBytes > availableBytes)
+          throw new Error(`the system has ${availableBytes} left for this process`);
+      }
+      return { address: map(), sizeBytes };
+    } catch (cause) {
+      const message = `The native device cannot take ${sizeBytes} bytes: ${(cause as Error).message}`;
+      throw new DeviceError("out-of-memory", message, { cause });
+    }
   }
 
   #own(mapping: Mapping): Mapping {
     const { address, sizeBytes } = mapping;
     this.#mappings.set(mapping, this.#calls.add(pages.unmapCall(address, sizeBytes)));
     memoryBudget.add(address, sizeBytes);
-    adjustExternalMemory(sizeBytes);
+    this.mappedBytes += sizeBytes;
     return mapping;
   }
 
   #forget(mapping: Mapping): void {
     this.#mappings.delete(mapping);
     memoryBudget.remove(mapping.address);
-    adjustExternalMemory(-mapping.sizeBytes);
+    this.mappedBytes -= mapping.sizeBytes;
   }
 }

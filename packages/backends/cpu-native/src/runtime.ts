@@ -1,9 +1,10 @@
 // The runtime's machine code, and the way back from its threads to the event loop. A JavaScript thread has one of each.
 
 import type { Architecture, RuntimeEntries } from "./architecture.js";
-import { CallList, freeEntry } from "./system/call-list.js";
-import { functionAt } from "./system/library.js";
-import { addCleanupHook, createNotifier, notifyImport, type Notifier } from "./system/node-api.js";
+import { CallList } from "./system/call-list.js";
+import { addCleanupHook } from "./system/cleanup.js";
+import { freeAddress, functionAt } from "./system/library.js";
+import { createNotifier, notifyImport, type Notifier } from "./system/notifier.js";
 import { mapCode, pages } from "./system/pages.js";
 import { threadImports } from "./system/threads.js";
 
@@ -18,19 +19,24 @@ export class Runtime {
   readonly #listeners = new Set<() => void>();
 
   constructor(architecture: Architecture) {
-    const { code, entries } = architecture.runtimeCode({ ...threadImports, notify: notifyImport, freeEntry });
+    const { code, entries } = architecture.runtimeCode({
+      ...threadImports,
+      notify: notifyImport,
+      free: freeAddress,
+    });
     this.#address = mapCode(code);
     this.#entries = entries;
     this.submit = functionAt(this.addressOf("submit"), 2);
     this.run = functionAt(this.addressOf("run"), 3);
     this.stop = functionAt(this.addressOf("stop"), 1);
     this.runCalls = functionAt(this.addressOf("runCalls"), 1);
-    // Hooks run latest first: each device's, which ends its threads, then the notifier's own, and then this one.
-    const unmap = new CallList(pages.unmapCall(this.#address, code.length));
-    addCleanupHook(this.addressOf("jumpToCall"), unmap.head.address);
     this.#notifier = createNotifier(() => {
       for (const listener of [...this.#listeners]) listener();
-    }, this.runCalls);
+    });
+    // Hooks run latest first, so each device's has ended its threads before these.
+    const unmap = new CallList(pages.unmapCall(this.#address, code.length));
+    addCleanupHook(this.addressOf("jumpToCall"), unmap.head.address);
+    addCleanupHook(this.addressOf("runCalls"), new CallList(...this.#notifier.closeCalls).head.address);
   }
 
   get notifierHandle(): number {

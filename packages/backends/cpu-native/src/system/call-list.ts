@@ -1,13 +1,7 @@
 // A list of C calls that lies in C's memory, so that machine code can make them where no JavaScript may run.
 
 import { CALL } from "../layout.js";
-import { libc, memcpy, type NativeCall } from "./library.js";
-
-const malloc = libc.bind("malloc", "size_t", "size_t");
-const free = libc.bind("free", "void", "size_t");
-
-/** The function with which machine code frees each entry that it has run. */
-export const freeEntry = libc.addressOf("free");
+import { free, malloc, memcpy, type NativeCall } from "./library.js";
 
 export interface CallEntry {
   readonly address: number;
@@ -40,8 +34,9 @@ export class CallList {
   readonly head: CallEntry;
   #last: CallEntry;
 
-  constructor(first: NativeCall) {
+  constructor(first: NativeCall, ...rest: NativeCall[]) {
     this.head = this.#last = createEntry(first);
+    for (const call of rest) this.add(call);
   }
 
   /** Puts the call last, or straight after another. */
@@ -59,10 +54,4 @@ export class CallList {
     if (entry === this.#last) this.#last = previous;
     free(entry.address);
   }
-}
-
-/** Makes one call write its result among the arguments of a later one. Each has the index of an argument. */
-export function passResult(from: CallEntry, resultIndex: number, to: CallEntry, argumentIndex: number): void {
-  words[0] = BigInt(to.address + CALL.arguments + 8 * argumentIndex);
-  memcpy(from.address + CALL.arguments + 8 * resultIndex, words, 8);
 }

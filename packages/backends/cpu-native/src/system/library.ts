@@ -51,9 +51,12 @@ function load(path: string | null): Library {
 export const node = load(null);
 /** The operating system's calls. Outside Windows, Node has loaded them already, whatever their library is called. */
 export const system = isWindows ? load("kernel32.dll") : node;
-export const libc = isWindows ? load("msvcrt.dll") : node;
+const libc = isWindows ? load("msvcrt.dll") : node;
 
 export const memcpy = libc.bind("memcpy", "void", "void *", "void *", "size_t");
+export const malloc = libc.bind("malloc", "size_t", "size_t");
+export const free = libc.bind("free", "void", "size_t");
+export const freeAddress = libc.addressOf("free");
 
 export const errno = (): number => koffi.errno();
 

@@ -1,6 +1,5 @@
 // C functions in machine code, under the System V or the Windows calling convention.
 
-import { CALL } from "../../layout.js";
 import { gpr, Label, memory, vector } from "../assembler/index.js";
 import { R8, R9, R12, R13, R14, R15, RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP } from "../assembler/index.js";
 import type { Assembler, Gpr, Memory, Mnemonic, Operand } from "../assembler/index.js";
@@ -34,7 +33,8 @@ export const qword = (base: number, offset = 0): Memory => memory(base, offset, 
 export const dword = (base: number, offset = 0): Memory => memory(base, offset, { bits: 32 });
 
 // A frame, from the stack pointer up: outgoing arguments, locals, saved vectors and saved registers.
-const LOCALS_OFFSET = 8 * CALL.maxArguments;
+const MAX_ARGUMENTS = 5;
+const LOCALS_OFFSET = 8 * MAX_ARGUMENTS;
 const MAX_LOCALS = 21;
 const VECTORS_OFFSET = LOCALS_OFFSET + 8 * MAX_LOCALS;
 
@@ -81,7 +81,7 @@ export class Routine {
     return q(this.#convention.argumentRegisters[index] ?? RAX);
   }
 
-  /** Clobbers rax. No value may be in, or be addressed by, an argument's register, except the first in its own. */
+  /** Clobbers rax. No value may be in, or be addressed by, an argument's register. */
   pass(values: readonly Operand[]): void {
     const { argumentRegisters, hasShadowSpace } = this.#convention;
     for (const [at, value] of values.entries()) {

@@ -167,7 +167,8 @@ class Server {
     r.emit("mov", q(RCX), -1);
     r.emit("lock cmpxchg", notifyAt, q(RCX));
     r.emit("jne", finished);
-    r.call(this.#imports.notify, qword(RBX, CONTROL.notifier), 0, 0);
+    r.emit("lea", q(R12), memory(RBX, CONTROL.notifyScratch));
+    r.call(this.#imports.notify, qword(RBX, CONTROL.notifier), q(R12), 1, q(R12), 0);
     r.bind(finished);
   }
 
