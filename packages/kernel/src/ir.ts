@@ -6,6 +6,7 @@ export type { KernelTarget, Limits } from "./ir/limits.js";
 export { isRequired, operations } from "./ir/operations.js";
 export type { Meaning, Operation, OperationRule, OperationTable } from "./ir/operations.js";
 export type { OptionalOperation, RequiredOperation, Signature } from "./ir/operations.js";
+export { polynomials, termsKey, type Polynomial, type Term } from "./ir/polynomials.js";
 export {
   carrierType,
   computeType,

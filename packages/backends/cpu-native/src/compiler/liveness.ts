@@ -118,11 +118,15 @@ export function loopDemand<E>({ items, intervals, loopEnds }: Liveness<E>, start
   };
   items.slice(start, end + 1).forEach((item, at) => {
     for (let bank = 0; bank < 3; bank++) counts[bank] = (counts[bank] ?? 0) - (endings[at * 3 + bank] ?? 0);
-    if (item.kind === "join") return item.phis.forEach(define);
+    if (item.kind === "join") {
+      item.phis.forEach(define);
+      return;
+    }
     if (item.kind === "operation") define(item.result);
     for (const { id } of item.operation?.inputs ?? []) {
       const interval = intervals[id];
-      if (interval && interval.start < start) weights.set(interval, (weights.get(interval) ?? 0) + item.weight);
+      if (interval && interval.start < start)
+        weights.set(interval, (weights.get(interval) ?? 0) + item.weight);
     }
   });
   return { invariants: [...weights].sort((a, b) => b[1] - a[1]).map(([interval]) => interval), peaks };

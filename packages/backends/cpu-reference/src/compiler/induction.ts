@@ -1,77 +1,34 @@
 // Strength reduction, which V8 does not do. Where a loop's accesses move by a fixed distance on each pass, a pointer
 // moves with them, and accesses that lie a constant distance apart share one.
 
-import { elementBytes, type Instruction, type KernelArray, type Value } from "@samebit/kernel/ir";
+import { elementBytes, polynomials, termsKey } from "@samebit/kernel/ir";
+import type { Instruction, KernelArray, Polynomial, Term, Value } from "@samebit/kernel/ir";
 import { i32, op, type Code } from "../wasm/index.js";
 import type { Access, Place } from "./memory.js";
 import type { Registers } from "./registers.js";
 
 /** With more, pointers leave x86-64's registers, and moving them costs more than it saves. */
 const MAX_POINTERS = 10;
-/** Bounds the terms of an index, and the factors of a term. */
-const MAX_TERMS = 8;
 /** An offset does not wrap as an index does. The heap ends this far short of 4 GiB, so one from an element cannot. */
 const MAX_OFFSET_BYTES = 2 ** 16;
 
-interface Term {
-  readonly coefficient: number;
-  /** In the order of their ids. Each is the loop's index, or is defined outside the loop. */
-  readonly factors: readonly Value[];
-}
-
-/** Modulo 2³², as indices are. No two terms have the same factors. */
-type Polynomial = readonly Term[];
-
-const keyOf = ({ factors }: Term): string => factors.map(({ id }) => id).join("*");
-
-function collected(terms: readonly Term[]): Polynomial | undefined {
-  const byKey = new Map<string, Term>();
-  for (const term of terms) {
-    const coefficient = (term.coefficient + (byKey.get(keyOf(term))?.coefficient ?? 0)) | 0;
-    byKey.set(keyOf(term), { ...term, coefficient });
-  }
-  const sum = [...byKey.values()].filter(({ coefficient }) => coefficient !== 0);
-  return sum.length > MAX_TERMS || sum.some(({ factors }) => factors.length > MAX_TERMS) ? undefined : sum;
-}
-
-const constant = (coefficient: number): Polynomial => [{ coefficient, factors: [] }];
-
-function product(left: Polynomial, right: Polynomial): Term[] {
-  return left.flatMap((a) =>
-    right.map((b) => ({
-      coefficient: Math.imul(a.coefficient, b.coefficient),
-      factors: [...a.factors, ...b.factors].sort((x, y) => x.id - y.id),
-    })),
-  );
-}
-
-/** Gives each value of the loop's own block as a polynomial, where it is one. */
-function polynomials(
+/** Gives each value of the loop's own block as a polynomial of the loop's index and of values from before it. */
+function loopPolynomials(
   { body }: Instruction<"for">,
   constants: ReadonlyMap<number, number>,
 ): (value: Value) => Polynomial | undefined {
-  const inside = new Map<number, Polynomial | undefined>();
-  const of = (value: Value): Polynomial | undefined => {
-    const known = constants.get(value.id);
-    if (known !== undefined) return constant(known);
-    return inside.has(value.id) ? inside.get(value.id) : [{ coefficient: 1, factors: [value] }];
-  };
-  const derive = (instruction: Instruction): Polynomial | undefined => {
-    if (instruction.kind !== "operation") return undefined;
-    const { operation, operands, result } = instruction;
-    if (result.type.scalar !== "u32" || result.type.lanes > 1) return undefined;
-    const [a, b] = operands.map(of);
-    if (!a || !b) return undefined;
-    if (operation === "add") return collected([...a, ...b]);
-    if (operation === "sub") return collected([...a, ...product(b, constant(-1))]);
-    return operation === "mul" ? collected(product(a, b)) : undefined;
-  };
+  const inside = new Map<number, Instruction>();
   for (const instruction of body) {
     // Scalars and builtins are bound before the body, wherever they are defined.
     if ("result" in instruction && instruction.kind !== "scalar" && instruction.kind !== "builtin")
-      inside.set(instruction.result.id, derive(instruction));
+      inside.set(instruction.result.id, instruction);
   }
-  return of;
+  const polynomialOf = polynomials(({ id }) => constants.get(id) ?? inside.get(id));
+  return (value) => {
+    const polynomial = polynomialOf(value);
+    const isOpaque = polynomial.terms.some(({ factors }) => factors.some(({ id }) => inside.has(id)));
+    return isOpaque ? undefined : polynomial;
+  };
 }
 
 /** Accesses whose indices differ by constants. The first has offset 0, so it has run before any other does. */
@@ -79,28 +36,26 @@ interface Stream {
   readonly array: KernelArray;
   readonly key: string;
   readonly index: Polynomial;
-  readonly constant: number;
   readonly offsetsBytes: Map<Access, number>;
 }
 
 function streamsOf(loop: Instruction<"for">, constants: ReadonlyMap<number, number>): Stream[] {
-  const polynomialOf = polynomials(loop, constants);
+  const polynomialOf = loopPolynomials(loop, constants);
   const degree = ({ factors }: Term): number => factors.filter(({ id }) => id === loop.index.id).length;
   const streams: Stream[] = [];
   for (const access of loop.body) {
     if (access.kind !== "load" && access.kind !== "store") continue;
     const index = polynomialOf(access.index);
-    if (!index || Math.max(...index.map(degree)) !== 1) continue;
+    if (!index || Math.max(...index.terms.map(degree)) !== 1) continue;
     const { array } = access;
-    const varying = index.filter(({ factors }) => factors.length > 0);
-    const key = [array.id, ...varying.map((term) => `${term.coefficient}*${keyOf(term)}`).sort()].join();
-    const constant = index.find(({ factors }) => factors.length === 0)?.coefficient ?? 0;
-    const offsetFrom = (stream: Stream): number => (constant - stream.constant) * elementBytes[array.element];
+    const key = `${array.id} ${termsKey(index.terms)}`;
+    const offsetFrom = (stream: Stream): number =>
+      (index.constant - stream.index.constant) * elementBytes[array.element];
     const near = streams.find(
       (stream) => stream.key === key && offsetFrom(stream) >= 0 && offsetFrom(stream) < MAX_OFFSET_BYTES,
     );
     if (near) near.offsetsBytes.set(access, offsetFrom(near));
-    else streams.push({ array, key, index, constant, offsetsBytes: new Map([[access, 0]]) });
+    else streams.push({ array, key, index, offsetsBytes: new Map([[access, 0]]) });
     if (streams.length > MAX_POINTERS) return [];
   }
   return streams;
@@ -116,7 +71,7 @@ export function withPointers(
   placeOf: (array: KernelArray) => Place,
   compileBody: (addresses: ReadonlyMap<Access, Place>) => Code,
 ): { before: Code; body: Code } {
-  const evaluate = (terms: Polynomial, loopIndex: Value): Code =>
+  const evaluate = (terms: readonly Term[], loopIndex: Value): Code =>
     terms.reduce<Code>((sum, { coefficient, factors }) => {
       const codes = factors.map((factor) => registers.part(factor.id === loop.index.id ? loopIndex : factor));
       const term = codes.reduce<Code>((left, right) => op("i32.mul", left, right), i32(coefficient));
@@ -129,7 +84,10 @@ export function withPointers(
     const place = placeOf(array);
     for (const [access, offsetBytes] of offsetsBytes)
       addresses.set(access, { base: pointer.get, offsetBytes: place.offsetBytes + offsetBytes });
-    const bytes = product(index, constant(elementBytes[array.element]));
+    const bytes = [...index.terms, { coefficient: index.constant, factors: [] }].map((term) => ({
+      ...term,
+      coefficient: Math.imul(term.coefficient, elementBytes[array.element]),
+    }));
     const moving = bytes.filter(({ factors }) => factors.some(({ id }) => id === loop.index.id));
     const first = op("i32.add", place.base, evaluate(bytes, loop.start));
     return {

@@ -65,7 +65,10 @@ export function choose(m: Machine, condition: Condition, ifTrue: Integer, ifFals
   const inputs = [m.integer(ifTrue), m.integer(ifFalse), ...inputsOf(condition)];
   return m.general(`choose ${nameOf(condition)}`, inputs, 0b1111, (out, result, yes, no, a, b) => {
     setFlags(out, condition, a, b);
-    if (result === yes) return out.emit(`cmov${OPPOSITES[condition.code]}`, r32(result), r32(no));
+    if (result === yes) {
+      out.emit(`cmov${OPPOSITES[condition.code]}`, r32(result), r32(no));
+      return;
+    }
     if (result !== no) out.emit("mov", r32(result), r32(no));
     out.emit(`cmov${condition.code}`, r32(result), r32(yes));
   });

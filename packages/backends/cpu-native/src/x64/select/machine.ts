@@ -61,13 +61,19 @@ export class Machine extends Code<Encode> {
     const name = `${mnemonic}${size}`;
     if (typeof b === "number") {
       return this.general(`${name} ${b}`, [this.integer(a)], 1, (out, result, left) => {
-        if (mnemonic === "imul") return out.emit("imul", r(result), r(left), b | 0);
+        if (mnemonic === "imul") {
+          out.emit("imul", r(result), r(left), b | 0);
+          return;
+        }
         if (left !== result) out.emit("mov", r(result), r(left));
         out.emit(mnemonic, r(result), b | 0);
       });
     }
     return this.general(name, [this.integer(a), b], 0b11, (out, result, left, right) => {
-      if (right === result && commutes) return out.emit(mnemonic, r(result), r(left));
+      if (right === result && commutes) {
+        out.emit(mnemonic, r(result), r(left));
+        return;
+      }
       const work = right === result ? RAX : result;
       if (left !== work) out.emit("mov", r(work), r(left));
       out.emit(mnemonic, r(work), r(right));

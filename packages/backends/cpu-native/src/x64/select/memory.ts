@@ -59,7 +59,10 @@ function storeInteger(s: Selection, address: Address, value: Virtual, sizeBytes:
 }
 
 function storeBytes(s: Selection, address: Address, value: Virtual, sizeBytes: number): void {
-  if (sizeBytes < 4) return storeInteger(s, address, s.toGeneral(value), sizeBytes);
+  if (sizeBytes < 4) {
+    storeInteger(s, address, s.toGeneral(value), sizeBytes);
+    return;
+  }
   writing(s, address, value, (out, to, from) =>
     out.emit(MOVES[sizeBytes] ?? "vmovups", to, vec(from, widthOf(sizeBytes / 4))),
   );
@@ -114,7 +117,10 @@ export function selectStore(
   count: Selected | undefined,
 ): void {
   const laneBytes = elementBytes[array.element];
-  if (inGeneralRegister(value.type)) return storeInteger(s, address, s.scalarOf(value), laneBytes);
+  if (inGeneralRegister(value.type)) {
+    storeInteger(s, address, s.scalarOf(value), laneBytes);
+    return;
+  }
   const sizeBytes = s.layoutOf(value.type).lanes * laneBytes;
   const parts = laneBytes === 1 || laneBytes === 2 ? packedParts(s, value, laneBytes) : s.vectorsOf(value);
   for (const [part, stored] of parts.entries()) {
@@ -136,7 +142,8 @@ export function selectAtomic(
     const [cell, work, earlier] = [r32(operandAt(address, first, second)), r32(result), r32(RAX)];
     if (operation === "add" || operation === "exchange") {
       out.emit("mov", work, r32(operand));
-      return out.emit(operation === "add" ? "lock xadd" : "xchg", cell, work);
+      out.emit(operation === "add" ? "lock xadd" : "xchg", cell, work);
+      return;
     }
     const again = new Label();
     out.emit("mov", earlier, cell);
