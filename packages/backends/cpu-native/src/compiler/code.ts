@@ -99,7 +99,8 @@ export class Code<E> {
    * outside each loop that leaves its inputs unchanged. Only a `speculative` one is also taken out of a branch.
    */
   pure(name: string, bank: Bank, bits: number, operation: Operation<E>, speculative = false): Virtual {
-    let key = `${name} ${bits}`;
+    // A name may end with numbers, which must not pass for ids.
+    let key = `${name} ${bits}:`;
     let floor = 0;
     for (const { id, scope } of operation.inputs) {
       key += ` ${id}`;
