@@ -1,4 +1,5 @@
 import { native } from "@samebit/cpu-native";
 import { testBackend } from "./kit.js";
 
-await testBackend(native(), { kernels: 200 });
+// AVX-512 has a file of its own.
+await testBackend(native(), { kernels: 200, environment: { SAMEBIT_NATIVE_ISA: "avx2" } });

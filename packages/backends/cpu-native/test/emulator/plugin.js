@@ -1,5 +1,6 @@
 // The native backend's compiler and capabilities on a processor that Bochs emulates, for machines without AVX-512.
 
+import { available, bochsPython } from "@samebit/drivers";
 import { DeviceError, DeviceQueue } from "@samebit/plugin-api";
 import { probe } from "../../dist/adapters.js";
 import { native } from "../../dist/index.js";
@@ -53,6 +54,9 @@ export default function emulated() {
     ...native(),
     name: "emulated",
     async probe(context) {
+      const remedy = "run `pnpm drivers`";
+      if (process.arch !== "x64" || !available("AVX-512, on the Bochs emulator", bochsPython(), remedy))
+        return { available: false, reason: "Bochs is not installed", remedy };
       const found = probe(architecture, context);
       if (!found.available) return found;
       const [{ capabilities }] = found.adapters;
