@@ -59,7 +59,7 @@ test("a workload and a manifest of version 1 still agree", async () => {
   const ids = devices.map(({ id }) => id).filter((id) => id === "native" || id === "cpu");
   const named = ids.flatMap((id) => ["--device", id]);
   const { status, stdout } = await samebit(["verify", workload, "--against", manifest, ...named]);
-  expect(stdout.match(/ same /g)).toHaveLength(5 * ids.length);
+  expect(stdout.match(/ same +sb1:/g)).toHaveLength(4 * ids.length);
   expect(status).toBe(0);
 });
 
