@@ -1,5 +1,6 @@
 // The backends that core's tests run on. An absent driver fails under CI, and elsewhere is left out with a notice.
 
+import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { available } from "@samebit/drivers";
 import { opencl } from "@samebit/opencl-ffi";
@@ -44,6 +45,8 @@ async function ifPresent(plugin: Plugin): Promise<Backend[]> {
 
 export const compiled = backend("cpu", cpu());
 export const checking = backend("checking", cpu({ checking: true }));
-export const processors = [compiled, checking];
+/** `native`, where this machine can run it. */
+export const generated = await ifPresent(native());
+export const processors = [compiled, checking, ...generated];
 export const drivers = (await Promise.all([vulkan(), opencl(), webgpu()].map(ifPresent))).flat();
 export const backends = [...processors, ...drivers];

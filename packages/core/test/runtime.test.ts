@@ -199,6 +199,7 @@ describe("choosing a device", () => {
 test.each([
   "README.md",
   "../../README.md",
+  "../backends/cpu-native/README.md",
   "../backends/cpu-reference/README.md",
   "../../docs/compile.md",
   "../../docs/kernels.md",

@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as s from "../src/index.js";
-import { compiled, drivers } from "./backends.js";
+import { compiled, drivers, generated } from "./backends.js";
 import { generator, upload, valuesOf } from "./element-values.js";
 
 const SIDE = 36;
@@ -94,7 +94,7 @@ function logDensities(runtime, options) {
 
 const tinyProduct = (runtime, options) => s.matmul(draw(runtime, -70, 1), draw(runtime, -70, 2), options);
 
-describe.each(drivers)("$name", async (backend) => {
+describe.each([...generated, ...drivers])("$name", async (backend) => {
   const [reference, runtime] = [await compiled.open(), await backend.open()];
   const flushes = !runtime.device.arithmetic.subnormals;
 

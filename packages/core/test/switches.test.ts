@@ -5,7 +5,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { add, createRuntime, digest, listDevices, matmul, switches, transpose } from "../src/index.js";
-import { backends, checking, compiled, drivers } from "./backends.js";
+import { backends, checking, compiled, drivers, generated } from "./backends.js";
 
 const root = mkdtempSync(join(tmpdir(), "samebit-switches-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -91,17 +91,20 @@ describe("each switch acts", () => {
     expect(readFileSync(COVERAGE, "utf8").trim().split("\n").slice(1)).toEqual([...rows, ...rows]);
   });
 
-  test.each([compiled, ...drivers])("KEEP_FILES keeps the IR and source of $name", async (backend) => {
-    const KEEP_FILES = join(root, `kept ${backend.name}`);
-    await logged({ KEEP_FILES }, backend);
-    const extensions = readdirSync(KEEP_FILES).map((name) => name.split(".").at(-1));
-    expect(extensions).toEqual(
-      expect.arrayContaining([
-        "ir",
-        { cpu: "wasm", vulkan: "spv", opencl: "cl", webgpu: "wgsl" }[backend.name],
-      ]),
-    );
-  });
+  test.each([compiled, ...generated, ...drivers])(
+    "KEEP_FILES keeps the IR and source of $name",
+    async (backend) => {
+      const KEEP_FILES = join(root, `kept ${backend.name}`);
+      await logged({ KEEP_FILES }, backend);
+      const extensions = readdirSync(KEEP_FILES).map((name) => name.split(".").at(-1));
+      expect(extensions).toEqual(
+        expect.arrayContaining([
+          "ir",
+          { cpu: "wasm", native: "s", vulkan: "spv", opencl: "cl", webgpu: "wgsl" }[backend.name],
+        ]),
+      );
+    },
+  );
 
   test.each(drivers.filter(({ name }) => name === "vulkan"))(
     "CACHE_DIR places the cache, and DISK_CACHE stops it",
@@ -125,7 +128,7 @@ describe("under random settings of every switch, valid and not", () => {
   const samples = {
     SAMEBIT_GEMM_TILE: ["128x128", "16x8", "1x1", "999x999"],
     SAMEBIT_GEMM_BLOCK: ["8x8", "2x8", "3x3"],
-    SAMEBIT_DEVICES: ["cpu,vulkan,opencl,webgpu"],
+    SAMEBIT_DEVICES: ["cpu,native,vulkan,opencl,webgpu"],
   };
   function validValues({ name, kind, choices }) {
     if (kind === "flag") return fc.constantFrom("1", "off");
@@ -144,7 +147,7 @@ describe("under random settings of every switch, valid and not", () => {
   const numbers = ({ limits }) =>
     Object.entries(limits).flatMap(([name, value]) => (name === "bindingAlignmentBytes" ? [] : value));
 
-  test.each([compiled, checking, ...drivers])(
+  test.each([compiled, checking, ...generated, ...drivers])(
     "the product's bits on $name never change, and no limit grows",
     async (backend) => {
       const declared = [...switches, ...(backend.plugin.switches ?? [])].flatMap((set) =>
@@ -186,7 +189,7 @@ describe("under random settings of every switch, valid and not", () => {
         await runtime.close();
         ran++;
       });
-      const numRuns = { cpu: 60, checking: 25, opencl: 3 }[backend.name] ?? 8;
+      const numRuns = { cpu: 60, checking: 25, native: 25, opencl: 3 }[backend.name] ?? 8;
       await fc.assert(property, { seed: 33, numRuns, endOnFailure: true });
       expect(ran).toBeGreaterThan(numRuns / 2);
     },

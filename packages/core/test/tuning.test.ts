@@ -16,7 +16,7 @@ import {
   tune,
 } from "../src/index.js";
 import { SHIPPED } from "../src/devices/shipped-tuning.js";
-import { checking, compiled, drivers } from "./backends.js";
+import { checking, compiled, drivers, generated } from "./backends.js";
 import { faulty } from "./faulty.js";
 
 vi.mock("../src/devices/shipped-tuning.js", () => ({ SHIPPED: [] }));
@@ -65,7 +65,7 @@ async function tunedAway(environment = newCache()) {
 }
 
 describe("tune", () => {
-  test.each([compiled, ...drivers.filter(({ name }) => name !== "opencl")])(
+  test.each([compiled, ...generated, ...drivers.filter(({ name }) => name !== "opencl")])(
     "changes no bit on $name",
     async (backend) => {
       const runtime = await backend.open({ environment: newCache() });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defineKernel, digest, kernelSource, launch, slice, transpose, zeros } from "../src/index.js";
-import { backends, checking, compiled, drivers } from "./backends.js";
+import { backends, checking, compiled, drivers, generated } from "./backends.js";
 
 const counting = (length, from = 0) => Float32Array.from({ length }, (_, at) => from + at);
 const copying = { x: { input: "f32" }, y: { output: "f32" } };
@@ -118,16 +118,19 @@ describe.each(backends)("$name", (backend) => {
   });
 });
 
-test.each([compiled, ...drivers])("out of range, $name loads zero and stores nothing", async (backend) => {
-  const runtime = await backend.open();
-  const [source, whole] = [runtime.tensor(counting(8, 1)), runtime.tensor(counting(8, 50))];
-  launch(
-    shifted,
-    { x: slice(source, { start: 1, end: 4 }), y: slice(whole, { start: 1, end: 7 }), by: -1 },
-    { invocations: 4096 },
-  );
-  expect([...(await whole.read())]).toEqual([50, 0, 2, 3, 4, 0, 0, 57]);
-});
+test.each([compiled, ...generated, ...drivers])(
+  "out of range, $name loads zero and stores nothing",
+  async (backend) => {
+    const runtime = await backend.open();
+    const [source, whole] = [runtime.tensor(counting(8, 1)), runtime.tensor(counting(8, 50))];
+    launch(
+      shifted,
+      { x: slice(source, { start: 1, end: 4 }), y: slice(whole, { start: 1, end: 7 }), by: -1 },
+      { invocations: 4096 },
+    );
+    expect([...(await whole.read())]).toEqual([50, 0, 2, 3, 4, 0, 0, 57]);
+  },
+);
 
 test.each(backends)(
   "a loop makes every trip below its end, and is never endless, on $name",

@@ -5,7 +5,7 @@ import { ChainBuilder, example, EXAMPLES, expectSameBits, oneByOne } from "./cha
 import { randomChain, runChain, STORAGE, storesElements } from "./chains.js";
 
 const [host, checking] = [await openRig("cpu"), await openRig("checking")];
-const drivers = await openRigs("vulkan", "opencl", "webgpu");
+const drivers = await openRigs("native", "vulkan", "opencl", "webgpu");
 
 const TIGHT = { ...MIN_SPEC, maxBindings: 8, maxBindingBytes: 2 ** 18, maxScalarBytes: 1024 };
 const POSES = {

@@ -4,7 +4,7 @@ import { offsetsOf, seeded } from "../matmul/oracle.js";
 import { DISCRETE, openRigs, posing, runPlan } from "../matmul/rig.js";
 import { STORAGE } from "./chains.js";
 
-const rigs = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
+const rigs = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
 const checking = rigs.find(({ name }) => name === "checking");
 rigs.push({ ...posing(checking, { serialLanes: 8 }), name: "a processor with masks", pipelines: new Map() });
 const START = { type: "i32", shape: [], strides: [], offset: 1 };

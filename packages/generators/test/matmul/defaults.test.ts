@@ -5,7 +5,7 @@ import { difference, referenceProduct } from "./oracle.js";
 import { expectExact, multiply, openRigs, posing, referenceOf } from "./rig.js";
 import { LONG, SMALL, special, TYPED } from "./cases.js";
 
-const rigs = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
+const rigs = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
 const registered = {
   ...posing(rigs[0], { registered: rigs[0].device.registered }),
   name: "a backend's own kernel",

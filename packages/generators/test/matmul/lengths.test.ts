@@ -5,7 +5,7 @@ import { denseView, planMatmul, prologueObstacle } from "../../src/index.js";
 import { PROLOGUES } from "./computed.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, openRigs, posing, problem } from "./rig.js";
 
-const [cpu, ...drivers] = await openRigs("cpu", "vulkan", "opencl", "webgpu");
+const [cpu, ...drivers] = await openRigs("cpu", "native", "vulkan", "opencl", "webgpu");
 const ROOMY = { maxWorkgroupBytes: 49152 };
 const GPUS = [
   { ...posing(cpu, { ...DISCRETE, limits: ROOMY }), name: "a discrete GPU" },

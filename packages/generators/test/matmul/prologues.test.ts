@@ -9,7 +9,7 @@ import { difference, seeded } from "./oracle.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, flushingRig, matrix, openRigs } from "./rig.js";
 import { posing, referenceOf, runPlan, splittingRig } from "./rig.js";
 
-const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
+const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
 const KINDS = {
   gpu: DISCRETE,
   software: { kind: "software", serialLanes: undefined },

@@ -1,5 +1,6 @@
 // Runs plans on a backend through the bare contract, and makes the operands to run them on.
 
+import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { available, lavapipe } from "@samebit/drivers";
 import { openDevice, testContext } from "@samebit/harness";
@@ -15,7 +16,7 @@ import { ownProduct } from "../../../backends/cpu-reference/test/own-product.js"
 import { flushing } from "../../../lowering/test/flushing.js";
 import { difference, referenceProduct, seeded, TYPES } from "./oracle.js";
 
-const PLUGINS = { cpu, checking: () => cpu({ checking: true }), vulkan, opencl, webgpu };
+const PLUGINS = { cpu, checking: () => cpu({ checking: true }), native, vulkan, opencl, webgpu };
 
 const opened = [];
 afterAll(() => Promise.all(opened.map((device) => device.close())));

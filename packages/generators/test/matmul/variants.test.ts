@@ -7,7 +7,7 @@ import { special, TYPED } from "./cases.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, MIN_SPEC, openRigs, posing } from "./rig.js";
 import { problem, TRANSPOSES } from "./rig.js";
 
-const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "vulkan", "opencl", "webgpu");
+const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
 const ROOMY = { maxWorkgroupInvocations: 1024, maxWorkgroupSize: [1024, 1024, 64], maxWorkgroupBytes: 49152 };
 const asGpu = (rig, limits = ROOMY) => posing(rig, { ...DISCRETE, limits });
 
