@@ -28,6 +28,7 @@ export {
   walk,
   type Survey,
 } from "./ir/walk.js";
-export { serialiseWorkgroups, type SerialiseOptions } from "./serialise/serialise.js";
+export { serialiseWorkgroups } from "./serialise/serialise.js";
 export type { Dialect, FragmentDialect, Operands } from "./source/dialect.js";
 export { floatLiteral, printBody, sourceName } from "./source/printer.js";
+export type { VectorOptions } from "./vectorise/vectorise.js";

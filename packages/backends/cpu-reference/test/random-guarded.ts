@@ -11,6 +11,7 @@ export function randomGuardedKernel(seed) {
   const pick = (items) => items[next() % items.length];
   const [width, height = 1, depth = 1] = pick(SIZES);
   const count = width * height * depth;
+  const axis = pick(["x", "y"]);
   const total = count * WORKGROUPS;
   // A guard reads element 0 in place of one that is out of range, so no invocation owns that.
   let outputs = 1;
@@ -20,7 +21,7 @@ export function randomGuardedKernel(seed) {
     const [n, small] = [k.scalar("n", "u32"), k.scalar("small", "u32")];
     const tile = k.shared("tile", "u32", count);
     const me = k.localId.z.mul(height).add(k.localId.y).mul(width).add(k.localId.x);
-    const id = k.workgroupId.x.mul(count).add(me);
+    const id = k.workgroupId[axis].mul(count).add(me);
     /** Adds to an element that only this invocation touches. */
     const record = (value, at = pick([id, id, id.mul(2), k.u32(total - 1).sub(id), id.xor(1)])) => {
       const place = at.add(2 * total * outputs++);
@@ -101,6 +102,11 @@ export function randomGuardedKernel(seed) {
             next() % 2 ? () => nest(false, mayBreak) : undefined,
           ),
         () => k.if(id.lt(n), () => nest(false, mayBreak)),
+        () => {
+          const [slot, shift] = [2 * total * outputs++, next() % 4 === 0 ? total : 0];
+          const arm = (more) => () => out.store(id.add(slot + more), input.load(index()).add(value()));
+          k.if(condition(), arm(0), pick([arm(shift), () => k.if(condition(), arm(0), arm(shift))]));
+        },
         () =>
           k.for({ start: next() % 3, end: pick([k.u32(4), small]), step: 1 + (next() % 2) }, (trip) => {
             const together = isTogether && next() % 2 === 0;
@@ -161,5 +167,5 @@ export function randomGuardedKernel(seed) {
     next() % 6,
     ...lengths.flatMap((length) => (offsets ? [length, offset] : length)),
   ];
-  return [kernel, { arrays, scalars, grid: [WORKGROUPS, 1, 1] }];
+  return [kernel, { arrays, scalars, grid: axis === "x" ? [WORKGROUPS, 1, 1] : [1, WORKGROUPS, 1] }];
 }

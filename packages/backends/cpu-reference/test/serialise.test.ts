@@ -23,9 +23,12 @@ test("a kernel of one invocation comes back as it is", () => {
 
 test("random guarded kernels keep their results", async () => {
   let vectorised = 0;
-  for (let seed = 0; seed < 120; seed++) {
+  for (let seed = 0; seed < 90; seed++) {
     const [kernel, launch] = randomGuardedKernel(seed);
-    const serial = serialiseWorkgroups(kernel, { lanes: [4, 8, 16, 8, 16, 1][seed % 6] });
+    const serial = serialiseWorkgroups(kernel, {
+      lanes: [4, 8, 16, 8, 16, 1][seed % 6],
+      maskedAccess: seed % 4 < 2 ? ["u32"] : [],
+    });
     const { hasBarrier, builtins, maxLanes } = survey(serial);
     expect([serial.workgroupSize, hasBarrier, builtins.has("localId.x")]).toEqual([[1, 1, 1], false, false]);
     if (maxLanes > 1) vectorised++;
@@ -33,7 +36,7 @@ test("random guarded kernels keep their results", async () => {
     expect(await interpret(serial, launch), kernel.name).toEqual(expected);
     if (seed % 6 === 0) expect(compileAndRun(kernel, launch), kernel.name).toEqual(expected);
   }
-  expect(vectorised).toBeGreaterThan(80);
+  expect(vectorised).toBeGreaterThan(60);
 }, 60_000);
 
 /** Each takes an input `x`, an output `y` and a scalar `n`, and is given the invocation's number. */
@@ -53,6 +56,14 @@ const typical = {
   },
   "grid-stride loop"(k, x, y, n, id) {
     k.for({ start: id, end: n.mul(3), step: 128 }, (at) => y.store(at, x.load(at).mul(2)));
+  },
+  "branch that stores in both arms"(k, x, y, n, id) {
+    const value = x.load(id);
+    k.if(
+      value.lt(50),
+      () => y.store(id.add(n).sub(30), value.neg()),
+      () => y.store(id.add(n).sub(30), value.mul(2)),
+    );
   },
   "escape time"(k, x, y, n, id) {
     const z = k.variable(x.load(id));

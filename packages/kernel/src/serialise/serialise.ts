@@ -1,26 +1,19 @@
 // Makes any kernel one whose workgroup is a single invocation, for a backend that gives a whole workgroup to one thread.
 
 import type { Kernel } from "../ir/kernel.js";
-import type { ElementType, Lanes } from "../ir/types.js";
 import { someInstruction } from "../ir/walk.js";
-import { vectoriseLoops } from "../vectorise/vectorise.js";
+import { vectoriseLoops, type VectorOptions } from "../vectorise/vectorise.js";
 import { isLocalId, loopOverInvocations } from "./invocations.js";
-
-export interface SerialiseOptions {
-  /** How many invocations along x may run as one vector. */
-  readonly lanes: Lanes;
-  readonly maskedAccess?: readonly ElementType[] | undefined;
-}
 
 /**
  * The result has no barrier and no `localId`, and the same buffers, scalars and grid. It may have more workgroup
  * arrays. It adds only required operations, so it can follow lowering. The kernel must not use subgroups.
  */
-export function serialiseWorkgroups(kernel: Kernel, { lanes }: SerialiseOptions): Kernel {
+export function serialiseWorkgroups(kernel: Kernel, options: VectorOptions): Kernel {
   if (kernel.subgroupSize !== undefined) throw new TypeError("A kernel with subgroups cannot be serialised");
   const isSingle = kernel.workgroupSize.every((size) => size === 1);
   if (isSingle && !someInstruction(kernel.body, (one) => one.kind === "barrier" || isLocalId(one)))
     return kernel;
   const serial = loopOverInvocations(kernel);
-  return vectoriseLoops(serial.kernel, serial.parallel, lanes);
+  return vectoriseLoops(serial.kernel, serial.parallel, options);
 }

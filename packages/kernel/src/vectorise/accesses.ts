@@ -33,6 +33,16 @@ export function loadLanes(values: LaneValues, slots: Slots, access: Instruction<
   }
 
   const { kind, stride } = values.shapes.of(index);
+  const count = kind === "exact" ? values.countOf(mask) : undefined;
+  if (count && stride !== 0) {
+    const first = values.lane(index, 0);
+    if (stride === 1 && values.maskedAccess.includes(array.element))
+      return new Expr(k.emitter, k.emitter.load(array, first.value, lanes, false, count.value));
+    // The inactive lanes repeat the last active one.
+    const loadLane = (lane: number): Expr =>
+      load(values.advance(first, stride, lane ? count.sub(1).min(lane) : k.u32(0)));
+    return k.vector(Array.from({ length: lanes }, (_, lane) => loadLane(lane)));
+  }
   if (kind === "varying" || (stride !== 0 && stride !== 1)) return gather();
   return values.choose(
     result.type.scalar,
@@ -48,6 +58,12 @@ export function storeLanes(values: LaneValues, slots: Slots, access: Instruction
   const array = values.rewriter.array(access.array);
   const { kind, stride } = shapes.of(index);
   const isConsecutive = kind !== "varying" && stride === 1;
+
+  const count = kind === "exact" && isConsecutive ? values.countOf(mask) : undefined;
+  if (count && values.maskedAccess.includes(array.element)) {
+    k.emitter.store(array, values.lane(index, 0).value, values.vector(value).value, false, count.value);
+    return;
+  }
 
   function storeAll(): void {
     if (isConsecutive) k.emitter.store(array, values.lane(index, 0).value, values.vector(value).value);

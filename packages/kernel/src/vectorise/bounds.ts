@@ -25,7 +25,10 @@ export interface Check {
 /** How far a value is computed ahead of its place. */
 const MAX_EARLY_DEPTH = 6;
 
-const minus = (a: U32, b: U32 | number): U32 => a.max(b).sub(b);
+/** `a − b`, or 0 where that is less. */
+function minus(a: U32, b: U32 | number): U32 {
+  return a.emitter.constantOf(a.like(b).value) === 0 ? a : a.max(b).sub(b);
+}
 
 export class Bounds {
   readonly #values: LaneValues;
@@ -33,14 +36,18 @@ export class Bounds {
   readonly #polynomialOf: (value: Value) => Polynomial;
   /** The values of the loop that have not been emitted. */
   readonly #pending = new Set<Value>();
-  /** The conditions that hold in every lane, in the code being emitted. */
+  /** The conditions that hold in every active lane, in the code being emitted. */
   readonly #assumed = new Set<Value>();
 
   constructor(values: LaneValues, body: Block, definitions: ReadonlyMap<Value, Instruction>) {
     this.#values = values;
     this.#definitions = definitions;
     this.#polynomialOf = polynomials(definitions);
-    walk(body, (instruction) => {
+    this.markPending(body);
+  }
+
+  markPending(block: Block): void {
+    walk(block, (instruction) => {
       if ("result" in instruction) this.#pending.add(instruction.result);
       if (instruction.kind === "for") this.#pending.add(instruction.index);
     });
@@ -110,8 +117,11 @@ export class Bounds {
     });
   }
 
-  /** Emits a test that passes only if all the conditions hold. Indices that differ by constants share one comparison. */
-  test(checks: readonly Check[]): Expr<"bool"> {
+  /**
+   * Emits a test that passes only if all the conditions hold in the lanes up to `lastLane`. Indices that differ by
+   * constants share one comparison.
+   */
+  test(checks: readonly Check[], lastLane = this.#values.k.u32(this.#values.lanes - 1)): Expr<"bool"> {
     const groups = new Map<string, Check[]>();
     for (const check of checks) {
       const key = check.terms
@@ -124,13 +134,13 @@ export class Bounds {
     }
     const { k } = this.#values;
     return [...groups.values()].reduce(
-      (passes, group) => passes.and(this.#testGroup(group)),
+      (passes, group) => passes.and(this.#testGroup(group, lastLane)),
       k.constant("bool", true),
     );
   }
 
   /** Every index is the least one plus a distance, and room for the distance is taken from the bound, so nothing wraps. */
-  #testGroup(group: readonly Check[]): Expr<"bool"> {
+  #testGroup(group: readonly Check[], lastLane: U32): Expr<"bool"> {
     const { k } = this.#values;
     const leastOffset = group.reduce((least, { offset }) => Math.min(least, offset), Infinity);
     const reaches = new Map<Value, number>();
@@ -141,9 +151,11 @@ export class Bounds {
       .reduce((a, b) => a.min(b));
     let least = k.u32(leastOffset >>> 0);
     for (const term of group[0]?.terms ?? []) {
-      const { first, count, distance } = this.#progression(term, group[0]?.loops);
+      const { first, count, distance } = this.#progression(term, group[0]?.loops, lastLane);
       const span = count.mul(distance);
-      limit = count.apply<"u32">("mulHigh", [distance]).eq(0).select(minus(limit, span), 0);
+      const mayWrap = (k.emitter.constantOf(distance.value) ?? Infinity) > 1;
+      limit = minus(limit, span);
+      if (mayWrap) limit = count.apply<"u32">("mulHigh", [distance]).eq(0).select(limit, 0);
       least = least.add(term.coefficient < 0 ? first.sub(span) : first);
     }
     return least.lt(limit);
@@ -153,8 +165,9 @@ export class Bounds {
   #progression(
     { coefficient, factors }: Term,
     loops: Check["loops"] | undefined,
+    lastLane: U32,
   ): Record<"first" | "count" | "distance", U32> {
-    const { k, shapes, lanes } = this.#values;
+    const { k, shapes } = this.#values;
     const loop = factors.map((factor) => loops?.get(factor)).find(Boolean);
     const fixed = factors
       .filter((factor) => factor !== loop?.index)
@@ -167,7 +180,7 @@ export class Bounds {
     }
     const stride = factors.reduce((sum, factor) => sum + shapes.of(factor).stride, 0);
     const distance = k.u32(Math.imul(stride, Math.abs(coefficient)) >>> 0);
-    return { first: scaled, count: k.u32(stride === 0 ? 0 : lanes - 1), distance };
+    return { first: scaled, count: stride === 0 ? k.u32(0) : lastLane, distance };
   }
 
   #operands(value: Value, operation: Instruction<"operation">["operation"]): readonly Value[] {

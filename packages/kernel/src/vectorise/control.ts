@@ -7,9 +7,9 @@ import type { Block, Instruction, Value } from "../ir/kernel.js";
 import { breaksOut, inputsOf, someInstruction, walk } from "../ir/walk.js";
 import { eachLane, loadLanes, storeLanes } from "./accesses.js";
 import { isTotal, operateOnLanes } from "./arithmetic.js";
-import { Bounds } from "./bounds.js";
+import { Bounds, type Check } from "./bounds.js";
 import { runLaneByLane, type Slots } from "./lane-loop.js";
-import { all, any, type LaneValues, type Mask } from "./lanes.js";
+import { all, any, lanesOf, type LaneValues, type Mask } from "./lanes.js";
 import { isUniform } from "./shapes.js";
 
 interface Context {
@@ -18,10 +18,13 @@ interface Context {
   readonly looping?: VariableRef<"bool"> | undefined;
 }
 
-/** The scalar copies of a body's code may add up to this many times its size. Past that, masks serve. */
+/** The copies of a body's code may add up to this many times its size. Past that, masks serve. */
 const MAX_COPIES = 3;
 /** An arm of up to this many instructions costs less than testing whether any lane takes it. */
 const MAX_UNTESTED = 12;
+
+/** An arm of up to this many instructions, with no loop, is cheap enough lane by lane at the end of a row. */
+const MAX_SHORT = 32;
 
 function sizeOf(block: Block): number {
   let size = 0;
@@ -34,13 +37,22 @@ export class VectorBody {
   readonly #slots: Slots;
   readonly #bounds: Bounds;
   readonly #body: Block;
+  /** Whether the grid has a second axis. */
+  readonly #hasRows: boolean;
   /** In instructions. */
   #roomForCopies: number;
 
-  constructor(values: LaneValues, slots: Slots, body: Block, definitions: ReadonlyMap<Value, Instruction>) {
+  constructor(
+    values: LaneValues,
+    slots: Slots,
+    body: Block,
+    definitions: ReadonlyMap<Value, Instruction>,
+    hasRows: boolean,
+  ) {
     this.#values = values;
     this.#slots = slots;
     this.#body = body;
+    this.#hasRows = hasRows;
     this.#bounds = new Bounds(values, body, definitions);
     this.#roomForCopies = MAX_COPIES * sizeOf(body);
   }
@@ -85,7 +97,7 @@ export class VectorBody {
     return sizeOf(block) <= MAX_UNTESTED && !someInstruction(block, needsLane);
   }
 
-  /** Takes the room for a scalar copy of the block, if it can have one. */
+  /** Takes the room for a copy of the block, if it can have one. */
   #reserveCopy(block: Block): boolean {
     const size = sizeOf(block);
     if (size > this.#roomForCopies || breaksOut(block)) return false;
@@ -174,7 +186,8 @@ export class VectorBody {
     const [values, bounds] = [this.#values, this.#bounds];
     const { k, rewriter, shapes } = values;
     const { condition, then, otherwise } = branch;
-    const checks = bounds.guardsIn(then);
+    const guards = bounds.guardsIn(then);
+    const checks = [...guards];
     let passes = k.constant("bool", true);
     for (const part of bounds.conjuncts(condition)) {
       const check = bounds.check(part);
@@ -190,9 +203,34 @@ export class VectorBody {
       () =>
         k.if(
           any(values.vector(condition)),
-          () => runLaneByLane(values, this.#slots, [branch], undefined),
+          () => this.#splitBranch(branch, guards),
           () => this.#block(otherwise, { mask: undefined }),
         ),
+    );
+  }
+
+  /**
+   * Every row of a matrix may end in a vector that is partly outside it, and running those lane by lane could take longer
+   * than the rest. So a long arm has a second vector form, for when the lanes that take it come first.
+   */
+  #splitBranch(branch: Instruction<"if">, guards: readonly Check[]): void {
+    const [values, bounds] = [this.#values, this.#bounds];
+    const { condition, then, otherwise } = branch;
+    const laneByLane = (): void => void runLaneByLane(values, this.#slots, [branch], undefined);
+    const isLong =
+      someInstruction(then, ({ kind }) => kind === "for") || (this.#hasRows && sizeOf(then) > MAX_SHORT);
+    if (!isLong || otherwise.length > 0 || !this.#reserveCopy(then)) {
+      laneByLane();
+      return;
+    }
+    bounds.markPending(then);
+    const taken = values.vector<"bool">(condition);
+    const count = lanesOf(taken.cast("u32")).reduce((a, b) => a.add(b));
+    const mask = values.firstLanes(count);
+    values.k.if(
+      all(taken.eq(mask)).and(bounds.test(guards, count.sub(1))),
+      () => bounds.assuming(guards, () => this.#block(then, { mask })),
+      laneByLane,
     );
   }
 

@@ -4,7 +4,7 @@
 import type { KernelBuilder } from "../builder/builder.js";
 import { Expr } from "../builder/expression.js";
 import type { Instruction, Value, Variable } from "../ir/kernel.js";
-import type { Lanes, ScalarType } from "../ir/types.js";
+import type { ElementType, Lanes, ScalarType } from "../ir/types.js";
 import type { Rewriter } from "../passes/rewriter.js";
 import type { LiveRange, Shape, Shapes } from "./shapes.js";
 
@@ -23,9 +23,13 @@ export class LaneValues {
   readonly rewriter: Rewriter;
   readonly shapes: Shapes;
   readonly lanes: Lanes;
+  /** The element types whose accesses may have a count. */
+  readonly maskedAccess: readonly ElementType[];
+  readonly #counts = new Map<Mask, Expr<"u32">>();
   readonly #vectorVariables = new Map<LiveRange, Variable>();
 
-  constructor(rewriter: Rewriter, shapes: Shapes, lanes: Lanes) {
+  constructor(rewriter: Rewriter, shapes: Shapes, lanes: Lanes, maskedAccess: readonly ElementType[]) {
+    this.maskedAccess = maskedAccess;
     this.k = rewriter.k;
     this.rewriter = rewriter;
     this.shapes = shapes;
@@ -77,6 +81,18 @@ export class LaneValues {
     if (kind === "exact") return mask && all(mask);
     const matches = this.vector(value).eq(this.sequence(this.lane(value, 0), stride));
     return all(mask ? matches.and(mask) : matches);
+  }
+
+  /** The mask of the first `count` lanes. */
+  firstLanes(count: Expr<"u32">): Expr<"bool"> {
+    const mask = this.sequence(this.k.u32(0), 1).lt(count);
+    this.#counts.set(mask, count);
+    return mask;
+  }
+
+  /** Of a mask that `firstLanes` made. */
+  countOf(mask: Mask): Expr<"u32"> | undefined {
+    return this.#counts.get(mask);
   }
 
   read(range: LiveRange): Expr {

@@ -2,14 +2,23 @@
 // trip did, so no bit changes.
 
 import type { Instruction, Kernel, Value } from "../ir/kernel.js";
-import type { Lanes } from "../ir/types.js";
-import { definitionsIn, inputsOf, someInstruction, walk } from "../ir/walk.js";
+import type { ElementType, Lanes } from "../ir/types.js";
+import { definitionsIn, inputsOf, someInstruction, survey, walk } from "../ir/walk.js";
 import { rewrite } from "../passes/rewriter.js";
 import { VectorBody } from "./control.js";
 import { gainsFromVectors } from "./cost.js";
 import { Slots } from "./lane-loop.js";
 import { LaneValues } from "./lanes.js";
+import { mergeStores } from "./merge-stores.js";
 import { findShapes, type Shapes } from "./shapes.js";
+import { sinkIntoBranches } from "./sink.js";
+
+export interface VectorOptions {
+  /** The most invocations that may run as one vector. Below 4, none do. */
+  readonly lanes: Lanes;
+  /** The element types whose loads and stores may be given a `count`. */
+  readonly maskedAccess?: readonly ElementType[] | undefined;
+}
 
 const WIDTHS: readonly Lanes[] = [16, 8, 4];
 
@@ -23,7 +32,12 @@ function hasVectors(instruction: Instruction): boolean {
  * `parallel` holds the indices of loops that count up from 0 by 1, and have no break. Their trips must not depend on each
  * other, and a variable that one leaves to later code must be the same after every trip.
  */
-export function vectoriseLoops(kernel: Kernel, parallel: ReadonlySet<Value>, maxLanes: Lanes): Kernel {
+export function vectoriseLoops(
+  source: Kernel,
+  parallel: ReadonlySet<Value>,
+  { lanes: maxLanes, maskedAccess = [] }: VectorOptions,
+): Kernel {
+  const kernel = mergeStores(source);
   const definitions = definitionsIn(kernel.body);
   const constantOf = (value: Value): number | undefined => {
     const definition = definitions.get(value);
@@ -36,9 +50,10 @@ export function vectoriseLoops(kernel: Kernel, parallel: ReadonlySet<Value>, max
     const shapes = lanes && findShapes(loop, lanes, constantOf);
     if (shapes && gainsFromVectors(loop.body, shapes, lanes)) plans.set(loop, { lanes, shapes });
   });
-  if (plans.size === 0) return kernel;
+  if (plans.size === 0) return source;
 
-  return rewrite(kernel, (k) => {
+  const hasRows = survey(kernel).builtins.has("workgroupId.y");
+  const vectorised = rewrite(kernel, (k) => {
     const slots = new Slots(k.emitter, maxLanes);
     return (loop, rewriter) => {
       const plan = plans.get(loop);
@@ -48,7 +63,8 @@ export function vectoriseLoops(kernel: Kernel, parallel: ReadonlySet<Value>, max
       const whole = end.and(-lanes >>> 0);
       k.for({ end: whole, step: lanes }, (first) => {
         rewriter.define(loop.index, first);
-        new VectorBody(new LaneValues(rewriter, shapes, lanes), slots, loop.body, definitions).emit();
+        const values = new LaneValues(rewriter, shapes, lanes, maskedAccess);
+        new VectorBody(values, slots, loop.body, definitions, hasRows).emit();
       });
       if (whole.value === end.value) return true;
       k.for({ start: whole, end }, (index) => {
@@ -58,4 +74,5 @@ export function vectoriseLoops(kernel: Kernel, parallel: ReadonlySet<Value>, max
       return true;
     };
   });
+  return { ...vectorised, body: sinkIntoBranches(vectorised.body) };
 }
