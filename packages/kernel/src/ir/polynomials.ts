@@ -2,6 +2,7 @@
 // only in the constant lie a fixed distance apart, and one that is linear in a loop's index moves by a fixed stride.
 
 import type { Instruction, Value } from "./kernel.js";
+import { isInteger } from "./types.js";
 
 export interface Term {
   /** An i32 that is not zero. */
@@ -65,8 +66,13 @@ export function polynomials(
     if (definition?.kind === "constant") return expand(definition.value, depth);
     if (definition?.kind !== "operation" || depth === MAX_DEPTH) return undefined;
     const { operation, operands } = definition;
-    if (operation !== "add" && operation !== "sub" && operation !== "mul") return undefined;
+    if (!["add", "sub", "mul", "shl", "bitcast"].includes(operation)) return undefined;
+    if (!operands.every(({ type }) => isInteger(type.scalar))) return undefined;
     const [a = [], b = []] = operands.map((operand) => termsOf(operand, depth + 1));
+    if (operation === "shl") {
+      const factor = { coefficient: 1 << (b[0]?.coefficient ?? 0), factors: [] };
+      return b.every(({ factors }) => factors.length === 0) ? product(a, [factor]) : undefined;
+    }
     if (operation === "mul") return a.length * b.length <= MAX_TERMS ? product(a, b) : undefined;
     return [...a, ...(operation === "add" ? b : product(b, [{ coefficient: -1, factors: [] }]))];
   }

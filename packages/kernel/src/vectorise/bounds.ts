@@ -3,10 +3,10 @@
 
 import type { Expr } from "../builder/expression.js";
 import type { Block, Instruction, Value } from "../ir/kernel.js";
+import { polynomials, termsKey, type Polynomial, type Term } from "../ir/polynomials.js";
 import { breaksOut, inputsOf, walk } from "../ir/walk.js";
 import { isTotal } from "./arithmetic.js";
 import type { LaneValues } from "./lanes.js";
-import { factorsKey, polynomials, type Polynomial, type Term } from "./polynomial.js";
 import { isUniform } from "./shapes.js";
 
 type Loop = Instruction<"for">;
@@ -15,7 +15,7 @@ type U32 = Expr<"u32">;
 /** A condition that can be tested now. Its index is `terms + offset`. */
 export interface Check {
   readonly condition: Value;
-  readonly terms: Polynomial;
+  readonly terms: readonly Term[];
   readonly offset: number;
   readonly bound: Value;
   /** The loops that it is in, and that have not begun, by their indices. */
@@ -42,7 +42,7 @@ export class Bounds {
   constructor(values: LaneValues, body: Block, definitions: ReadonlyMap<Value, Instruction>) {
     this.#values = values;
     this.#definitions = definitions;
-    this.#polynomialOf = polynomials(definitions);
+    this.#polynomialOf = polynomials((value) => definitions.get(value));
     this.markPending(body);
   }
 
@@ -88,8 +88,7 @@ export class Bounds {
   check(condition: Value, loops: ReadonlyMap<Value, Loop> = new Map()): Check | undefined {
     const [index, bound] = this.#operands(condition, "lt");
     if (index?.type.scalar !== "u32" || !bound || !this.#isReadyAndUniform(bound)) return undefined;
-    const polynomial = this.#polynomialOf(index);
-    const terms = polynomial.filter(({ factors }) => factors.length > 0);
+    const { terms, constant: offset } = this.#polynomialOf(index);
     const isLinear = ({ factors }: Term): boolean => {
       const moving = factors.filter((factor) => !this.#isReadyAndUniform(factor));
       return (
@@ -97,7 +96,6 @@ export class Bounds {
         moving.every((one) => loops.has(one) || (factors.length === 1 && this.#isReady(one)))
       );
     };
-    const offset = polynomial.find(({ factors }) => factors.length === 0)?.coefficient ?? 0;
     return terms.every(isLinear) ? { condition, terms, offset, bound, loops } : undefined;
   }
 
@@ -124,10 +122,7 @@ export class Bounds {
   test(checks: readonly Check[], lastLane = this.#values.k.u32(this.#values.lanes - 1)): Expr<"bool"> {
     const groups = new Map<string, Check[]>();
     for (const check of checks) {
-      const key = check.terms
-        .map((term) => `${term.coefficient}*${factorsKey(term)}`)
-        .sort()
-        .join();
+      const key = termsKey(check.terms);
       const group = groups.get(key) ?? [];
       group.push(check);
       groups.set(key, group);
@@ -150,7 +145,9 @@ export class Bounds {
       .map(([bound, reach]) => minus(this.#early(bound), reach))
       .reduce((a, b) => a.min(b));
     let least = k.u32(leastOffset >>> 0);
-    for (const term of group[0]?.terms ?? []) {
+    // The newest values are added last, so that a backend can hoist the sum of the others.
+    const lastId = ({ factors }: Term): number => factors.at(-1)?.id ?? 0;
+    for (const term of group[0]?.terms.toSorted((a, b) => lastId(a) - lastId(b)) ?? []) {
       const { first, count, distance } = this.#progression(term, group[0]?.loops, lastLane);
       const span = count.mul(distance);
       const mayWrap = (k.emitter.constantOf(distance.value) ?? Infinity) > 1;

@@ -9,7 +9,7 @@ import { addressOf, compileAtomic, compileBroadcast, compileLoad, compileStore }
 import type { Access, Place } from "./memory.js";
 import { item, type Registers } from "./registers.js";
 import type { CompilerTarget } from "./target.js";
-import { compileVector, vectorSources, type VectorSources } from "./vectors.js";
+import { compileLaneTest, compileVector, vectorSources, type VectorSources } from "./vectors.js";
 
 export interface Context {
   readonly target: CompilerTarget;
@@ -22,7 +22,7 @@ export interface Context {
 }
 
 /** For each instruction of a block, the block's own values that nothing after it reads. */
-function deaths(instructions: Block, { extractions }: VectorSources): Value[][] {
+function deaths(instructions: Block, { extractions, tests }: VectorSources): Value[][] {
   const lastUse = new Map<Value, number>();
   for (const [at, instruction] of instructions.entries()) {
     if ("result" in instruction) lastUse.set(instruction.result, at);
@@ -31,6 +31,8 @@ function deaths(instructions: Block, { extractions }: VectorSources): Value[][] 
       const shuffled = extractions.get(lane)?.vector;
       if (shuffled && lastUse.has(shuffled)) lastUse.set(shuffled, at);
     }
+    const tested = "result" in instruction ? tests.get(instruction.result)?.mask : undefined;
+    if (tested && lastUse.has(tested)) lastUse.set(tested, at);
     walk([instruction], (nested) => {
       for (const value of inputsOf(nested)) if (lastUse.has(value)) lastUse.set(value, at);
     });
@@ -61,8 +63,11 @@ function compileInstruction(context: Context, instruction: Instruction, exit?: L
     case "scalar":
       // They are bound before the body.
       return [];
-    case "operation":
+    case "operation": {
+      const test = sources.tests.get(instruction.result);
+      if (test) return registers.assign(instruction.result, [compileLaneTest(test, registers)]);
       return compileOperation(instruction, registers, target.fusedMultiplyAdd);
+    }
     case "get":
       return registers.assign(instruction.result, registers.parts(instruction.variable));
     case "set":

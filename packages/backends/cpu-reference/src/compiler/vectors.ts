@@ -1,8 +1,8 @@
 // Building a vector. Lane by lane is slow, so lanes of other vectors are shuffled, and a loaded scalar is broadcast
-// by its load.
+// by its load. Likewise, a test of all the lanes of a mask is one instruction.
 
 import type { Block, Instruction, Value } from "@samebit/kernel/ir";
-import { shuffle, type Code } from "../wasm/index.js";
+import { op, shuffle, type Code } from "../wasm/index.js";
 import { gather, item, lanesPerPart, type Registers } from "./registers.js";
 
 /** What is known within one block, whose values all stay in locals. */
@@ -11,6 +11,42 @@ export interface VectorSources {
   readonly extractions: ReadonlyMap<Value, Instruction<"lane">>;
   /** The scalars that fill a vector. */
   readonly broadcasts: ReadonlySet<Value>;
+  /** The `and` or `or` of every lane of a mask. */
+  readonly tests: ReadonlyMap<Value, LaneTest>;
+}
+
+interface LaneTest {
+  readonly mask: Value;
+  /** A lane alone has none. */
+  readonly operation?: "and" | "or";
+  /** One bit for each lane that it covers. */
+  readonly laneBits: number;
+}
+
+function laneTests(block: Block): Map<Value, LaneTest> {
+  const tests = new Map<Value, LaneTest>();
+  for (const instruction of block) {
+    if (instruction.kind === "lane" && instruction.result.type.scalar === "bool")
+      tests.set(instruction.result, { mask: instruction.vector, laneBits: 1 << instruction.lane });
+    if (instruction.kind !== "operation") continue;
+    const { operation, operands, result } = instruction;
+    const [a, b] = operands.map((operand) => tests.get(operand));
+    if (!a || a.mask !== b?.mask || (operation !== "and" && operation !== "or")) continue;
+    if ([a, b].every((side) => (side.operation ?? operation) === operation))
+      tests.set(result, { mask: a.mask, operation, laneBits: a.laneBits | b.laneBits });
+  }
+  // The upper half of a mask of two lanes is undefined.
+  const isWhole = ({ mask, laneBits }: LaneTest): boolean =>
+    mask.type.lanes >= 4 && laneBits === 2 ** mask.type.lanes - 1;
+  return new Map([...tests].filter(([, test]) => isWhole(test)));
+}
+
+/** The mask must still be in its locals. */
+export function compileLaneTest({ mask, operation = "or" }: LaneTest, registers: Registers): Code {
+  const joined = registers.parts(mask).reduce((a, b) => op(`v128.${operation}`, a, b));
+  return operation === "or"
+    ? op("v128.any_true", joined)
+    : op("i32.eqz", op("v128.any_true", op("v128.not", joined)));
 }
 
 const isBroadcast = (lanes: readonly Value[]): boolean => lanes.every((lane) => lane === lanes[0]);
@@ -22,7 +58,7 @@ export function vectorSources(block: Block): VectorSources {
     if (instruction.kind === "vector" && isBroadcast(instruction.lanes))
       broadcasts.add(item(instruction.lanes, 0));
   }
-  return { extractions, broadcasts };
+  return { extractions, broadcasts, tests: laneTests(block) };
 }
 
 /** One part of a vector, where its lanes come from at most two parts of others. */
