@@ -6,6 +6,7 @@ import { openDevice, runKernel, testContext } from "@samebit/harness";
 import { buildKernel } from "@samebit/kernel/internal";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { randomGuardedKernel } from "../../cpu-reference/test/random-guarded.js";
 import { compileKernel } from "../dist/x64/compile.js";
 import { native } from "../dist/index.js";
 import emulated from "./emulator/plugin.js";
@@ -42,6 +43,14 @@ describe.each(Object.keys(devices).filter((set) => devices[set]))("%s", (set) =>
     expect(expected.some(Boolean)).toBe(true);
     expect((await runKernel(devices[set].device, kernel, launch))[1]).toEqual(expected);
   }
+
+  test("users' random kernels, with their guards", async () => {
+    for (let seed = 1000; seed < 1000 + 20 * RUNS; seed++) {
+      const [kernel, launch] = randomGuardedKernel(seed);
+      const expected = await runKernel(reference.device, kernel, launch);
+      expect(await runKernel(devices[set].device, kernel, launch), kernel.name).toEqual(expected);
+    }
+  });
 
   const indices = {
     neighbours: (i) => [i.add(1), i.add(3), i.sub(2), i],
