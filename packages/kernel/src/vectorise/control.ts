@@ -108,6 +108,7 @@ export class VectorBody {
   /** At a guard that is worth it, emits the rest of the block twice: without its guards, and lane by lane. */
   #testGuardsAhead(block: Block, at: number): boolean {
     const [{ k, shapes }, bounds] = [this.#values, this.#bounds];
+    if (block.length - at > this.#roomForCopies) return false;
     const isWorthIt = bounds
       .guardsIn(block.slice(at, at + 1))
       .some(({ condition, loops }) => loops.size > 0 || !isUniform(shapes.of(condition)));
