@@ -10,7 +10,7 @@ import { backends, compiled } from "./backends.js";
 import { faulty } from "./faulty.js";
 
 const MIB = 2 ** 20;
-const packing = backends.filter(({ name }) => ["opencl"].includes(name));
+const packing = backends.filter(({ name }) => ["cpu", "native", "opencl"].includes(name));
 
 /** Small integers, which every type holds. */
 function matrix(runtime, shape, seed = 0, dtype = "f32") {
@@ -44,6 +44,7 @@ describe("a model", () => {
   test.each([
     ["compiled", compile, "f32"],
     ["plain", (body) => body, "f32"],
+    ["compiled, with f16 weights", compile, "f16"],
   ])("takes its weights' memory once, from its first run on: %s", async (_, transform, dtype) => {
     const { runtime, held } = await openWatched();
     const layers = dtype === "f16" ? 64 : 32;
@@ -112,6 +113,9 @@ describe.each(packing)("$name", (backend) => {
   test.each([
     ["f32", Float32Array, [263, 257], true],
     ["f64", Float64Array, [263, 257], false],
+    ["f16", Uint16Array, [263, 257], false],
+    ["bf16", Uint16Array, [263, 257], true],
+    ["i8", Int8Array, [263, 257], false],
     ["f32", Float32Array, [2, 263, 257], false],
   ])("unpacks every bit pattern of %s", async (dtype, Stored, shape, transposeB) => {
     const runtime = await backend.open();
