@@ -116,7 +116,10 @@ export function elementCount(shape: readonly number[]): number {
 }
 
 export function denseView(type: ElementType, shape: readonly number[]): View {
-  return { type, shape, strides: shape.map((_, axis) => elementCount(shape.slice(axis + 1))), offset: 0 };
+  const strides = [...shape];
+  for (let axis = shape.length - 1, stride = 1; axis >= 0; stride *= shape[axis--] ?? 1)
+    strides[axis] = stride;
+  return { type, shape, strides, offset: 0 };
 }
 
 export function runsBackwards({ strides }: View): boolean {

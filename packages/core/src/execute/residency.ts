@@ -88,7 +88,13 @@ export class Residency {
 
   /** Gives each tensor the form that the run needs, and something to wait for unless all have it. Never rejects. */
   arrange(run: PendingRun): Promise<void> | undefined {
-    const compiling = this.#preferPanels(run);
+    let [hasLarge, hasPacked] = [false, false];
+    for (const storage of run.storages) {
+      hasLarge ||= storage !== undefined && storage.sizeBytes >= MIN_BYTES;
+      hasPacked ||= storage?.panels !== undefined;
+    }
+    if (!hasLarge) return undefined;
+    const compiling = hasPacked ? this.#preferPanels(run) : undefined;
     return compiling ? compiling.then(() => this.#arrange(run)) : this.#arrange(run);
   }
 

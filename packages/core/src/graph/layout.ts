@@ -55,13 +55,23 @@ export function sameShape(a: readonly number[], b: readonly number[]): boolean {
   return a === b || (a.length === b.length && a.every((length, axis) => length === b[axis]));
 }
 
+function stretchesTo(shape: readonly number[], wider: readonly number[]): boolean {
+  if (shape === wider) return true;
+  const added = wider.length - shape.length;
+  for (let axis = 0; added >= 0 && axis < shape.length; axis++)
+    if (shape[axis] !== 1 && shape[axis] !== wider[axis + added]) return false;
+  return added >= 0;
+}
+
 /** NumPy's rule: shapes align at the right, and a length of 1 stretches. */
 export function broadcastShapes(
   operation: string,
   shapes: readonly (readonly number[])[],
 ): readonly number[] {
-  const [first = []] = shapes;
-  if (shapes.every((shape) => sameShape(shape, first))) return first;
+  let widest = shapes[0] ?? [];
+  for (const shape of shapes) if (!stretchesTo(shape, widest)) widest = shape;
+  // One of the shapes themselves, where it can be, so that the result shares that one's view.
+  if (shapes.every((shape) => stretchesTo(shape, widest))) return widest;
   const rank = Math.max(...shapes.map(({ length }) => length));
   return Array.from({ length: rank }, (_, axis) => {
     const lengths = new Set(shapes.map((shape) => shape[axis - rank + shape.length] ?? 1));
