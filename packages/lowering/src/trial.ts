@@ -127,7 +127,7 @@ function measuresLoops({ kind, maxLoopIterations }: Capabilities): boolean {
   return kind === "software" && maxLoopIterations === undefined;
 }
 
-export function trialKernel(capabilities: Capabilities, arithmetic: Arithmetic): Kernel {
+function buildTrial(capabilities: Capabilities, arithmetic: Arithmetic): Kernel {
   const serial =
     capabilities.serialLanes !== undefined || capabilities.limits.maxWorkgroupSize[0] < WORKGROUP_SIZE;
   const kernel = buildKernel(
@@ -138,6 +138,17 @@ export function trialKernel(capabilities: Capabilities, arithmetic: Arithmetic):
     },
   );
   return lower(kernel, { capabilities, arithmetic }, { math: "strict", subnormals: "device" });
+}
+
+const lastTrials = new WeakMap<Capabilities, { readonly key: string; readonly kernel: Kernel }>();
+
+/** The kernel that keys a stored result is also the first that the probe runs, so it is built once. */
+export function trialKernel(capabilities: Capabilities, arithmetic: Arithmetic): Kernel {
+  const key = JSON.stringify(arithmetic);
+  let last = lastTrials.get(capabilities);
+  if (last?.key !== key)
+    lastTrials.set(capabilities, (last = { key, kernel: buildTrial(capabilities, arithmetic) }));
+  return last.kernel;
 }
 
 export async function runTrial(

@@ -1,8 +1,9 @@
 // The two ways to start a kernel: with declared, typed parameters, or adding them as the body goes.
 
-import type { Kernel } from "../ir/kernel.js";
+import type { Instruction, Kernel } from "../ir/kernel.js";
 import type { ElementType } from "../ir/types.js";
 import { checkUniformity } from "../ir/uniformity.js";
+import { someInstruction } from "../ir/walk.js";
 import { KernelBuilder, type ScalarParameterType } from "./builder.js";
 import { callerSite } from "./caller-site.js";
 import { Emitter } from "./emitter.js";
@@ -52,7 +53,9 @@ export function buildKernel(options: KernelOptions, body: (k: KernelBuilder) => 
   }
   body(new KernelBuilder(emitter));
   const kernel = emitter.finish();
-  checkUniformity(kernel);
+  const needsUniformity = ({ kind }: Instruction): boolean =>
+    kind === "barrier" || kind.startsWith("fragment");
+  if (someInstruction(kernel.body, needsUniformity)) checkUniformity(kernel);
   return kernel;
 }
 

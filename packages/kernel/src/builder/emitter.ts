@@ -1,6 +1,9 @@
 // The layer under the builder and the passes. It appends instructions as they are asked for, with no
 // guards or conversions, and checks their types and scopes. It folds integer constants and reuses equal
 // pure values; floats are never folded, so the device makes every rounding.
+//
+// A program's first kernels are built before the engine has optimised any of this, so the paths that every
+// instruction takes avoid iterators, spreads and text that only an error needs.
 
 import { removeDeadCode } from "../ir/dead-code.js";
 import { KernelError } from "../ir/kernel-error.js";
@@ -20,15 +23,16 @@ export interface KernelHeader {
 
 interface Scope {
   readonly instructions: IR.Instruction[];
-  /** Pure values defined here, by what they compute. */
-  readonly known: Map<string, IR.Value>;
+  /** Those of the pure values that are defined here. */
+  readonly keys: string[];
   open: boolean;
 }
 
 type Producer = Extract<IR.Instruction, { result: IR.Value }>;
 type Effect = Exclude<IR.Instruction, Producer | IR.Instruction<"if" | "for">>;
 
-const newScope = (): Scope => ({ instructions: [], known: new Map(), open: true });
+const newScope = (): Scope => ({ instructions: [], keys: [], open: true });
+const LANE_COUNTS = [1, 2, 4, 8, 16];
 const U32: ValueType = { scalar: "u32", lanes: 1 };
 
 export class Emitter {
@@ -46,7 +50,9 @@ export class Emitter {
   unusedConditions: UnusedConditions | undefined;
 
   readonly #root = newScope();
-  readonly #scopes = [this.#root];
+  #scope = this.#root;
+  /** The pure values in scope, by what they compute. */
+  readonly #known = new Map<string, IR.Value>();
   readonly #definingScopes = new Map<object, Scope>();
   readonly #definitions = new Map<IR.Value, Producer>();
   #loopDepth = 0;
@@ -130,10 +136,19 @@ export class Emitter {
     if (simple) return simple;
     const { keepSubnormals } = this;
     const isMarked =
-      keepSubnormals !== undefined && [type, ...operands.map((o) => o.type)].some((t) => isFloat(t.scalar));
-    const key = `${operation} ${type.scalar} ${operands.map(({ id }) => id).join()}${isMarked ? ` ${keepSubnormals}` : ""}`;
-    const flags = isMarked ? { keepSubnormals } : {};
-    return this.#pure(key, type, (result) => ({ kind: "operation", result, operation, operands, ...flags }));
+      keepSubnormals !== undefined &&
+      (isFloat(type.scalar) || operands.some((one) => isFloat(one.type.scalar)));
+    const key = operands.reduce((text, { id }) => `${text} ${id}`, `${operation} ${type.scalar}`);
+    if (!isMarked)
+      return this.#pure(key, type, (result) => ({ kind: "operation", result, operation, operands }));
+    const make = (result: IR.Value): Producer => ({
+      kind: "operation",
+      result,
+      operation,
+      operands,
+      keepSubnormals,
+    });
+    return this.#pure(`${key} ${keepSubnormals}`, type, make);
   }
 
   lane(vector: IR.Value, lane: number): IR.Value {
@@ -179,16 +194,22 @@ export class Emitter {
     count?: IR.Value,
   ): IR.Value {
     const type = { scalar: carrierType(array.element), lanes: this.#lanes(lanes) };
-    const access = {
-      ...this.#access(array, index, false),
-      aligned: aligned && lanes > 1,
-      count: this.#mask(count, lanes),
-    };
-    if (!access.count || lanes > 1)
-      return this.#produce(type, (result) => ({ kind: "load", result, ...access }));
+    const site = this.#access(array, index, false);
+    const mask = this.#mask(count, lanes);
+    if (!mask || lanes > 1) {
+      return this.#produce(type, (result) => ({
+        kind: "load",
+        result,
+        array,
+        index,
+        site,
+        aligned: aligned && lanes > 1,
+        count: mask,
+      }));
+    }
     const element = this.variable(type);
     this.set(element, this.constant(0, type));
-    this.#unlessZero(access.count, () => this.set(element, this.load(array, index)));
+    this.#unlessZero(mask, () => this.set(element, this.load(array, index)));
     return this.get(element);
   }
 
@@ -196,21 +217,27 @@ export class Emitter {
   store(array: IR.KernelArray, index: IR.Value, value: IR.Value, aligned = false, count?: IR.Value): void {
     const { lanes } = value.type;
     this.#expect(value, { scalar: carrierType(array.element), lanes }, `a value stored in ${array.name}`);
-    const access = {
-      ...this.#access(array, index, true),
-      aligned: aligned && lanes > 1,
-      count: this.#mask(count, lanes),
-    };
-    if (!access.count || lanes > 1) this.#append({ kind: "store", ...access, value });
-    else this.#unlessZero(access.count, () => this.store(array, index, value));
+    const site = this.#access(array, index, true);
+    const mask = this.#mask(count, lanes);
+    if (mask && lanes === 1) this.#unlessZero(mask, () => this.store(array, index, value));
+    else
+      this.#append({ kind: "store", array, index, site, aligned: aligned && lanes > 1, count: mask, value });
   }
 
   atomic(operation: IR.AtomicOperation, array: IR.KernelArray, index: IR.Value, value: IR.Value): IR.Value {
     if (!isInteger(array.element))
       this.fail(`atomics need an i32 or u32 array, and ${array.name} is ${array.element}`);
     this.#expect(value, { scalar: array.element, lanes: 1 }, "an atomic's operand");
-    const access = this.#access(array, index, true);
-    return this.#produce(value.type, (result) => ({ kind: "atomic", result, operation, value, ...access }));
+    const site = this.#access(array, index, true);
+    return this.#produce(value.type, (result) => ({
+      kind: "atomic",
+      result,
+      operation,
+      value,
+      array,
+      index,
+      site,
+    }));
   }
 
   if(condition: IR.Value, then: () => void, otherwise?: () => void): void {
@@ -255,7 +282,7 @@ export class Emitter {
     if (kind === "fragmentStore" && fragment.use !== "accumulator")
       this.fail("only an accumulator can be stored");
     this.#expect(access.stride, U32, "a stride");
-    this.#append({ ...access, ...this.#access(array, access.index, kind === "fragmentStore") });
+    this.#append({ ...access, site: this.#access(array, access.index, kind === "fragmentStore") });
   }
 
   fragmentMultiplyAdd(accumulator: IR.Fragment, a: IR.Fragment, b: IR.Fragment): void {
@@ -275,10 +302,6 @@ export class Emitter {
     return { ...header, buffers, workgroupArrays, scalars, body: removeDeadCode(this.#root.instructions) };
   }
 
-  get #scope(): Scope {
-    return this.#scopes.at(-1) ?? this.#root;
-  }
-
   #declare<T extends object>(fields: T, home: Scope): T & { id: number } {
     const item = { id: this.#nextId++, ...fields };
     this.#definingScopes.set(item, home);
@@ -286,10 +309,11 @@ export class Emitter {
   }
 
   #block(emit: (() => void) | undefined): IR.Block {
-    const scope = newScope();
-    this.#scopes.push(scope);
+    const outer = this.#scope;
+    const scope = (this.#scope = newScope());
     emit?.();
-    this.#scopes.pop();
+    this.#scope = outer;
+    scope.keys.forEach((key) => this.#known.delete(key));
     scope.open = false;
     return scope.instructions;
   }
@@ -301,7 +325,8 @@ export class Emitter {
   }
 
   #produce(type: ValueType, make: (result: IR.Value) => Producer, scope = this.#scope): IR.Value {
-    const result = this.#declare({ type }, scope);
+    const result = { id: this.#nextId++, type };
+    this.#definingScopes.set(result, scope);
     const instruction = make(result);
     this.#append(instruction, scope);
     this.#definitions.set(result, instruction);
@@ -310,12 +335,11 @@ export class Emitter {
 
   /** A block is appended when it closes, so a value put in the root meanwhile still comes before it. */
   #pure(key: string, type: ValueType, make: (result: IR.Value) => Producer, scope = this.#scope): IR.Value {
-    for (const { known } of this.#scopes) {
-      const value = known.get(key);
-      if (value) return value;
-    }
+    const known = this.#known.get(key);
+    if (known) return known;
     const value = this.#produce(type, make, scope);
-    scope.known.set(key, value);
+    this.#known.set(key, value);
+    scope.keys.push(key);
     return value;
   }
 
@@ -331,21 +355,15 @@ export class Emitter {
   }
 
   #lanes(count: number): Lanes {
-    return (
-      ([1, 2, 4, 8, 16] as const).find((lanes) => lanes === count) ??
-      this.fail(`no vector has ${count} lanes`)
-    );
+    return LANE_COUNTS.includes(count) ? (count as Lanes) : this.fail(`no vector has ${count} lanes`);
   }
 
-  #access(
-    array: IR.KernelArray,
-    index: IR.Value,
-    writes: boolean,
-  ): Pick<IR.Instruction<"load">, "array" | "index" | "site"> {
+  /** Checks it, and gives its site. */
+  #access(array: IR.KernelArray, index: IR.Value, writes: boolean): string | undefined {
     this.#use(array);
     this.#expect(index, U32, "an index");
     if (writes && array.space === "buffer" && !array.writable) this.fail(`${array.name} is read-only`);
-    return { array, index, site: this.site() };
+    return this.site();
   }
 
   /** The count, unless it is known to cover every lane. */
@@ -367,14 +385,11 @@ export class Emitter {
     const { scalar, lanes } = typed.type;
     if (!rule.operands.includes(scalar))
       this.fail(`${operation} takes ${rule.operands.join(" or ")}, not ${scalar}`);
-    for (const [at, operand] of operands.entries()) {
-      const isCondition = operation === "select" && at === 0;
-      this.#expect(
-        operand,
-        isCondition ? { scalar: "bool", lanes } : typed.type,
-        `each operand of ${operation}`,
-      );
-    }
+    operands.forEach((operand, at) => {
+      const expected = operation === "select" && at === 0 ? "bool" : scalar;
+      if (operand.type.scalar === expected && operand.type.lanes === lanes) this.#use(operand);
+      else this.#expect(operand, { scalar: expected, lanes }, `each operand of ${operation}`);
+    });
     if (typeof rule.result !== "object") return { scalar: rule.result ?? scalar, lanes };
     const needsFloat = operation === "convert" && !isFloat(scalar);
     if (!to || to === scalar || !rule.result.includes(to) || (needsFloat && !isFloat(to))) {

@@ -76,8 +76,9 @@ export class Expr<T extends ScalarType = ScalarType> {
 
   /** @internal One IR operation on this value and others of its type, with no guard. */
   apply<R extends ScalarType = T>(operation: Operation, others: readonly unknown[] = [], to?: R): Expr<R> {
-    const type = { scalar: this.type, lanes: widest([this, ...others]) };
-    const operands = [this, ...others].map((operand) => valueOf(this.emitter, operand, type));
+    const type = { scalar: this.type, lanes: widest(this, others) };
+    const operands = [valueOf(this.emitter, this, type)];
+    others.forEach((operand) => operands.push(valueOf(this.emitter, operand, type)));
     return new Expr(this.emitter, this.emitter.operation(operation, operands, to));
   }
 
@@ -235,7 +236,7 @@ export class Expr<T extends ScalarType = ScalarType> {
     const typed = [ifTrue, ifFalse].find((side) => side instanceof Expr);
     const scalar =
       typed?.type ?? emitter.fail("select needs a type: make one side a constant, such as k.f32(1)");
-    const lanes = widest([this, ifTrue, ifFalse]);
+    const lanes = widest(this, [ifTrue, ifFalse]);
     const sides = [ifTrue, ifFalse].map((side) => valueOf(emitter, side, { scalar, lanes }));
     const condition = valueOf(emitter, this, { scalar: "bool", lanes });
     return new Expr(emitter, emitter.operation("select", [condition, ...sides]));
@@ -292,6 +293,9 @@ function cast(value: Expr, to: ScalarType): Expr {
   return isFloat(from) ? floatToInteger(value, to) : value.bitcast(to);
 }
 
-function widest(operands: readonly unknown[]): Lanes {
-  return Math.max(...operands.map((operand) => (operand instanceof Expr ? operand.lanes : 1))) as Lanes;
+function widest(first: Expr, others: readonly unknown[]): Lanes {
+  return others.reduce<Lanes>(
+    (lanes, other) => (other instanceof Expr && other.lanes > lanes ? other.lanes : lanes),
+    first.lanes,
+  );
 }

@@ -34,18 +34,22 @@ export function simplify(
   operands: readonly Value[],
   type: ValueType,
 ): Value | undefined {
-  const [left, right, third] = operands;
+  const left = operands[0];
+  const right = operands[1];
   if (!left) return undefined;
-  const constants = operands.map((operand) => emitter.constantOf(operand));
-  const [a, b, c] = constants;
+  if (operation !== "select" && (isFloat(left.type.scalar) || isFloat(type.scalar)))
+    return right && contract(emitter, operation, left, right);
+  const third = operands[2];
+  const a = emitter.constantOf(left);
   if (operation === "select") return a === 1 || right === third ? right : a === 0 ? third : undefined;
 
+  const b = right && emitter.constantOf(right);
+  const c = third && emitter.constantOf(third);
+  const isConstant = a !== undefined && (!right || b !== undefined) && (!third || c !== undefined);
   const signature = { operand: left.type.scalar, result: type.scalar };
-  if (isFloat(signature.operand) || isFloat(signature.result))
-    return right && contract(emitter, operation, left, right);
   const { meaning, domain } = operations[operation];
-  if (!constants.includes(undefined) && (domain?.(signature)(a ?? 0, b ?? 0) ?? true)) {
-    return emitter.constant(meaning(signature)(a ?? 0, b ?? 0, c ?? 0), type);
+  if (isConstant && (domain?.(signature)(a, b ?? 0) ?? true)) {
+    return emitter.constant(meaning(signature)(a, b ?? 0, c ?? 0), type);
   }
   const identity = operation === "and" && type.scalar === "bool" ? 1 : IDENTITIES[operation];
   if (identity !== undefined && b === identity) return left;
@@ -62,8 +66,9 @@ function contract(
   left: Value,
   right: Value,
 ): Value | undefined {
+  if (emitter.contractible.size === 0 || (operation !== "add" && operation !== "sub")) return undefined;
   const product = [left, right].find((value) => emitter.contractible.has(value));
-  if (!product || (operation !== "add" && operation !== "sub")) return undefined;
+  if (!product) return undefined;
   const definition = emitter.definitionOf(product);
   const [a, b] =
     definition?.kind === "operation" && definition.operation === "mul" ? definition.operands : [];

@@ -18,9 +18,12 @@ export function walk(block: Block, visit: (instruction: Instruction) => void): v
 
 /** Whether any instruction passes the test, nested ones included. */
 export function someInstruction(block: Block, test: (instruction: Instruction) => boolean): boolean {
-  let found = false;
-  walk(block, (instruction) => (found ||= test(instruction)));
-  return found;
+  return block.some(
+    (one) =>
+      test(one) ||
+      (one.kind === "for" && someInstruction(one.body, test)) ||
+      (one.kind === "if" && (someInstruction(one.then, test) || someInstruction(one.otherwise, test))),
+  );
 }
 
 /** The instruction that makes each value, nested ones included. A loop's index has none. */

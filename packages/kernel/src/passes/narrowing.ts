@@ -3,17 +3,21 @@
 // needless where both ways give the same result.
 
 import type { Instruction, Kernel, Value } from "../ir/kernel.js";
-import { walk } from "../ir/walk.js";
+import { inputsOf, someInstruction, walk } from "../ir/walk.js";
 
 const EXACT = "the f32 operations are exact";
 /** f32 has at least 2p + 2 bits for f16's p = 11, which makes rounding such a sum twice harmless. */
 const SUM = "the value is a sum or difference of two f16 values";
+
+const isNarrowing = (instruction: Instruction): boolean =>
+  instruction.kind === "operation" && instruction.operation === "narrowF16";
 
 /** Each `narrowF16` of the kernel, with why it needs no guard, or `undefined` where it does. */
 export function proveNarrowings(kernel: Kernel): Map<Instruction, string | undefined> {
   const definitions = new Map<number, Instruction>();
   const proofs = new Map<number, string | undefined>();
   const narrowings = new Map<Instruction, string | undefined>();
+  if (!someInstruction(kernel.body, isNarrowing)) return narrowings;
 
   function isF16({ id }: Value): boolean {
     const definition = definitions.get(id);
@@ -48,9 +52,7 @@ export function proveNarrowings(kernel: Kernel): Map<Instruction, string | undef
     if (!("result" in instruction)) return;
     definitions.set(instruction.result.id, instruction);
     proofs.set(instruction.result.id, prove(instruction));
-    if (instruction.kind === "operation" && instruction.operation === "narrowF16") {
-      narrowings.set(instruction, inherit(instruction.operands));
-    }
+    if (isNarrowing(instruction)) narrowings.set(instruction, inherit(inputsOf(instruction)));
   });
   return narrowings;
 }
