@@ -16,7 +16,12 @@ export type Step<E> =
   | { readonly kind: "operation"; readonly encode: E; readonly result: number; readonly inputs: Location[] }
   /** One whose `to` is a home is needed only if the value is `spilled`. */
   | ({ readonly kind: "move" } & Move)
-  | { readonly kind: "branch"; readonly encode: E | undefined; readonly inputs: Location[]; readonly edge: Edge }
+  | {
+      readonly kind: "branch";
+      readonly encode: E | undefined;
+      readonly inputs: Location[];
+      readonly edge: Edge;
+    }
   | Join;
 
 export interface Allocation<E> {
@@ -87,22 +92,25 @@ class Allocator<E> {
   #define(interval: Interval, register: number): void {
     this.#held[register] = interval;
     interval.register = register;
-    if (!interval.value.constant) this.#steps.push({ kind: "move", value: interval, to: interval, from: register });
+    if (!interval.value.constant)
+      this.#steps.push({ kind: "move", value: interval, to: interval, from: register });
   }
 
   /** A free register, or else the one whose value is next needed last. */
   #take(bank: Bank, inputs: readonly Interval[]): number {
     const position = this.#position;
-    let [best, furthest] = [-1, -1];
-    for (const register of this.#registers[bank]) {
-      const held = this.#held[register];
-      if (!held || held.end < position) return register;
-    }
-    for (const register of this.#registers[bank]) {
+    const registers = this.#registers[bank];
+    const free = registers.find((register) => (this.#held[register]?.end ?? -1) < position);
+    if (free !== undefined) return free;
+    let best = -1;
+    let furthest = -1;
+    for (const register of registers) {
       const held = this.#held[register];
       if (!held || inputs.includes(held)) continue;
       const next = held.uses.find((use) => use > position) ?? held.end;
-      if (next > furthest) [best, furthest] = [register, next];
+      if (next <= furthest) continue;
+      best = register;
+      furthest = next;
     }
     return best;
   }
@@ -125,7 +133,8 @@ class Allocator<E> {
 
   #registerFor({ hint, value: { bank } }: Interval, inputs: readonly Interval[], early: boolean): number {
     const lastFree = early ? this.#position - 1 : this.#position;
-    const isFree = (register: number): boolean => register >= 0 && (this.#held[register]?.end ?? -1) <= lastFree;
+    const isFree = (register: number): boolean =>
+      register >= 0 && (this.#held[register]?.end ?? -1) <= lastFree;
     if (hint && isFree(hint.register)) return hint.register;
     const dying = inputs.find((one) => one.value.bank === bank && this.#isHeld(one) && isFree(one.register));
     return dying?.register ?? this.#take(bank, inputs);
@@ -144,10 +153,12 @@ class Allocator<E> {
     const { intervals } = this.#liveness;
     const read = (operation?.inputs ?? []).map((input) => this.#interval(input));
     const inputs = this.#locate(read, operation?.inMemory ?? 0);
-    const arrivals = to.phis.flatMap(({ id }, at): Arrival[] =>
-      intervals[id] ? [[intervals[id], values[at] && this.#interval(values[at])]] : [],
-    );
-    const edge = { to, moves: [], holdings: [...this.#held], arrivals };
+    const arrivals: Arrival[] = [];
+    to.phis.forEach(({ id }, at) => {
+      const phi = intervals[id];
+      if (phi) arrivals.push({ phi, value: values[at] && this.#interval(values[at]) });
+    });
+    const edge = { to, moves: [], holdings: this.#held.slice(), arrivals };
     this.#departures.set(to, [...(this.#departures.get(to) ?? []), edge]);
     this.#steps.push({ kind: "branch", encode: operation?.encode, inputs, edge });
   }
@@ -164,7 +175,7 @@ class Allocator<E> {
     this.#held = [...after];
     this.#steps.push(join);
     after.forEach((held, register) => held && (held.register = register));
-    for (const [phi] of arrivals) {
+    for (const { phi } of arrivals) {
       if (this.#isHeld(phi)) this.#define(phi, phi.register);
       else {
         // Branches write its slot while they read others, so no value that is live at one of them may share it.

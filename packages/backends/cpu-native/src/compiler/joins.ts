@@ -11,7 +11,10 @@ export type Registers = Readonly<Record<Bank, readonly number[]>>;
 export type Location = number | Interval;
 
 /** A phi that is read, with the value that one branch gives it. */
-export type Arrival = readonly [phi: Interval, value: Interval | undefined];
+export interface Arrival {
+  readonly phi: Interval;
+  readonly value: Interval | undefined;
+}
 
 export interface Move {
   readonly value: Interval;
@@ -30,7 +33,7 @@ function takeFree(holdings: Holdings, interval: Interval, registers: Registers):
 
 /** Gives each phi its value's register where that has become free. Gives the phis that are left. */
 function inherit(before: Holdings, after: Holdings, arrivals: readonly Arrival[]): Interval[] {
-  return arrivals.flatMap(([phi, value]) => {
+  return arrivals.flatMap(({ phi, value }) => {
     const register = value ? before.indexOf(value) : -1;
     if (register < 0 || after[register]) return [phi];
     after[register] = phi;
@@ -68,7 +71,7 @@ export function holdingsAtLoop(
     const kept = [...read, ...passing].slice(0, read.length > room ? Math.max(0, room - 1) : room);
     const absent = kept.filter((interval) => !before.includes(interval));
     for (const interval of kept) if (!absent.includes(interval)) after[before.indexOf(interval)] = interval;
-    const phis = arrivals.filter(([phi]) => inBank(phi)).slice(0, length - WORKING_REGISTERS);
+    const phis = arrivals.filter(({ phi }) => inBank(phi)).slice(0, length - WORKING_REGISTERS);
     for (const interval of [...inherit(before, after, phis), ...absent]) takeFree(after, interval, registers);
   }
   return after;
@@ -86,13 +89,19 @@ export function movesBetween(
     if (register < 0) value.spilled = true;
     return register < 0 ? value : register;
   };
-  const phis = new Set(arrivals.map(([phi]) => phi));
-  const stays = after.flatMap((held): Arrival[] => (held && !phis.has(held) ? [[held, held]] : []));
-  let pending = [...stays, ...arrivals]
-    .flatMap(([value, source]): Move[] =>
-      source ? [{ value, to: locate(value, after), from: locate(source, before) }] : [],
-    )
-    .filter(({ to, from }) => to !== from);
+  let pending: Move[] = [];
+  const add = (value: Interval, to: Location, source: Interval): void => {
+    if (typeof to !== "number" || before[to] !== source)
+      pending.push({ value, to, from: locate(source, before) });
+  };
+  after.forEach((held, register) => {
+    if (held && held !== before[register] && !arrivals.some(({ phi }) => phi === held))
+      add(held, register, held);
+  });
+  for (const { phi, value } of arrivals) {
+    const to = locate(phi, after);
+    if (value && to !== value) add(phi, to, value);
+  }
 
   const moves: Move[] = [];
   for (let first = pending[0]; first; first = pending[0]) {

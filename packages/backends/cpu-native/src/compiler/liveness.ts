@@ -29,25 +29,27 @@ export interface Liveness<E> {
 }
 
 function neededValues<E>(items: readonly Item<E>[]): (Interval | undefined)[] {
-  const intervals: (Interval | undefined)[] = [];
   const pending: Virtual[] = [];
   for (const item of items) {
     if (item.kind === "join" || (item.kind === "operation" && !item.hasEffect)) continue;
     if (item.operation) pending.push(...item.operation.inputs);
     if (item.kind === "operation" && item.result) pending.push(item.result);
   }
-  const needed = new Set<Virtual>();
-  let count = 0;
+  const intervals: (Interval | undefined)[] = [];
   for (let value = pending.pop(); value; value = pending.pop()) {
-    if (needed.has(value)) continue;
-    needed.add(value);
-    count = Math.max(count, value.id + 1);
-    for (const source of value.sources) pending.push(source);
-  }
-  intervals.length = count;
-  for (const value of needed) {
-    const unplaced = { hint: undefined, register: -1, spilled: false, slot: -1 };
-    intervals[value.id] = { value, start: -1, end: -1, uses: [], ...unplaced };
+    if (intervals[value.id]) continue;
+    while (intervals.length < value.id) intervals.push(undefined);
+    intervals[value.id] = {
+      value,
+      start: -1,
+      end: -1,
+      uses: [],
+      hint: undefined,
+      register: -1,
+      spilled: false,
+      slot: -1,
+    };
+    value.sources.forEach((source) => pending.push(source));
   }
   return intervals;
 }
@@ -83,10 +85,11 @@ export function analyseLiveness<E>(all: readonly Item<E>[]): Liveness<E> {
     if (item.kind === "branch") {
       const returns = loops.at(-1)?.end === position;
       item.values.forEach((value, at) => {
-        const [phi, interval] = [intervals[item.to.phis[at]?.id ?? -1], value && intervals[value.id]];
-        if (!phi || !interval) return;
+        const phi = item.to.phis[at];
+        const interval = value && intervals[value.id];
+        if (!phi || !intervals[phi.id] || !interval) return;
         use(interval.value);
-        if (returns) interval.hint = phi;
+        if (returns) interval.hint = intervals[phi.id];
       });
       if (returns) loops.pop();
     }
@@ -123,11 +126,11 @@ export function loopDemand<E>({ items, intervals, loopEnds }: Liveness<E>, start
       return;
     }
     if (item.kind === "operation") define(item.result);
-    for (const { id } of item.operation?.inputs ?? []) {
+    item.operation?.inputs.forEach(({ id }) => {
       const interval = intervals[id];
       if (interval && interval.start < start)
         weights.set(interval, (weights.get(interval) ?? 0) + item.weight);
-    }
+    });
   });
   return { invariants: [...weights].sort((a, b) => b[1] - a[1]).map(([interval]) => interval), peaks };
 }

@@ -12,13 +12,13 @@ const BANK_SIZE = 32;
 const LOOP_ALIGNMENT_BYTES = 16;
 
 /** k0 cannot mask an instruction. */
-export function registersOf({ registers }: VectorSet): Registers {
+export function registersOf({ registers, maskBank }: VectorSet): Registers {
   const bank = (which: Bank, count: number): number[] =>
     Array.from({ length: count }, (_, number) => which * BANK_SIZE + number);
   return {
     [GENERAL]: bank(GENERAL, 16).filter((number) => ![RAX, RSP, RBP].includes(number)),
     [VECTOR]: bank(VECTOR, registers),
-    [MASK]: bank(MASK, 8).slice(1),
+    [MASK]: maskBank === MASK ? bank(MASK, 8).slice(1) : [],
   };
 }
 
@@ -68,7 +68,7 @@ export function write(out: Output, { steps, slots }: Allocation<Encode>, startBy
   }
 
   out.emit("mov", gpr(RBP, 64), gpr(RSI, 64));
-  for (const [at, step] of steps.entries()) {
+  steps.forEach((step, at) => {
     if (step.kind === "move") {
       if (step.value.spilled) move(step);
     } else if (step.kind === "join") {
@@ -83,6 +83,6 @@ export function write(out: Output, { steps, slots }: Allocation<Encode>, startBy
       const inputs = step.inputs.map(placeOf) as [Place, Place, Place, Place];
       step.encode?.(out, step.kind === "branch" ? -1 : step.result % BANK_SIZE, ...inputs);
     }
-  }
+  });
   return starts[MASK] + slots[MASK] * sizes[MASK];
 }

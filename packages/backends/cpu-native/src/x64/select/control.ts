@@ -38,6 +38,10 @@ export class Control {
     this.#s = s;
   }
 
+  has(id: number): boolean {
+    return this.#values.has(id);
+  }
+
   get({ id, type }: Variable): Selected {
     return this.#values.get(id) ?? { type, constant: 0 };
   }

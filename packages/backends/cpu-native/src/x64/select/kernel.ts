@@ -25,10 +25,25 @@ type Pure = Instruction<"constant" | "operation" | "builtin" | "scalar" | "lane"
 const U32 = { scalar: "u32", lanes: 1 } as const;
 const integer = (value: Virtual): Selected => ({ type: U32, parts: [value] });
 
-function variablesSetIn(...blocks: Block[]): Set<Variable> {
-  const variables = new Set<Variable>();
-  for (const block of blocks) walk(block, (one) => one.kind === "set" && variables.add(one.variable));
-  return variables;
+/** The variables that are set in a block before any other use, and are not used past its end. */
+function scopedVariables(body: Block): Set<number> {
+  const homes = new Map<number, { open: boolean }>();
+  const scoped = new Set<number>();
+  function visit(block: Block): void {
+    const home = { open: true };
+    for (const one of block) {
+      if (one.kind === "for") visit(one.body);
+      else if (one.kind === "if") [one.then, one.otherwise].forEach(visit);
+      if (one.kind !== "get" && one.kind !== "set") continue;
+      const { id } = one.variable;
+      if (!homes.has(id) && one.kind === "set") scoped.add(id);
+      if (!homes.has(id)) homes.set(id, home);
+      if (!homes.get(id)?.open) scoped.delete(id);
+    }
+    home.open = false;
+  }
+  visit(body);
+  return scoped;
 }
 
 /** For each scalar that fills a vector, the most lanes that it fills. */
@@ -50,6 +65,7 @@ class KernelSelection {
   readonly #kernel: Kernel;
   readonly #control: Control;
   readonly #spreads: ReadonlyMap<number, Lanes>;
+  readonly #scoped: ReadonlySet<number>;
   readonly #parameters: Virtual;
   readonly #values = new Map<number, Selected>();
   readonly #workgroupId = new Map<string, Selected>();
@@ -59,6 +75,7 @@ class KernelSelection {
     this.#kernel = kernel;
     this.#control = new Control(s);
     this.#spreads = spreadsIn(kernel.body);
+    this.#scoped = scopedVariables(kernel.body);
     this.#parameters = this.#argument(RDI);
     this.pointers = new Pointers(s, kernel, this.#parameters);
   }
@@ -95,6 +112,14 @@ class KernelSelection {
     return value;
   };
 
+  /** The variables that these blocks set, and that outlive them. */
+  #carriedThrough(...blocks: Block[]): Variable[] {
+    const variables = new Map<number, Variable>();
+    for (const block of blocks)
+      walk(block, (one) => one.kind === "set" && variables.set(one.variable.id, one.variable));
+    return [...variables.values()].filter(({ id }) => this.#control.has(id) || !this.#scoped.has(id));
+  }
+
   /** Gives whether its end can be reached. */
   #block(block: Block): boolean {
     for (const instruction of block) {
@@ -105,7 +130,8 @@ class KernelSelection {
   }
 
   #instruction(instruction: Instruction): Selected | undefined {
-    const [s, control, value] = [this.#s, this.#control, this.#value];
+    const control = this.#control;
+    const value = this.#value;
     switch (instruction.kind) {
       case "get":
         return control.get(instruction.variable);
@@ -118,18 +144,18 @@ class KernelSelection {
         return this.#access(instruction);
       case "if": {
         const { then, otherwise } = instruction;
-        const condition = s.conditionOf(value(instruction.condition));
+        const condition = this.#s.conditionOf(value(instruction.condition));
         const second = otherwise.length > 0 ? () => this.#block(otherwise) : undefined;
         if (then[0]?.kind === "break" && !second) control.break(condition);
-        else control.if(condition, variablesSetIn(then, otherwise), () => this.#block(then), second);
+        else control.if(condition, this.#carriedThrough(then, otherwise), () => this.#block(then), second);
         return undefined;
       }
       case "for":
         control.loop({
-          start: s.integerOf(value(instruction.start)),
-          end: s.integerOf(value(instruction.end)),
-          step: s.integerOf(value(instruction.step)),
-          variables: variablesSetIn(instruction.body),
+          start: this.#s.integerOf(value(instruction.start)),
+          end: this.#s.integerOf(value(instruction.end)),
+          step: this.#s.integerOf(value(instruction.step)),
+          variables: this.#carriedThrough(instruction.body),
           inductions: () => this.#inductions(instruction),
           body: (index) => {
             this.#values.set(instruction.index.id, integer(index));
@@ -152,7 +178,8 @@ class KernelSelection {
   }
 
   #pure(instruction: Pure, value: (value: Value) => Selected): Selected {
-    const [s, { type }] = [this.#s, instruction.result];
+    const s = this.#s;
+    const { type } = instruction.result;
     switch (instruction.kind) {
       case "constant":
         return { type, constant: instruction.value };
@@ -185,7 +212,8 @@ class KernelSelection {
   }
 
   #access(access: Access): Selected | undefined {
-    const [s, value] = [this.#s, this.#value];
+    const s = this.#s;
+    const value = this.#value;
     const address = this.pointers.locate(access, () => s.integerOf(value(access.index)));
     if (access.kind === "atomic") return selectAtomic(s, access, address, value(access.value));
     const count = access.count && value(access.count);

@@ -22,8 +22,13 @@ export interface VectorOptions {
 /** The narrowest register that holds so many 32-bit words. */
 export const widthOf = (words: number): Width => (words > 8 ? 512 : words > 4 ? 256 : 128);
 export const halfOf = (bits: Width): Width => widthOf(bits / 64);
-export const times = <T>(count: number, make: (at: number) => T): T[] =>
-  Array.from({ length: count }, (_, at) => make(at));
+
+export function times<T>(count: number, make: (at: number) => T): T[] {
+  const made: T[] = [];
+  for (let at = 0; at < count; at++) made.push(make(at));
+  return made;
+}
+
 export const isZero = ({ constant }: Virtual): boolean => constant?.every((byte) => byte === 0) ?? false;
 
 const ARRAYS = { f64: Float64Array, f32: Float32Array, i32: Int32Array, u32: Uint32Array, bool: Uint32Array };

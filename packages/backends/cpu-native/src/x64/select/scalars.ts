@@ -6,7 +6,7 @@ import { gpr, RAX, type Condition as Code } from "../assembler/index.js";
 import { r32, r64, vec, type Encode } from "../output.js";
 import { choose, compareIntegers, opposite } from "./conditions.js";
 import type { Integer } from "./machine.js";
-import { at, type Selected, type Selection } from "./values.js";
+import { at, type MaskTest, type Selected, type Selection } from "./values.js";
 
 const CODES: Readonly<Record<string, readonly [unsigned: Code, signed: Code] | undefined>> = {
   eq: ["e", "e"],
@@ -88,9 +88,14 @@ function integer(
 }
 
 /** A tree of `or` or of `and` over a vector's lanes becomes one test of its mask. */
-function mergedTest(s: Selection, operation: Operation, [a, b]: readonly Selected[]): Selected | undefined {
-  const [left, right, all] = [a?.maskTest, b?.maskTest, operation === "and"];
-  if ((!all && operation !== "or") || !left || left.word !== right?.word) return undefined;
+function mergedTest(
+  s: Selection,
+  operation: Operation,
+  left: MaskTest,
+  right: MaskTest,
+): Selected | undefined {
+  const all = operation === "and";
+  if ((!all && operation !== "or") || left.word !== right.word) return undefined;
   const fits = [left, right].every((test) => test.all === all || isPowerOfTwo(test.bits));
   return fits ? s.fromMaskTest({ word: left.word, bits: left.bits | right.bits, all }) : undefined;
 }
@@ -102,16 +107,19 @@ export function scalarOperation(
   operands: readonly Selected[],
   type: ValueType,
 ): Selected | undefined {
-  const [first, last] = [at(operands, 0), at(operands, operands.length - 1)];
+  const first = at(operands, 0);
+  const last = at(operands, operands.length - 1);
   if (operation === "select") {
     const [ifTrue, ifFalse] = [s.integerOf(at(operands, 1)), s.integerOf(last)];
     return { type, parts: [choose(s, s.conditionOf(first), ifTrue, ifFalse)] };
   }
   if (operation === "not" && type.scalar === "bool")
     return { type, condition: opposite(s.conditionOf(first)) };
-  const merged = mergedTest(s, operation, operands);
+  const merged = first.maskTest && last.maskTest && mergedTest(s, operation, first.maskTest, last.maskTest);
   if (merged) return merged;
-  const [a, b, signed] = [s.integerOf(first), s.integerOf(last), first.type.scalar === "i32"];
+  const a = s.integerOf(first);
+  const b = s.integerOf(last);
+  const signed = first.type.scalar === "i32";
   const code = CODES[operation]?.[signed ? 1 : 0];
   if (code) return { type, condition: compareIntegers(s, code, a, b) };
   const result = integer(s, operation, signed, a, b);

@@ -3,7 +3,7 @@
 //
 // A value may have several forms, each the cheapest for some use. Those that nothing uses are dropped as dead code.
 
-import { isFloat, type ValueType } from "@samebit/kernel/ir";
+import { isFloat, type Lanes, type ValueType } from "@samebit/kernel/ir";
 import { GENERAL, MASK, VECTOR, type Bank, type Virtual } from "../../compiler/code.js";
 import type { Width } from "../output.js";
 import { anyOf, compareIntegers, toInteger, type Condition } from "./conditions.js";
@@ -200,7 +200,15 @@ export class Selection extends Machine {
       return { type, parts: times(layout.count, () => spread) };
     const constants = lanes.flatMap(({ constant }) => constant ?? []);
     if (constants.length < lanes.length) {
-      const words = lanes.flatMap((lane) => this.wordsOf(lane));
+      if (isSplat && layout.count > 1) {
+        const { parts = [] } = this.fromLanes(
+          { ...type, lanes: layout.lanes as Lanes },
+          lanes.slice(0, layout.lanes),
+        );
+        return { type, parts: times(layout.count, () => at(parts, 0)) };
+      }
+      const own = isSplat ? this.wordsOf(first) : undefined;
+      const words = lanes.flatMap((lane) => own ?? this.wordsOf(lane));
       return this.fromWords(type, words);
     }
     const parts = times(layout.count, (part) =>
