@@ -5,7 +5,7 @@ import { DeviceError } from "@samebit/plugin-api";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { add, cast, compile, createRuntime, gather, matmul, relu, slice } from "../src/index.js";
-import { transpose, writeRows } from "../src/index.js";
+import { reshape, transpose, writeRows } from "../src/index.js";
 import { backends, compiled } from "./backends.js";
 import { faulty } from "./faulty.js";
 
@@ -88,6 +88,19 @@ describe("a model", () => {
       allocatedBytes.push(held.allocatedBytes);
     }
     expect(allocatedBytes.at(-1) - allocatedBytes[2]).toBeLessThan(1024);
+  });
+
+  test("may be given a part of a packed weight, or one weight twice, where others were traced", async () => {
+    const { runtime } = await openWatched();
+    const x = matrix(runtime, [8, 256]);
+    const forward = compile((w, other) => add(matmul(x, w), slice(other, { end: 8 })));
+    const [w, other, larger] = [256, 256, 300].map((rows) => matrix(runtime, [rows, 256]));
+    const expected = await forward(w, other).read();
+    await matmul(matrix(runtime, [8, 300]), larger).read();
+    expect([w, other, larger].map(isPacked)).toEqual([true, false, true]);
+    expect(await forward(slice(larger, { end: 256 }), other).read()).toEqual(expected);
+    expect(await forward(w, other).read()).toEqual(expected);
+    expect(await forward(w, reshape(w, [256, 256])).read()).toEqual(expected);
   });
 
   test("is packed again after its weights were read", async () => {

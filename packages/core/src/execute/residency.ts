@@ -16,12 +16,10 @@ import type { ScheduleContext } from "../schedule/task.js";
 import { GenerationalCache } from "./cache.js";
 import { Executable, type PreparedItems } from "./executable.js";
 import type { Executor } from "./executor.js";
-import type { PackedRead } from "./packed-reads.js";
+import { addUse, ifWhole, MIN_PACKED_BYTES, usesOf, type PackedUse, type Uses } from "./packed-uses.js";
 import type { Plans, Prepared } from "./plans.js";
 import type { Submitter } from "./submitter.js";
 
-/** A smaller tensor keeps both copies. */
-const MIN_BYTES = 64 * 2 ** 10;
 /** About this much is packed between two waits, and so held twice. */
 const BATCH_BYTES = 4 * 2 ** 20;
 const MAX_LAYOUTS = 1024;
@@ -41,29 +39,19 @@ export interface PendingRun {
   items: PreparedItems;
 }
 
-interface Use {
-  readonly item: ScheduleItem;
-  readonly prepared: Prepared;
-  readonly read: PackedRead;
-}
-
-/** For each large tensor from before the run: one of its uses, where all of them read the same panels. */
-function usesOf({ graph, storages, items }: PendingRun): Map<Storage, Use | undefined> {
-  const uses = new Map<Storage, Use | undefined>();
-  function add(buffer: number, item: ScheduleItem, prepared: Prepared, read: PackedRead | undefined): void {
+/** Whether each storage is packed just where the run reads only its panels, as in a run that repeats. If so, counts it. */
+function continuesStreaks(uses: Uses, storages: PendingRun["storages"]): boolean {
+  for (const { buffer, use } of uses) {
     const storage = storages[buffer];
-    if (!storage || storage.sizeBytes < MIN_BYTES || graph.buffers[buffer]?.isNew) return;
-    const isWhole = read?.inverse.sizeBytes === storage.sizeBytes;
-    const agrees = isWhole && (!uses.has(storage) || uses.get(storage)?.read.key === read.key);
-    uses.set(storage, agrees ? { item, prepared, read } : undefined);
+    if (storage && storage.panels?.key !== ifWhole(use, storage)?.read.key) return false;
   }
-  for (const [item, prepared] of items) {
-    if (prepared instanceof Error) continue;
-    let slot = 0;
-    for (const { buffer } of item.inputs) add(buffer, item, prepared, prepared.packedReads[slot++]);
-    for (const { buffer } of item.outputs) add(buffer, item, prepared, undefined);
+  for (const { buffer } of uses) {
+    const storage = storages[buffer];
+    if (!storage?.streak) continue;
+    if (storage.panels) storage.streak.runs++;
+    else storage.streak = undefined;
   }
-  return uses;
+  return true;
 }
 
 function readsOnlyPanels({ inputs }: ScheduleItem, { packedReads }: Prepared, run: PendingRun): boolean {
@@ -73,11 +61,20 @@ function readsOnlyPanels({ inputs }: ScheduleItem, { packedReads }: Prepared, ru
   });
 }
 
+/** What a run made of its items. */
+interface Arranged {
+  readonly items: PreparedItems;
+  /** The plans over panels among them. */
+  readonly substitutes: readonly Prepared[];
+  readonly uses: Uses;
+}
+
 export class Residency {
   readonly #parts: ResidencyParts;
   readonly #plans: Plans;
   /** By the key of the panels, so that what one tensor has taught also holds for the one that replaces it. */
   readonly #thresholds = new GenerationalCache<Threshold>(MAX_LAYOUTS);
+  readonly #lastArranged = new WeakMap<PreparedItems, Arranged>();
   /** Copies that were just given up. The next ones that are made may take their pages. */
   #spares: DeviceBuffer[] = [];
 
@@ -88,14 +85,25 @@ export class Residency {
 
   /** Gives each tensor the form that the run needs, and something to wait for unless all have it. Never rejects. */
   arrange(run: PendingRun): Promise<void> | undefined {
-    let [hasLarge, hasPacked] = [false, false];
-    for (const storage of run.storages) {
-      hasLarge ||= storage !== undefined && storage.sizeBytes >= MIN_BYTES;
-      hasPacked ||= storage?.panels !== undefined;
+    if (!run.storages.some((storage) => storage && storage.sizeBytes >= MIN_PACKED_BYTES)) return undefined;
+    const usual = run.items;
+    const last = this.#lastArranged.get(usual);
+    if (
+      last &&
+      last.substitutes.every((one) => this.#plans.isCurrent(one)) &&
+      continuesStreaks(last.uses, run.storages)
+    ) {
+      run.items = last.items;
+      return undefined;
     }
-    if (!hasLarge) return undefined;
-    const compiling = hasPacked ? this.#preferPanels(run) : undefined;
-    return compiling ? compiling.then(() => this.#arrange(run)) : this.#arrange(run);
+    const substitutes = this.#preferPanels(run);
+    const arrange = (): Promise<void> | undefined => {
+      const uses = usesOf(run.graph, run.items);
+      this.#lastArranged.set(usual, { items: run.items, substitutes, uses });
+      return this.#arrange(run, uses);
+    };
+    const compiling = substitutes.flatMap((prepared) => prepared.compiling ?? []);
+    return compiling.length > 0 ? Promise.all(compiling).then(arrange) : arrange();
   }
 
   /** For a read by the host. Where there is something to wait for, that gives the failure which left it packed. */
@@ -106,25 +114,31 @@ export class Residency {
   }
 
   /** A product that would read a packed tensor in place takes its plan over panels, if those are the same panels. */
-  #preferPanels(run: PendingRun): Promise<unknown> | undefined {
+  #preferPanels(run: PendingRun): Prepared[] {
     let items: Map<ScheduleItem, Prepared | Error> | undefined;
-    const waits: Promise<void>[] = [];
+    const substitutes = new Set<Prepared>();
     for (const [item, prepared] of run.items) {
       if (prepared instanceof Error || !prepared.plan.overPanels) continue;
       if (readsOnlyPanels(item, prepared, run)) continue;
       const other = this.#plans.overPanels(item, prepared);
       if (!other || !readsOnlyPanels(item, other, run)) continue;
       (items ??= new Map(run.items)).set(item, other);
-      if (other.compiling) waits.push(other.compiling);
+      substitutes.add(other);
     }
     if (items) run.items = items;
-    return waits.length > 0 ? Promise.all(waits) : undefined;
+    return [...substitutes];
   }
 
-  #arrange(run: PendingRun): Promise<void> | undefined {
+  #arrange(run: PendingRun, uses: Uses): Promise<void> | undefined {
+    // In a replay, one storage may be behind several buffers.
+    const byStorage = new Map<Storage, PackedUse | undefined>();
+    for (const { buffer, use } of uses) {
+      const storage = run.storages[buffer];
+      if (storage) addUse(byStorage, storage, ifWhole(use, storage));
+    }
     const unpacking: Storage[] = [];
-    const packing: [Storage, Use][] = [];
-    for (const [storage, use] of usesOf(run)) {
+    const packing: [Storage, PackedUse][] = [];
+    for (const [storage, use] of byStorage) {
       if (storage.panels && storage.panels.key !== use?.read.key) unpacking.push(storage);
       else if (this.#isDue(storage, use)) packing.push([storage, use]);
     }
@@ -132,7 +146,7 @@ export class Residency {
   }
 
   /** Counts the use, and tells whether the storage should now be packed. */
-  #isDue(storage: Storage, use: Use | undefined): use is Use {
+  #isDue(storage: Storage, use: PackedUse | undefined): use is PackedUse {
     if (!use) {
       storage.streak = undefined;
       return false;
@@ -144,7 +158,7 @@ export class Residency {
     return ++streak.runs >= streak.threshold.runs && !!buffer && tensorCount > 0 && !knownFailure;
   }
 
-  async #convert(run: PendingRun, unpacking: Storage[], packing: [Storage, Use][]): Promise<void> {
+  async #convert(run: PendingRun, unpacking: Storage[], packing: [Storage, PackedUse][]): Promise<void> {
     for (const storage of unpacking) {
       const failure = await this.#unpack(storage);
       if (!failure) continue;
@@ -163,7 +177,7 @@ export class Residency {
   }
 
   /** A tensor whose packing fails stays as it was, and the run packs it again. */
-  async #pack(graph: Graph, batch: readonly [Storage, Use][]): Promise<void> {
+  async #pack(graph: Graph, batch: readonly [Storage, PackedUse][]): Promise<void> {
     const { executor, pool } = this.#parts;
     const made = batch.map(([storage, { item, prepared, read }]) => {
       const kept = storage.workspace(read.key)?.retain();

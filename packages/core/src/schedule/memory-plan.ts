@@ -44,7 +44,9 @@ export function planMemory(
       for (const one of reuses ? scratch : []) {
         const fits =
           one.busyUntil < stage && one.sizeBytes >= sizeBytes && one.sizeBytes <= MAX_WASTE * sizeBytes;
-        if (fits && one.sizeBytes < (best?.sizeBytes ?? Infinity)) best = one;
+        // Among those of one size, the last to be used is the likeliest to be in a cache.
+        if (fits && (!best || (one.sizeBytes - best.sizeBytes || best.busyUntil - one.busyUntil) < 0))
+          best = one;
       }
       if (!best) scratch.push((best = { sizeBytes, busyUntil: 0 }));
       best.busyUntil = lastStage[buffer] ?? stage;
