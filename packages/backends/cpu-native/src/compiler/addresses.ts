@@ -10,7 +10,7 @@ export type Access = Instruction<"load" | "store" | "atomic">;
 
 const MAX_DISTANCE = 2 ** 16;
 
-/** Accesses with one key lie the difference of their offsets apart, in elements. */
+/** Accesses with one key lie the difference of their offsets apart, in elements. That is under `MAX_DISTANCE`. */
 export interface Position {
   readonly key: string;
   readonly offset: number;
@@ -22,8 +22,6 @@ export interface Stream {
   /** In elements, where it is a constant. */
   readonly stride: number | undefined;
 }
-
-export const isNear = (a: Position, b: Position): boolean => Math.abs(a.offset - b.offset) < MAX_DISTANCE;
 
 export class Addresses {
   readonly #definitions = new Map<number, Instruction>();
@@ -40,7 +38,8 @@ export class Addresses {
     if (!position) {
       const { constant, terms } = this.#polynomialOf(access.index);
       const count = access.kind === "atomic" ? undefined : access.count?.id;
-      position = { key: `${access.array.id} ${count} ${termsKey(terms)}`, offset: constant };
+      const block = Math.round(constant / MAX_DISTANCE);
+      position = { key: `${access.array.id} ${count} ${block} ${termsKey(terms)}`, offset: constant };
       this.#positions.set(access, position);
     }
     return position;
@@ -51,21 +50,21 @@ export class Addresses {
     // Values of the body that depend on the loop's index, and those that depend on more than it.
     const [moving, unknown] = [new Set([index.id]), new Set<number>()];
     const streams = new Map<string, Stream>();
-    const seen = new Map<string, Position[]>();
+    const seen = new Set<string>();
     for (const instruction of body) {
       if (instruction.kind === "load" || instruction.kind === "store") {
         const { array, count } = instruction;
         const known = !unknown.has(instruction.index.id) && !moving.has(count?.id ?? -1);
         const terms = known && !unknown.has(count?.id ?? -1) && this.#movingTerms(instruction, index, moving);
-        const position = this.positionOf(instruction);
-        const others = seen.get(position.key) ?? [];
-        if (terms && !others.some((other) => isNear(other, position))) {
-          seen.set(position.key, [...others, position]);
+        const { key } = this.positionOf(instruction);
+        if (terms && !seen.has(key)) {
+          seen.add(key);
           const stride = this.#constantStride(terms, step);
-          const key = `${elementBytes[array.element]} ${termsKey(terms)}`;
+          const movement = `${elementBytes[array.element]} ${termsKey(terms)}`;
+          const stream = streams.get(movement) ?? { heads: [], stride };
+          stream.heads.push(instruction);
           // Two bytes can be over 2³¹ elements apart, so a stride's sign is unknown unless it is small.
-          if (stride !== undefined || elementBytes[array.element] > 1)
-            streams.set(key, { heads: [...(streams.get(key)?.heads ?? []), instruction], stride });
+          if (stride !== undefined || elementBytes[array.element] > 1) streams.set(movement, stream);
         }
       }
       if (!("result" in instruction)) continue;

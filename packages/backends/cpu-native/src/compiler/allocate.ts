@@ -37,15 +37,19 @@ interface Departure extends Edge {
 
 /** Slot 0 of each bank breaks cycles of moves. */
 function assignSlots(intervals: readonly (Interval | undefined)[]): Record<Bank, number> {
-  const ends: Record<Bank, number[]> = [[Infinity], [Infinity], [Infinity]];
   const spilled = intervals.flatMap((one) => (one?.spilled && !one.value.constant ? [one] : []));
+  const ending = spilled.toSorted((a, b) => b.end - a.end);
+  const free: Record<Bank, number[]> = [[], [], []];
+  const counts: Record<Bank, number> = [1, 1, 1];
   for (const interval of spilled.sort((a, b) => a.start - b.start)) {
-    const slots = ends[interval.value.bank];
-    const free = slots.findIndex((end) => end < interval.start);
-    interval.slot = free < 0 ? slots.length : free;
-    slots[interval.slot] = interval.end;
+    for (let last = ending.at(-1); last && last.end < interval.start; last = ending.at(-1)) {
+      free[last.value.bank].push(last.slot);
+      ending.pop();
+    }
+    const { bank } = interval.value;
+    interval.slot = free[bank].pop() ?? counts[bank]++;
   }
-  return [ends[0].length, ends[1].length, ends[2].length];
+  return counts;
 }
 
 class Allocator<E> {
@@ -107,7 +111,8 @@ class Allocator<E> {
     for (const register of registers) {
       const held = this.#held[register];
       if (!held || inputs.includes(held)) continue;
-      const next = held.uses.find((use) => use > position) ?? held.end;
+      while ((held.uses[held.passed] ?? Infinity) <= position) held.passed++;
+      const next = held.uses[held.passed] ?? held.end;
       if (next <= furthest) continue;
       best = register;
       furthest = next;
@@ -159,7 +164,9 @@ class Allocator<E> {
       if (phi) arrivals.push({ phi, value: values[at] && this.#interval(values[at]) });
     });
     const edge = { to, moves: [], holdings: this.#held.slice(), arrivals };
-    this.#departures.set(to, [...(this.#departures.get(to) ?? []), edge]);
+    const departures = this.#departures.get(to) ?? [];
+    departures.push(edge);
+    this.#departures.set(to, departures);
     this.#steps.push({ kind: "branch", encode: operation?.encode, inputs, edge });
   }
 

@@ -15,7 +15,7 @@ export interface Virtual {
   /** A constant has no definition: it lives in memory beside the code. */
   readonly constant: Uint8Array | undefined;
   /** What it is computed from. */
-  sources: readonly Virtual[];
+  readonly sources: Virtual[];
 }
 
 export interface Operation<E> {
@@ -134,7 +134,7 @@ export class Code<E> {
   branch(to: Join, values: readonly (Virtual | undefined)[], test?: Operation<E>): void {
     for (const [at, phi] of to.phis.entries()) {
       const value = values[at];
-      if (value) phi.sources = [...phi.sources, value];
+      if (value) phi.sources.push(value);
     }
     this.#lists.at(-1)?.push({ kind: "branch", operation: test, to, values, weight: this.#scope.weight });
   }
@@ -146,7 +146,13 @@ export class Code<E> {
 
   within(kind: Scope["kind"], emit: () => void): void {
     const parent = this.#scope;
-    const scope = { kind, parent, depth: parent.depth + 1, weight: parent.weight * WEIGHTS[kind], open: true };
+    const scope = {
+      kind,
+      parent,
+      depth: parent.depth + 1,
+      weight: parent.weight * WEIGHTS[kind],
+      open: true,
+    };
     const items: Item<E>[] = [];
     this.#scope = scope;
     this.#lists.push(items);
@@ -159,7 +165,7 @@ export class Code<E> {
   }
 
   #append(scope: Scope, operation: Operation<E>, result: Virtual | undefined, hasEffect: boolean): void {
-    if (result) result.sources = operation.inputs;
+    result?.sources.push(...operation.inputs);
     this.#lists[scope.depth]?.push({ kind: "operation", operation, result, hasEffect, weight: scope.weight });
   }
 }

@@ -8,8 +8,9 @@ export interface Interval {
   /** −1 for a constant, or a value that is there on entry. */
   start: number;
   end: number;
-  /** In order. */
+  /** In order. The allocator counts those that it has passed. */
   readonly uses: number[];
+  passed: number;
   /** The loop's phi that it goes back to. In that register it needs no move. */
   hint: Interval | undefined;
   /** The register that it was last put in. */
@@ -44,6 +45,7 @@ function neededValues<E>(items: readonly Item<E>[]): (Interval | undefined)[] {
       start: -1,
       end: -1,
       uses: [],
+      passed: 0,
       hint: undefined,
       register: -1,
       spilled: false,

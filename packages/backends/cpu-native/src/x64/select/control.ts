@@ -30,7 +30,7 @@ const SHORT_TRIPS = 1024;
 
 export class Control {
   readonly #s: Selection;
-  #values = new Map<number, Selected>();
+  readonly #values = new Map<number, Selected>();
   readonly #exits: Meeting[] = [];
   #loopCount = 0;
 
@@ -64,18 +64,15 @@ export class Control {
     const s = this.#s;
     const end = this.#meeting(variables, "first");
     const second = this.#meeting([], "first");
-    const before = this.#values;
-    const arm = (emit: () => boolean): void => {
-      this.#values = new Map(before);
-      s.within("arm", () => emit() && this.#branch(end, []));
-    };
+    const before = [...end.variables.keys()].map((variable) => [variable, this.get(variable)] as const);
+    const arm = (emit: () => boolean): void => s.within("arm", () => emit() && this.#branch(end, []));
     this.#branch(otherwise ? second : end, [], opposite(condition));
     arm(then);
     if (otherwise) {
+      for (const [variable, value] of before) this.set(variable, value);
       this.#arrive(second);
       arm(otherwise);
     }
-    this.#values = before;
     this.#arrive(end);
   }
 

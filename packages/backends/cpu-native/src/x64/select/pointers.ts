@@ -1,7 +1,7 @@
 // The address of each access: beside an earlier one, from a pointer that moves with its loop, or from its index.
 
 import { elementBytes, type Kernel, type KernelArray } from "@samebit/kernel/ir";
-import { Addresses, isNear, type Access, type Position, type Stream } from "../../compiler/addresses.js";
+import { Addresses, type Access, type Position, type Stream } from "../../compiler/addresses.js";
 import { GENERAL, type Scope, type Virtual } from "../../compiler/code.js";
 import { memory } from "../assembler/index.js";
 import { LINE_BYTES, r64, RESERVED_BYTES } from "../output.js";
@@ -31,7 +31,7 @@ export class Pointers {
   readonly arraysEndBytes: number;
   readonly #s: Selection;
   readonly #arrays = new Map<number, Pick<Address, "base" | "displacement">>();
-  readonly #anchors = new Map<string, Anchor[]>();
+  readonly #anchors = new Map<string, Anchor>();
   readonly #heads = new Map<Access, Address>();
 
   constructor(s: Selection, kernel: Kernel, parameters: Virtual) {
@@ -56,15 +56,14 @@ export class Pointers {
   /** Call it where the access runs. `index` is asked for only if it is needed. */
   locate(access: Access, index: () => Integer): Address {
     const position = this.addresses.positionOf(access);
-    const anchors = (this.#anchors.get(position.key) ?? []).filter(({ scope }) => scope.open);
-    const anchor = anchors.findLast((other) => isNear(other, position));
-    if (anchor)
+    const anchor = this.#anchors.get(position.key);
+    if (anchor?.scope.open)
       return displaced(
         anchor.address,
         (position.offset - anchor.offset) * elementBytes[access.array.element],
       );
     const address = this.#heads.get(access) ?? this.#element(access.array, index());
-    this.#anchors.set(position.key, [...anchors, { ...position, address, scope: this.#s.scope }]);
+    this.#anchors.set(position.key, { ...position, address, scope: this.#s.scope });
     return address;
   }
 
