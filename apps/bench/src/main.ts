@@ -117,7 +117,7 @@ async function compareAll(): Promise<void> {
   const harness = new Harness({ python: options.python, environment, timeoutMs: REQUEST_MS });
   const sampling = quick
     ? { rounds: 1, roundMs: 2, warmUpMs: 0 }
-    : { rounds: budget < Infinity ? 7 : 21, roundMs: 80, warmUpMs: 1500 };
+    : { rounds: budget < Infinity ? 7 : 15, roundMs: 80, warmUpMs: 1500 };
   const context: Context = { harness, sampling, quick, deepbench: readShapes(options.deepbench) };
 
   for (const [at, one] of chosen.entries()) {

@@ -9,6 +9,9 @@ import { bytesOf, notMeasured, threeDigits, titleOn, type Row } from "./row.js";
 const MIB = 2 ** 20;
 const [OPERAND_SHARE, WORKSPACE_BYTES] = [1.5, 64 * MIB];
 
+/** An encoder's result is checked against a peer's. */
+const ENCODER_REFERENCE: Implementation = { label: "onnxruntime-node", library: "onnxruntime" };
+
 interface Footprint {
   readonly arrayBytes: number;
   readonly peakBytes: number;
@@ -21,7 +24,8 @@ async function footprint(implementation: Implementation, given: Task, context: C
   const { harness, sampling } = context;
   const task = shrink(given, context);
   // Timing also checks the result, and leaves the kernels in the disk cache: a compiler's memory is not the job's.
-  const [{ failure, timings } = { timings: [] }] = await harness.measure([implementation], [task], {
+  const checked = task.kind === "encoder" ? [implementation, ENCODER_REFERENCE] : [implementation];
+  const [{ failure, timings } = { timings: [] }] = await harness.measure(checked, [task], {
     ...sampling,
     rounds: Math.min(sampling.rounds, 5),
   });
