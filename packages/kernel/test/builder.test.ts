@@ -35,6 +35,7 @@ describe("a mistake names its cause and the user's line", () => {
     ["step cannot be 0", (k) => k.for({ end: 4, step: 0 }, () => {})],
     ["typed first value", (k) => k.variable(0)],
     ["atomics need an i32 or u32 array", (k, { y }) => y.atomic("add", 0, 1)],
+    ["a count must be u32, not f32", (k, { x }) => x.load(0, { lanes: 4, count: x.load(0) })],
     ["no vector has 3 lanes", (k, { x }) => x.load(0, { lanes: 3 })],
     ["fragments need a subgroupSize", (k) => k.fragment("a", shape)],
     ["declare every buffer", (k) => k.input("extra", "f32")],

@@ -53,6 +53,21 @@ function swappedF64() {
   return { kernel, input, expected: [...input.subarray(16), ...input.subarray(0, 16)] };
 }
 
+/** A count may end in either half of a wide vector. */
+function maskedF64() {
+  const kernel = buildKernel({ name: "edges", workgroupSize: 2 }, (k) => {
+    const cells = k.output("cells", "f64");
+    const [at, count] = [k.localId.x.mul(16), k.localId.x.mul(8).add(3)];
+    const held = cells.load(at, { lanes: 16, count });
+    k.barrier({ buffers: true });
+    cells.store(at.xor(16), held, { count: count.add(1) });
+  });
+  const [input, expected] = [counting(32), [...counting(32)]];
+  expected.splice(0, 12, ...input.subarray(16, 27), 0);
+  expected.splice(16, 4, ...input.subarray(0, 3), 0);
+  return { kernel, input, expected };
+}
+
 /** A value, a variable and a condition each cross barriers, and every kind of instruction meets a wide vector. */
 function wideF64() {
   const [lanes, invocations, trips] = [16, 4, 3];
@@ -105,6 +120,7 @@ export const FAULT_CASES = [
   { fault: "aborts-on-lone-barriers", type: "u32", ...loneBarriers() },
   { fault: "corrupts-wide-f64", type: "f64", ...swappedF64() },
   { fault: "corrupts-wide-f64", type: "f64", ...wideF64() },
+  { fault: "corrupts-wide-f64", type: "f64", ...maskedF64() },
   ...["f32", "f64"].flatMap((type) => [
     { fault: "folds-constant-zero", type, ...constantZero(type) },
     { fault: "miscompiles-large-rounding", type, ...largeRounding(type) },

@@ -1,7 +1,7 @@
 // What lowering leaves in a kernel, and what it leaves out.
 
 import { buildKernel } from "@samebit/kernel/internal";
-import { walk } from "@samebit/kernel/ir";
+import { someInstruction, walk } from "@samebit/kernel/ir";
 import { expect, test } from "vitest";
 import { lower } from "../src/index.js";
 
@@ -31,6 +31,21 @@ const mapping = (map, element = "f32") =>
 test("a kernel that needs nothing is not rebuilt", () => {
   const kernel = mapping((x) => x.fma(x, 1).div(3));
   expect(lowered(kernel, { exactOperations: ["div"] })).toBe(kernel);
+});
+
+test("a device sees a count only for a type that it lists and stores", () => {
+  const keepsCount = (element, capabilities) => {
+    const kernel = buildKernel({ name: "edge", workgroupSize: 1 }, (k) => {
+      const [cells, count] = [k.output("cells", element), k.scalar("count", "u32")];
+      cells.store(4, cells.load(0, { lanes: 4, count }), { count });
+    });
+    return someInstruction(lowered(kernel, capabilities).body, ({ count }) => count !== undefined);
+  };
+  expect(keepsCount("f32", {})).toBe(false);
+  expect(keepsCount("f32", { maskedAccess: ["u32"] })).toBe(false);
+  expect(keepsCount("f32", { maskedAccess: ["f32"] })).toBe(true);
+  expect(keepsCount("i8", { maskedAccess: ["i8", "u32"] })).toBe(false);
+  expect(keepsCount("i8", { maskedAccess: ["i8"], narrowStorage: ["i8"] })).toBe(true);
 });
 
 test("a running sum of fma gets no pins where a known answer checks it, or under fast math", () => {
