@@ -4,10 +4,8 @@
 import type { KernelBuilder } from "@samebit/kernel/internal";
 import type { Size3 } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
+import { elementsPerWorkgroup } from "../elementwise/span.js";
 import type { Word } from "./access.js";
-
-/** Enough elements to hide the cost of starting a workgroup on a processor core. */
-const BATCH_ELEMENTS = 4096;
 
 export interface Launch {
   readonly workgroupSize: number;
@@ -26,7 +24,9 @@ export function largestWorkgroup({ limits }: Capabilities, wanted: number): numb
 export function shareItems(count: number, elementsEach: number, capabilities: Capabilities): Items {
   const serial = capabilities.serialLanes !== undefined;
   const workgroupSize = serial ? 1 : largestWorkgroup(capabilities, 64);
-  const batch = serial ? Math.ceil(BATCH_ELEMENTS / elementsEach) : workgroupSize;
+  const batch = serial
+    ? Math.ceil(elementsPerWorkgroup(count * elementsEach, capabilities) / elementsEach)
+    : workgroupSize;
   return {
     workgroupSize,
     grid: [Math.ceil(count / batch), 1, 1],

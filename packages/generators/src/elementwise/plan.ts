@@ -6,10 +6,8 @@ import type { Capabilities } from "@samebit/plugin-api";
 import { elementCount, type Step } from "../plan.js";
 import { halves, mergeAxes, sliceJob, type ElementJob } from "./job.js";
 import { createElementPass, type ElementPass } from "./pass.js";
-import { canMask, runSpan, type Vectors } from "./span.js";
+import { canMask, elementsPerWorkgroup, runSpan, type Vectors } from "./span.js";
 
-/** Enough work to hide the cost of starting a workgroup on a processor core. */
-const SERIAL_ELEMENTS = 4096;
 /** The side of a square that stays in cache while an operand is read across its rows. */
 const SERIAL_TILE = 64;
 
@@ -26,18 +24,20 @@ function serialVectors(
   capabilities: Capabilities,
 ): Vectors {
   if (!contiguousTypes || !canMask(contiguousTypes, capabilities))
-    return { lanes: serialLanes, masked: false };
+    return { lanes: serialLanes, tail: "scalar" };
   const lanes = contiguousTypes.includes("f64") ? serialLanes : 2 * serialLanes;
-  return { lanes: Math.min(lanes, capabilities.limits.maxVectorLanes) as Lanes, masked: true };
+  return { lanes: Math.min(lanes, capabilities.limits.maxVectorLanes) as Lanes, tail: "masked" };
 }
 
 /** Each workgroup loops over a rectangle. */
-function serialStep(job: Extent, pass: ElementPass, vectors: Vectors): Step {
+function serialStep(job: Extent, pass: ElementPass, serialLanes: Lanes, capabilities: Capabilities): Step {
+  const vectors = serialVectors(pass, serialLanes, capabilities);
   const [rows, columns] = [elementCount(job.shape.slice(0, -1)), job.shape.at(-1) ?? 1];
   const strided =
     rows > 1 && [...job.inputs, ...job.outputs].some(({ view }) => Math.abs(view.strides.at(-1) ?? 0) > 1);
-  const width = Math.min(columns, strided ? SERIAL_TILE : SERIAL_ELEMENTS);
-  const height = Math.floor(SERIAL_ELEMENTS / width);
+  const elements = elementsPerWorkgroup(rows * columns, capabilities);
+  const width = Math.min(columns, strided ? SERIAL_TILE : elements);
+  const height = Math.floor(elements / width);
   const build = (k: KernelBuilder): void => {
     const [rowCount, columnCount] = [k.scalar("rows", "u32"), k.scalar("columns", "u32")];
     const [groupRows, groupColumns] = [k.scalar("height", "u32"), k.scalar("width", "u32")];
@@ -92,7 +92,7 @@ function parallelStep(job: Extent, pass: ElementPass, { limits }: Capabilities):
 export function planPass(extent: Extent, pass: ElementPass, capabilities: Capabilities): Step {
   const { serialLanes } = capabilities;
   return serialLanes
-    ? serialStep(extent, pass, serialVectors(pass, serialLanes, capabilities))
+    ? serialStep(extent, pass, serialLanes, capabilities)
     : parallelStep(extent, pass, capabilities);
 }
 

@@ -9,19 +9,32 @@ type Word = Expr<"u32">;
 
 export interface Vectors {
   readonly lanes: Lanes;
-  /** The last vector is cut short by a count, so one copy of the code covers every element. */
-  readonly masked: boolean;
+  /**
+   * What covers the elements after the last whole vector. With `masked` every vector has a count, so one copy of
+   * the code serves. With `scalar` a second copy takes them singly. With `none` there are no such elements.
+   */
+  readonly tail: "masked" | "scalar" | "none";
 }
 
 /** `count` is at least 1. It may be above the lanes, and without it the vector is whole. */
 export type RunVector = (first: Word, lanes: Lanes, count?: Word) => void;
 
+/** The most hides the cost of starting a workgroup. A small launch takes fewer, so that its cores finish together. */
+const WORKGROUP_ELEMENTS = { least: 1024, most: 4096 };
+const WORKGROUPS_PER_CORE = 4;
+
+/** A power of two. */
+export function elementsPerWorkgroup(elements: number, { computeUnits = 1 }: Capabilities): number {
+  const even = 2 ** Math.floor(Math.log2(elements / (WORKGROUPS_PER_CORE * computeUnits)));
+  return Math.max(WORKGROUP_ELEMENTS.least, Math.min(WORKGROUP_ELEMENTS.most, even));
+}
+
 export function canMask(types: readonly ElementType[], { maskedAccess = [] }: Capabilities): boolean {
   return types.every((type) => maskedAccess.includes(type));
 }
 
-export function vectorsKey({ lanes, masked }: Vectors): string {
-  return `${lanes}${masked ? " masked" : ""}`;
+export function vectorsKey({ lanes, tail }: Vectors): string {
+  return `${lanes} ${tail}`;
 }
 
 /** `first` and the numbers after it. */
@@ -29,19 +42,16 @@ export function positionsFrom(k: KernelBuilder, first: Word, lanes: Lanes): Word
   return k.vector(range(lanes).map((lane) => k.u32(lane))).add(first);
 }
 
-/** Without masks, the elements after the last whole vector go singly. */
 export function runSpan(
   k: KernelBuilder,
   run: RunVector,
   start: Word,
   end: Word,
-  { lanes, masked }: Vectors,
+  { lanes, tail }: Vectors,
 ): void {
-  if (masked) {
-    k.for({ start, end, step: lanes }, (first) => run(first, lanes, end.sub(first)));
-    return;
-  }
-  const tail = end.sub(end.sub(start).and(lanes - 1));
-  k.for({ start, end: tail, step: lanes }, (first) => run(first, lanes));
-  if (lanes > 1) k.for({ start: tail, end }, (first) => run(first, 1));
+  const rest = tail === "scalar" ? end.sub(end.sub(start).and(lanes - 1)) : end;
+  k.for({ start, end: rest, step: lanes }, (first) =>
+    run(first, lanes, tail === "masked" ? end.sub(first) : undefined),
+  );
+  if (tail === "scalar" && lanes > 1) k.for({ start: rest, end }, (first) => run(first, 1));
 }

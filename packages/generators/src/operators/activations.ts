@@ -42,8 +42,9 @@ function gelu(x: Expr): Expr {
     // The second factor is 2t on the left, and zero on the right.
     return { t: rounded, correction: gained.mul(rounded.add(rounded.abs())) };
   });
+  const half = held.mul(0.5);
   const gate = t.apply("erfc");
-  return held.mul(0.5).mul(gate.fma(correction, gate));
+  return half.mul(gate.fma(correction, gate));
 }
 
 /** `x/2 · (1 + tanh u)` is `x · sigmoid(2u)`, which does not cancel. */

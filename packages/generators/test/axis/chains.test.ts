@@ -29,6 +29,7 @@ const SHORT = [
   [2, 9, 19],
   [66, 36, 1],
   [65, 35, 1],
+  [67, 32, 1],
   [1, 70, 68],
   [2, 300, 3],
 ];
@@ -36,13 +37,14 @@ const LONG = [
   [2, 8300, 1],
   [5, 8192, 1],
   [70, 600, 1],
+  [65, 672, 1],
   [1, 8200, 4],
   [1, 40, 1100],
 ];
 const ALL_TYPES = ["f32", "f32", "f32", ...Object.keys(STORAGE)];
 
 describe("a random chain has the bits of its members run one by one", () => {
-  test.each([...Array(28).keys()])("on cpu, seed %i", async (seed) => {
+  test.each([...Array(32).keys()])("on cpu, seed %i", async (seed) => {
     const shapes = [...SHORT, ...LONG];
     const given = randomChain(seed, shapes[seed % shapes.length], {
       types: ALL_TYPES,

@@ -223,7 +223,7 @@ export class Expr<T extends ScalarType = ScalarType> {
 
   /** By its bits, because a compiler may assume that NaN never occurs. */
   isNaN(): Expr<"bool"> {
-    if (this.type === "f32") return this.bitcast("i32").and(0x7fffffff).gt(0x7f800000);
+    if (this.type === "f32") return this.bitcast("u32").and(0x7fffffff).bitcast("i32").gt(0x7f800000);
     const sticky = this.apply<"u32">("lowWord").min(1);
     return this.apply<"u32">("highWord").and(0x7fffffff).or(sticky).gt(0x7ff00000);
   }

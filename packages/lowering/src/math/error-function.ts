@@ -17,8 +17,9 @@ function tail(x: Float, divide: Divide): Float {
   const n = nearestInteger(a.mul(a), -Math.LOG2E);
   // a² enters unrounded: exp would magnify its rounding a hundredfold.
   const r = n.value.fma(ln2[1], a.fma(a, n.value.mul(ln2[0])));
-  const scaled = polynomial(a.fma(u, -fit.centre), fit.series).mul(u);
-  return scaleDown(expNearZero(r, -1).mul(scaled), n.exponent);
+  // In this order the exponential overlaps the division, and few operations wait behind the longest chain.
+  const fraction = expNearZero(r, -1);
+  return scaleDown(fraction.mul(polynomial(a.fma(u, -fit.centre), fit.series).mul(u)), n.exponent);
 }
 
 export function erfc(x: Float, divide: Divide): Float {

@@ -1,5 +1,5 @@
 // A processor core reads contiguous segments from start to end, with vectors along the axis. The lanes' totals
-// wait in workgroup memory, so the code holds a term's vector form once with masks, and twice without.
+// wait in workgroup memory, so the code holds a term's vector form twice at most.
 //
 // Adding up the lanes, and the division or root after it, are long chains of dependent operations. So each pass
 // takes a group of lines in turn, and those steps then serve the whole group, with a vector lane for each line.
@@ -62,24 +62,33 @@ function foldRun(k: KernelBuilder, line: LineFold, { start, end, step, hasTail }
   const { fold, terms, vectors } = line;
   const { lanes } = vectors;
   const sum = running(k, fold, lanes);
-  const addCutShort = (at: Word, state: State): void =>
-    sum.add(masked(fold, positionsFrom(k, at, lanes).lt(line.end), state));
-  if (vectors.masked) {
+  const firstLanes = (count: Word, state: State): State =>
+    masked(fold, positionsFrom(k, k.u32(0), lanes).lt(count), state);
+  if (vectors.tail === "masked") {
     k.for({ start, end, step }, (at) => {
-      const count = line.end.sub(at);
-      const state = terms(at, count);
-      k.if(
-        count.ge(lanes),
-        () => sum.add(state),
-        () => addCutShort(at, state),
-      );
+      const [count, state] = [line.end.sub(at), running(k, fold, lanes)];
+      state.set(terms(at, count));
+      k.if(count.lt(lanes), () => state.set(firstLanes(count, state.get())));
+      sum.add(state.get());
     });
-  } else {
+  } else if (vectors.tail === "scalar") {
     const tail = tailOf(line);
+    const count = line.end.sub(tail);
     k.for({ start, end: end.min(tail), step }, (at) => sum.add(terms(at)));
-    k.if(hasTail, () => addCutShort(tail, terms(tail, line.end.sub(tail))));
-  }
+    k.if(hasTail, () => sum.add(firstLanes(count, terms(tail, count))));
+  } else k.for({ start, end, step }, (at) => sum.add(terms(at)));
   return sum.get();
+}
+
+/** With no tail to hold, the code has room for a whole step in each trip. */
+function foldWholeSteps(k: KernelBuilder, line: LineFold, start: Word, end: Word): void {
+  const { fold, terms, totals, firstTotal } = line;
+  const { lanes } = line.vectors;
+  const sums = range(LANES / lanes).map(() => running(k, fold, lanes));
+  k.for({ start, end, step: LANES }, (at) =>
+    sums.forEach((sum, part) => sum.add(terms(at.add(part * lanes)))),
+  );
+  sums.forEach((sum, part) => totals.add(firstTotal.add(part * lanes), sum.get()));
 }
 
 /** Leaves a total for each of the `LANES` lanes. */
@@ -92,11 +101,13 @@ function foldInOrder(k: KernelBuilder, line: LineFold): void {
   for (const at of range(LANES / lanes)) totals.store(firstTotal.add(at * lanes), identityOf(k, fold, lanes));
   k.for({ start, end, step: BLOCK }, (block) => {
     const blockEnd = block.add(BLOCK).min(end);
-    k.for({ end: LANES, step: lanes }, (lane) => {
+    const addRun = (lane: Word): void => {
       const first = block.add(lane);
       const run = { start: first, end: blockEnd, step: LANES, hasTail: first.eq(runWithTail) };
       totals.add(firstTotal.add(lane), foldRun(k, line, run));
-    });
+    };
+    if (line.vectors.tail === "none" && 2 * lanes === LANES) foldWholeSteps(k, line, block, blockEnd);
+    else k.for({ end: LANES, step: lanes }, addRun);
   });
 }
 
@@ -189,17 +200,19 @@ export function alongSerial(
     shape: positions.shape.with(OUTER, Math.ceil(outer / linesEach)),
   });
   const items = shareItems(segments.count, length * linesEach, capabilities);
-  const branches = anyLength && !vectors.masked;
+  // Two divisions for each group would be much of a short line's time.
+  const areRows = !anyLength && segments.count === Math.ceil(outer / linesEach);
+  const branches = anyLength && vectors.tail === "scalar";
   const values = [...job.inputs.map(({ value }) => value), ...resultsOf(job.nodes)];
   const sharedBytes = values.filter(({ perLine }) => perLine).length * elementBytes.f64;
   return {
     ...items,
-    key: `serial ${vectorsKey(vectors)}${branches ? " any length" : ""}`,
+    key: `serial ${vectorsKey(vectors)}${branches ? " any length" : ""}${areRows ? " rows" : ""}`,
     stateBytes: GROUP.lines * (LANES * stateBytes(statisticsOf(job)) + sharedBytes),
     keeping: { least: Math.ceil(length / LANES) * LANES * linesEach, most: SEGMENT },
     scalars: [...items.scalars, ...segments.scalars, linesEach, outer - 1],
     declare(k) {
-      const [forEachItem, locate] = [items.declare(k), segments.declare(k)];
+      const [forEachItem, locate] = [items.declare(k), segments.declare(k, areRows)];
       const [size, lastLine] = [k.scalar("linesEach", "u32"), k.scalar("lastLine", "u32")];
       return (body) =>
         forEachItem((item) => {

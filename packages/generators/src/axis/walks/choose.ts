@@ -24,9 +24,6 @@ import type { Walk } from "./walk.js";
  */
 const SMALL_JOB = { lines: 64, elements: 2 ** 17 };
 
-/** Lines no longer than this would leave most of a masked vector idle. */
-const SHORT_MASKED_LINE = 8;
-
 export interface Route {
   /** With its dimensions in the order that the walk needs. */
   readonly job: AxisJob;
@@ -58,7 +55,10 @@ function serialVectors(
       (direction === AXIS && operand.value.perLine) ||
       bindLines(operand, direction, capabilities).isMaskable(job.outputs.includes(operand)),
   );
-  return { lanes: arithmetic.fusedFma ? capabilities.limits.maxVectorLanes : 4, masked };
+  return {
+    lanes: arithmetic.fusedFma ? capabilities.limits.maxVectorLanes : 4,
+    tail: masked ? "masked" : "scalar",
+  };
 }
 
 function areAligned(operands: readonly Operand[], direction: Dimension, { capabilities }: Target): boolean {
@@ -70,8 +70,10 @@ function walkAlong(job: AxisJob, target: Target): Walk | undefined {
   const small = isSmall(job);
   if (job.lanesApart || leadOf(job).strides[AXIS] !== 1) return undefined;
   const serial = serialVectors(job, AXIS, target);
-  if (!small && sizesOf(job.positions).length <= (serial?.masked ? SHORT_MASKED_LINE : LANES))
-    return undefined;
+  const { length } = sizesOf(job.positions);
+  if (serial && !small && length % LANES === 0)
+    return alongSerial(job, { ...serial, tail: "none" }, false, capabilities);
+  if (!small && length <= LANES) return undefined;
   if (serial) return alongSerial(job, serial, small, capabilities);
   const teams = teamsFor(job, capabilities);
   // Unrolled steps are too much code where every fma is emulated.
@@ -87,7 +89,7 @@ function walkAcross(job: AxisJob, target: Target): Walk {
   const lead = leadOf(job);
   const divisible = lead.strides[INNER] === 1 && sizesOf(lead).inner % 4 === 0;
   const vectors = divisible && target.arithmetic.fusedFma && areAligned(operandsOf(job), INNER, target);
-  return across(job, { lanes: vectors ? 4 : 1, masked: false }, target.capabilities);
+  return across(job, { lanes: vectors ? 4 : 1, tail: "none" }, target.capabilities);
 }
 
 /** Vectors across lines follow `inner`, so that must be the dimension in which there are lines. */

@@ -62,7 +62,8 @@ export interface Extent {
 export interface Segments {
   readonly count: number;
   readonly scalars: readonly number[];
-  declare(k: KernelBuilder): (segment: Word) => Extent;
+  /** `areRows` promises an inner size of one, and lines of one segment. */
+  declare(k: KernelBuilder, areRows?: boolean): (segment: Word) => Extent;
 }
 
 /** Numbers all the segments of some lines. */
@@ -71,10 +72,12 @@ export function numberSegments(view: View): Segments {
   return {
     count: lines * segmentCount(length),
     scalars: [inner, segmentCount(length), length],
-    declare(k) {
+    declare(k, areRows = false) {
       const [inners, parts] = [k.scalar("inner", "u32"), k.scalar("segments", "u32")];
       const end = k.scalar("length", "u32");
       return (segment) => {
+        const zero = k.u32(0);
+        if (areRows) return { line: { outer: segment, inner: zero, at: zero, lanes: 1 }, start: zero, end };
         const [line, at] = divide(segment, parts);
         const [outer, inner] = divide(line, inners);
         const start = at.mul(SEGMENT);
