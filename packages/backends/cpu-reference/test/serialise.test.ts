@@ -141,7 +141,19 @@ test("guards hold where an index wraps, between lanes or between trips", async (
   }
 });
 
-test("a kernel that gains nothing from vectors stays scalar", () => {
+test("a sparse product, whose rows may differ greatly in length, stays scalar", () => {
+  const product = guarded(64, (k) => {
+    const [starts, columns, x] = [k.input("starts", "u32"), k.input("columns", "u32"), k.input("x", "f32")];
+    const [row, sum] = [k.globalId.x, k.variable(k.f32(0))];
+    k.for({ start: starts.load(row), end: starts.load(row.add(1)) }, (at) =>
+      sum.set(sum.get().add(x.load(columns.load(at)))),
+    );
+    k.output("y", "f32").store(row, sum.get());
+  });
+  expect(survey(serialiseWorkgroups(product, { lanes: 8 })).maxLanes).toBe(1);
+});
+
+test("a kernel of atomics stays scalar", () => {
   const histogram = guarded(64, (k) => {
     k.output("counts", "u32").atomic("add", k.input("x", "u32").load(k.globalId.x), 1);
   });

@@ -36,12 +36,13 @@ function divideIndex(values: LaneValues, step: Step, plain: () => Expr): Expr | 
     return operation === "quotient" ? dividend.shr(Math.log2(known)) : dividend.and(known - 1);
   }
   const { stride } = shapes.of(left);
-  if (shapes.of(result).kind === "varying" || (stride !== 0 && stride !== 1)) return undefined;
+  if (shapes.of(result).kind === "varying" || Math.abs(stride) > 1) return undefined;
   const first = values.lane<"u32">(left, 0);
   const quotient = first.apply<"u32">("quotient", [divisor]);
   const remainder = first.sub(quotient.mul(divisor));
-  const reach = stride * (lanes - 1);
-  const sharesQuotient = divisor.sub(remainder).min(first.not()).gt(reach);
+  const reach = Math.abs(stride) * (lanes - 1);
+  // Going up, the lanes must not wrap either.
+  const sharesQuotient = stride < 0 ? remainder.ge(reach) : divisor.sub(remainder).min(first.not()).gt(reach);
   return values.choose(
     "u32",
     sharesQuotient.and(values.followsStride(left, undefined) ?? true),

@@ -8,9 +8,20 @@ import { breaksOut, inputsOf, someInstruction, walk } from "../ir/walk.js";
 import { eachLane, loadLanes, storeLanes } from "./accesses.js";
 import { isTotal, operateOnLanes } from "./arithmetic.js";
 import { Bounds, type Check } from "./bounds.js";
+import { MAX_SHORT } from "./cost.js";
 import { runLaneByLane, type Slots } from "./lane-loop.js";
 import { all, any, lanesOf, type LaneValues, type Mask } from "./lanes.js";
 import { isUniform } from "./shapes.js";
+
+export interface LoopBody {
+  readonly body: Block;
+  /** Of the whole kernel. */
+  readonly definitions: ReadonlyMap<Value, Instruction>;
+  /** Whether the grid has a second axis. */
+  readonly hasRows: boolean;
+  /** The branches and loops that are to have no vector form. */
+  readonly laneByLane: ReadonlySet<Instruction>;
+}
 
 interface Context {
   readonly mask: Mask;
@@ -23,9 +34,6 @@ const MAX_COPIES = 3;
 /** An arm of up to this many instructions costs less than testing whether any lane takes it. */
 const MAX_UNTESTED = 12;
 
-/** An arm of up to this many instructions, with no loop, is cheap enough lane by lane at the end of a row. */
-const MAX_SHORT = 32;
-
 function sizeOf(block: Block): number {
   let size = 0;
   walk(block, () => size++);
@@ -36,29 +44,21 @@ export class VectorBody {
   readonly #values: LaneValues;
   readonly #slots: Slots;
   readonly #bounds: Bounds;
-  readonly #body: Block;
-  /** Whether the grid has a second axis. */
-  readonly #hasRows: boolean;
+  readonly #source: LoopBody;
   /** In instructions. */
   #roomForCopies: number;
 
-  constructor(
-    values: LaneValues,
-    slots: Slots,
-    body: Block,
-    definitions: ReadonlyMap<Value, Instruction>,
-    hasRows: boolean,
-  ) {
+  constructor(values: LaneValues, slots: Slots, source: LoopBody) {
+    const { body, definitions } = source;
     this.#values = values;
     this.#slots = slots;
-    this.#body = body;
-    this.#hasRows = hasRows;
+    this.#source = source;
     this.#bounds = new Bounds(values, body, definitions);
     this.#roomForCopies = MAX_COPIES * sizeOf(body);
   }
 
   emit(): void {
-    this.#block(this.#body, { mask: undefined });
+    this.#block(this.#source.body, { mask: undefined });
   }
 
   /** In the body of a loop with `looping`, `isLoopBody` says that the block is the whole of it. */
@@ -134,13 +134,24 @@ export class VectorBody {
       if (held) rewriter.define(instruction.result, held);
       else rewriter.block([instruction]);
       this.#bounds.markEmitted(instruction.result);
-    } else if (instruction.kind === "if") this.#branch(instruction, context);
+    } else if (this.#source.laneByLane.has(instruction)) this.#withNoVectorForm(instruction, mask);
+    else if (instruction.kind === "if") this.#branch(instruction, context);
     else if (instruction.kind === "for") this.#loop(instruction, mask);
     else if (instruction.kind === "set" && range) values.assign(instruction, range, mask);
     else if (instruction.kind === "break" && mask && looping) looping.set(looping.get().and(mask.not()));
     else if (instruction.kind === "store" && !inputsOf(instruction).every((one) => isUniform(shapes.of(one))))
       storeLanes(values, this.#slots, instruction, mask);
     else rewriter.block([instruction]);
+  }
+
+  #withNoVectorForm(instruction: Instruction, mask: Mask): void {
+    const values = this.#values;
+    const run = (active: Mask): void => void runLaneByLane(values, this.#slots, [instruction], active);
+    if (instruction.kind !== "if" || instruction.otherwise.length > 0) run(mask);
+    else {
+      const taken = values.vector<"bool">(instruction.condition).and(mask ?? true);
+      values.k.if(any(taken), () => run(taken));
+    }
   }
 
   /** Gives nothing where the instruction as it stands, on lane 0, gives the result. */
@@ -219,7 +230,8 @@ export class VectorBody {
     const { condition, then, otherwise } = branch;
     const laneByLane = (): void => void runLaneByLane(values, this.#slots, [branch], undefined);
     const isLong =
-      someInstruction(then, ({ kind }) => kind === "for") || (this.#hasRows && sizeOf(then) > MAX_SHORT);
+      someInstruction(then, ({ kind }) => kind === "for") ||
+      (this.#source.hasRows && sizeOf(then) > MAX_SHORT);
     if (!isLong || otherwise.length > 0 || !this.#reserveCopy(then)) {
       laneByLane();
       return;
@@ -242,23 +254,46 @@ export class VectorBody {
     const looping = shapes.divergentLoops.has(loop)
       ? k.variable(mask ?? values.constant("bool", 1))
       : undefined;
-    const emitBody = (held: Expr): void => {
+    const begin = (held: Expr): void => {
       rewriter.define(index, held);
       this.#bounds.markEmitted(index);
-      this.#block(body, { mask: looping?.get() ?? mask, looping }, true);
     };
     if (!looping || inputsOf(loop).every((value) => isUniform(shapes.of(value)))) {
       const bound = (value: Value): Expr<"u32"> => rewriter.expr(value);
-      k.for({ start: bound(start), end: bound(end), step: bound(step) }, emitBody);
+      k.for({ start: bound(start), end: bound(end), step: bound(step) }, (held) => {
+        begin(held);
+        this.#block(body, { mask: looping?.get() ?? mask, looping }, true);
+      });
       return;
     }
     k.for(2 ** 32 - 1, (trip) => {
       const shape = shapes.of(index);
       const held = values.as(start, shape).add(values.as(step, shape).mul(trip));
-      const remaining = looping.get().and(values.expand(held, shape).lt(values.vector(end)));
-      looping.set(remaining);
-      k.if(any(remaining).not(), () => k.break());
-      emitBody(held);
+      looping.set(looping.get().and(values.expand(held, shape).lt(values.vector(end))));
+      begin(held);
+      this.#trip(loop, looping);
     });
+  }
+
+  /** Of a loop whose bounds differ between lanes. If they come from indices, most trips have every lane, and need no mask. */
+  #trip({ index, end, body }: Instruction<"for">, looping: VariableRef<"bool">): void {
+    const [{ k, shapes }, bounds] = [this.#values, this.#bounds];
+    const mask = looping.get();
+    const masked = (): void => {
+      bounds.markPending(body);
+      k.if(any(mask).not(), () => k.break());
+      this.#block(body, { mask, looping }, true);
+    };
+    const isCoherent = [index, end].every((value) => shapes.of(value).kind !== "varying");
+    if (!isCoherent || !this.#reserveCopy(body)) {
+      masked();
+      return;
+    }
+    const guards = bounds.guardsIn(body);
+    k.if(
+      all(mask).and(bounds.test(guards)),
+      () => bounds.assuming(guards, () => this.#block(body, { mask: undefined })),
+      masked,
+    );
   }
 }

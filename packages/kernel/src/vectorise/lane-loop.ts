@@ -88,8 +88,8 @@ function forActiveLanes(
 }
 
 /**
- * Gives the vector of `result`, a value of the block, if there is one. The block must not break out. Under a mask it must
- * set no variable from outside it.
+ * Gives the vector of `result`, a value of the block, if there is one. The block must not break out. Under a mask, a
+ * variable with an exact stride that it sets must not be read again.
  */
 export function runLaneByLane(
   values: LaneValues,

@@ -6,7 +6,7 @@ import type { ElementType, Lanes } from "../ir/types.js";
 import { definitionsIn, inputsOf, someInstruction, survey, walk } from "../ir/walk.js";
 import { rewrite } from "../passes/rewriter.js";
 import { VectorBody } from "./control.js";
-import { gainsFromVectors } from "./cost.js";
+import { estimate, lanesFor } from "./cost.js";
 import { Slots } from "./lane-loop.js";
 import { LaneValues } from "./lanes.js";
 import { mergeStores } from "./merge-stores.js";
@@ -14,13 +14,19 @@ import { findShapes, type Shapes } from "./shapes.js";
 import { sinkIntoBranches } from "./sink.js";
 
 export interface VectorOptions {
-  /** The most invocations that may run as one vector. Below 4, none do. */
+  /** The 32-bit lanes of a register. */
   readonly lanes: Lanes;
+  /** The most lanes of a vector, which may span several registers to hide latency. It is `lanes` if left out. */
+  readonly maxLanes?: Lanes | undefined;
   /** The element types whose loads and stores may be given a `count`. */
   readonly maskedAccess?: readonly ElementType[] | undefined;
 }
 
-const WIDTHS: readonly Lanes[] = [16, 8, 4];
+interface Plan {
+  readonly lanes: Lanes;
+  readonly shapes: Shapes;
+  readonly laneByLane: ReadonlySet<Instruction>;
+}
 
 /** Code with vectors of its own keeps them as they are. */
 function hasVectors(instruction: Instruction): boolean {
@@ -35,7 +41,7 @@ function hasVectors(instruction: Instruction): boolean {
 export function vectoriseLoops(
   source: Kernel,
   parallel: ReadonlySet<Value>,
-  { lanes: maxLanes, maskedAccess = [] }: VectorOptions,
+  { lanes: registerLanes, maxLanes = registerLanes, maskedAccess = [] }: VectorOptions,
 ): Kernel {
   const kernel = mergeStores(source);
   const definitions = definitionsIn(kernel.body);
@@ -43,12 +49,22 @@ export function vectoriseLoops(
     const definition = definitions.get(value);
     return definition?.kind === "constant" ? definition.value : undefined;
   };
-  const plans = new Map<Instruction, { lanes: Lanes; shapes: Shapes }>();
+
+  function planFor(loop: Instruction<"for">, widest: number): Plan | undefined {
+    const lanes = lanesFor(constantOf(loop.end) ?? widest, widest);
+    const shapes = lanes && findShapes(loop, lanes, constantOf);
+    if (!shapes) return undefined;
+    const { gains, diverges, laneByLane } = estimate(loop.body, shapes, lanes);
+    // A vector runs for as long as any lane does. A second register mostly fills the first one's waits, and a third does not.
+    if (diverges && lanes > 2 * registerLanes) return planFor(loop, 2 * registerLanes);
+    return gains ? { lanes, shapes, laneByLane } : undefined;
+  }
+
+  const plans = new Map<Instruction, Plan>();
   walk(kernel.body, (loop) => {
     if (loop.kind !== "for" || !parallel.has(loop.index) || someInstruction(loop.body, hasVectors)) return;
-    const lanes = WIDTHS.find((width) => width <= Math.min(maxLanes, constantOf(loop.end) ?? Infinity));
-    const shapes = lanes && findShapes(loop, lanes, constantOf);
-    if (shapes && gainsFromVectors(loop.body, shapes, lanes)) plans.set(loop, { lanes, shapes });
+    const plan = planFor(loop, maxLanes);
+    if (plan) plans.set(loop, plan);
   });
   if (plans.size === 0) return source;
 
@@ -58,13 +74,13 @@ export function vectoriseLoops(
     return (loop, rewriter) => {
       const plan = plans.get(loop);
       if (!plan || loop.kind !== "for") return undefined;
-      const { lanes, shapes } = plan;
+      const { lanes, shapes, laneByLane } = plan;
       const end = rewriter.expr<"u32">(loop.end);
       const whole = end.and(-lanes >>> 0);
       k.for({ end: whole, step: lanes }, (first) => {
         rewriter.define(loop.index, first);
         const values = new LaneValues(rewriter, shapes, lanes, maskedAccess);
-        new VectorBody(values, slots, loop.body, definitions, hasRows).emit();
+        new VectorBody(values, slots, { body: loop.body, definitions, hasRows, laneByLane }).emit();
       });
       if (whole.value === end.value) return true;
       k.for({ start: whole, end }, (index) => {

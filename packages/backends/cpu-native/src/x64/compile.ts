@@ -40,7 +40,7 @@ export function compileKernel(kernel: Kernel, name: VectorSetName): CompiledKern
   const set = VECTOR_SETS[name];
   const { serialLanes: lanes, maskedAccess } = compilerCapabilities(name);
   const { items, entry, arraysEndBytes } = selectKernel(
-    serialiseWorkgroups(kernel, { lanes, maskedAccess }),
+    serialiseWorkgroups(kernel, { lanes, maxLanes: 16, maskedAccess }),
     set,
   );
   const allocation = allocate(items, registersOf(set), entry);

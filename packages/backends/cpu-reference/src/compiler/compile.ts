@@ -62,7 +62,7 @@ function defineRun(row: WasmFunction): WasmFunction {
 }
 
 export function compileKernel(kernel: Kernel, target: CompilerTarget): CompiledKernel {
-  const serial = serialiseWorkgroups(kernel, { lanes: 4 });
+  const serial = serialiseWorkgroups(kernel, { lanes: 4, maxLanes: 16 });
   let scratchBytes = 0;
   const row = defineFunction(
     {
