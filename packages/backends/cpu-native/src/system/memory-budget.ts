@@ -8,7 +8,7 @@ import { PAGE_BYTES } from "./pages.js";
 
 const MIB = 2 ** 20;
 /** Left for the rest of the process. */
-const MARGIN_BYTES = 64 * MIB;
+const MARGIN_BYTES = 32 * MIB;
 /** Asking the system takes longer than mapping, so one answer serves for this much. */
 const MAX_CREDIT_BYTES = 16 * MIB;
 

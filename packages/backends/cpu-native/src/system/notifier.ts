@@ -37,7 +37,7 @@ export function createNotifier(callback: () => void): Notifier {
   const request = malloc(requestBytes(UV_FS));
   return {
     handle: systemHandleOf(writeEnd),
-    hold: (held) => void (held ? socket.ref() : socket.unref()),
+    hold: (held) => (held ? socket.ref() : socket.unref()),
     closeCalls: [
       { address: node.addressOf("uv_fs_close"), arguments: [0, request, writeEnd, 0] },
       { address: freeAddress, arguments: [request] },

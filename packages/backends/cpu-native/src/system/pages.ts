@@ -20,7 +20,7 @@ export const roundUp = (value: number, unit: number): number => Math.ceil(value 
 function posixPages(): Pages {
   const [READ, WRITE, EXECUTE] = [1, 2, 4];
   const PRIVATE_ANONYMOUS = process.platform === "linux" ? 0x22 : 0x1002;
-  const MADV_HUGEPAGE = 14;
+  const [MADV_DONTFORK, MADV_HUGEPAGE] = [10, 14];
   const mmap = system.bind("mmap", "intptr_t", "size_t", "size_t", "int", "int", "int", "int64_t");
   const munmap = system.bind("munmap", "int", "size_t", "size_t");
   const mprotect = system.bind("mprotect", "int", "size_t", "size_t", "int");
@@ -41,6 +41,8 @@ function posixPages(): Pages {
     if (address > start) munmap(start, address - start);
     munmap(address + sizeBytes, start + HUGE_PAGE_BYTES - address);
     madvise(address, sizeBytes, MADV_HUGEPAGE);
+    // Otherwise starting a child process would copy the page tables, and split the huge pages that threads then write.
+    madvise(address, sizeBytes, MADV_DONTFORK);
     return address;
   }
 
