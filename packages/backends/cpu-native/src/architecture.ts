@@ -8,6 +8,8 @@ import type { CompiledKernel } from "./compiled-kernel.js";
 export interface RuntimeImports {
   readonly waitSemaphore: number;
   readonly postSemaphore: number;
+  readonly destroySemaphore: number;
+  readonly joinThread: number;
   /** Gives nanoseconds. */
   readonly clock: number;
   readonly yieldProcessor: number;
@@ -26,6 +28,8 @@ export interface RuntimeEntries {
   readonly run: number;
   /** `(control)`: makes the threads end soon. */
   readonly stop: number;
+  /** `(control)`: waits for the stopped threads, and frees their semaphores. */
+  readonly join: number;
   /** `(entry)`: makes the calls of a list, and frees it. */
   readonly runCalls: number;
   /** `(entry)`: frees one entry, and jumps to its call. So that call may unmap this code. */

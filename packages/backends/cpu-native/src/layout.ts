@@ -21,6 +21,7 @@ export const THREAD = {
    */
   cursor: 0,
   semaphore: 128,
+  /** 0 where the system gave no thread. */
   handle: 192,
   control: 200,
   index: 208,
@@ -41,6 +42,7 @@ export const CONTROL = {
   /** For the system call that notifies. */
   notifyScratch: 392,
   notifier: 512,
+  /** Of those that have a semaphore. */
   threadCount: 520,
   /** Thread `t` has the scratch memory at `scratch + t · scratchStride`. */
   scratch: 528,

@@ -23,14 +23,16 @@ export class Resources {
   /** Stops the threads, waits for each, and then unmaps everything. */
   readonly #calls: CallList;
   readonly #mappings = new Map<Mapping, CallEntry>();
-  readonly #cancelHook: () => void;
-  #lastJoin: CallEntry;
+  readonly #cancelHook: NativeCall;
 
   constructor(runtime: Runtime, controlBytes: number) {
     this.#runtime = runtime;
     this.control = this.#withinBudget(controlBytes, () => pages.map(controlBytes));
-    this.#calls = new CallList({ address: runtime.addressOf("stop"), arguments: [this.control.address] });
-    this.#lastJoin = this.#calls.head;
+    const onControl = (entry: "stop" | "join"): NativeCall => ({
+      address: runtime.addressOf(entry),
+      arguments: [this.control.address],
+    });
+    this.#calls = new CallList(onControl("stop"), onControl("join"));
     this.#cancelHook = addCleanupHook(runtime.addressOf("runCalls"), this.#calls.head.address);
     this.#own(this.control);
   }
@@ -52,15 +54,11 @@ export class Resources {
     pages.unmap(mapping.address, mapping.sizeBytes);
   }
 
-  /** `join` waits for the thread, and `free` frees what other threads may use until they too have ended. */
-  ownThread(join: NativeCall, free: NativeCall): void {
-    this.#calls.add(free, (this.#lastJoin = this.#calls.add(join, this.#lastJoin)));
-  }
-
   /** To be called once. A running kernel is told to stop, and waited for. */
   release(): void {
-    this.#cancelHook();
-    this.#runtime.runCalls(this.#calls.head.address);
+    const runCalls = { address: this.#runtime.addressOf("runCalls"), arguments: [this.#calls.head.address] };
+    // In one native call, since a worker may be terminated between two.
+    this.#runtime.runCalls(new CallList(this.#cancelHook, runCalls).head.address);
     for (const mapping of this.#mappings.keys()) this.#forget(mapping);
   }
 

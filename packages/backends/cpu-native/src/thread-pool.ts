@@ -2,10 +2,9 @@
 
 import type { Ring } from "./commands.js";
 import { CONTROL, THREAD } from "./layout.js";
-import type { Resources } from "./resources.js";
 import type { Runner } from "./runner.js";
 import type { Runtime } from "./runtime.js";
-import { startThread } from "./system/threads.js";
+import { createSemaphore, startThread } from "./system/threads.js";
 
 const PAUSE_MS = 0.05;
 
@@ -13,7 +12,6 @@ const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 
 export interface ThreadPoolParts {
   readonly runtime: Runtime;
-  readonly resources: Resources;
   readonly ring: Ring;
   readonly onProgress: () => void;
   readonly warn: (message: string) => void;
@@ -53,25 +51,26 @@ export class ThreadPool implements Runner {
   }
 
   #grow(wanted: number): void {
-    const { runtime, resources, ring, warn } = this.#parts;
     while (this.#started < Math.min(wanted, this.threads)) {
-      const offsetBytes = CONTROL.threads + this.#started * THREAD.sizeBytes;
-      const argument = ring.controlAddress + offsetBytes;
-      ring.setField(offsetBytes + THREAD.control, ring.controlAddress);
-      ring.setField(offsetBytes + THREAD.index, this.#started);
-      const thread = startThread({
-        entry: runtime.addressOf("serve"),
-        argument,
-        semaphore: argument + THREAD.semaphore,
-        handle: argument + THREAD.handle,
-      });
-      if (thread) {
-        resources.ownThread(thread.join, thread.freeSemaphore);
-        ring.setField(CONTROL.threadCount, ++this.#started);
-      } else {
-        warn(`The system gave the native device ${this.#started} of its ${this.threads} threads`);
+      if (this.#start(this.#started)) this.#started++;
+      else {
+        this.#parts.warn(`The system gave the native device ${this.#started} of its ${this.threads} threads`);
         this.threads = this.#started;
       }
     }
+  }
+
+  /** A worker may be terminated between any two steps, so the thread is counted before it exists. */
+  #start(index: number): boolean {
+    const { runtime, ring } = this.#parts;
+    const offsetBytes = CONTROL.threads + index * THREAD.sizeBytes;
+    const address = ring.controlAddress + offsetBytes;
+    if (!createSemaphore(address + THREAD.semaphore)) return false;
+    ring.setField(offsetBytes + THREAD.control, ring.controlAddress);
+    ring.setField(offsetBytes + THREAD.index, index);
+    ring.setField(CONTROL.threadCount, index + 1);
+    if (startThread(address + THREAD.handle, runtime.addressOf("serve"), address)) return true;
+    ring.setField(offsetBytes + THREAD.handle, 0);
+    return false;
   }
 }

@@ -116,7 +116,7 @@ describe.runIf(hasDevice)("threads", () => {
   async function startingWith(start) {
     const real = (await actual).startThread;
     let count = 0;
-    vi.mocked(startThread).mockImplementation((setup) => start(count++, setup, real));
+    vi.mocked(startThread).mockImplementation((...setup) => start(count++, setup, real));
     onTestFinished(() => vi.mocked(startThread).mockReset());
   }
 
@@ -131,12 +131,12 @@ describe.runIf(hasDevice)("threads", () => {
 
   test("one that never comes holds up no launch", async () => {
     const doNothing = mapCode(assemble(() => {}));
-    await startingWith((number, setup, real) => real(number % 2 ? { ...setup, entry: doNothing } : setup));
+    await startingWith((number, setup, real) => real(...(number % 2 ? setup.with(1, doNothing) : setup)));
     await expectWorking(await open({ threads: 4 }));
   });
 
   test.for([0, 1])("where the system gives only %i, the device says so and works", async (most) => {
-    await startingWith((number, setup, real) => (number < most ? real(setup) : undefined));
+    await startingWith((number, setup, real) => (number < most ? real(...setup) : false));
     const lines = [];
     await expectWorking(await open({ threads: 4, log: (...line) => lines.push(line) }));
     expect(lines).toEqual([["warn", `The system gave the native device ${most} of its 4 threads`]]);

@@ -39,13 +39,10 @@ export class CallList {
     for (const call of rest) this.add(call);
   }
 
-  /** Puts the call last, or straight after another. */
-  add(call: NativeCall, after = this.#last): CallEntry {
+  add(call: NativeCall): CallEntry {
     const entry = createEntry(call);
-    link(entry, after.next);
-    link(after, entry);
-    if (after === this.#last) this.#last = entry;
-    return entry;
+    link(this.#last, entry);
+    return (this.#last = entry);
   }
 
   remove(entry: CallEntry): void {

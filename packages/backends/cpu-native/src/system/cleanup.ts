@@ -3,15 +3,15 @@
 // koffi makes its calls on a stack of its own, where V8 cannot collect or run code. These two functions do not enter V8.
 
 import koffi from "koffi";
-import { node } from "./library.js";
+import { node, type NativeCall } from "./library.js";
 
 const env = Number(koffi.address(koffi.node.env));
 
 const addHook = node.bind("napi_add_env_cleanup_hook", "int", "size_t", "size_t", "size_t");
-const removeHook = node.bind("napi_remove_env_cleanup_hook", "int", "size_t", "size_t", "size_t");
+const removeHookAddress = node.addressOf("napi_remove_env_cleanup_hook");
 
-/** Has Node call a C function then, the latest hook first. Gives a function that cancels it. */
-export function addCleanupHook(address: number, argument: number): () => void {
+/** Has Node call a C function then, the latest hook first. Gives the call that cancels it. */
+export function addCleanupHook(address: number, argument: number): NativeCall {
   addHook(env, address, argument);
-  return () => void removeHook(env, address, argument);
+  return { address: removeHookAddress, arguments: [env, address, argument] };
 }

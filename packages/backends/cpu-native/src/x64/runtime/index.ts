@@ -5,7 +5,7 @@ import { Assembler, Label, RCX, RDI, RSI } from "../assembler/index.js";
 import { emitJumpToCall, emitRunCalls } from "./calls.js";
 import { emitRun } from "./records.js";
 import { q, qword, Routine, type Convention } from "./routine.js";
-import { emitStop } from "./semaphores.js";
+import { emitJoin, emitStop } from "./threads.js";
 import { emitServe, emitSubmit } from "./serve.js";
 
 function emitCopy(assembler: Assembler): Label {
@@ -28,6 +28,7 @@ export function runtimeCode(imports: RuntimeImports, convention: Convention): Ru
     run: routine(emitRun, true),
     submit: routine(emitSubmit),
     stop: routine(emitStop),
+    join: routine(emitJoin),
     runCalls: routine(emitRunCalls),
     jumpToCall: routine(emitJumpToCall),
     copy: assembler.offsetOf(emitCopy(assembler)),

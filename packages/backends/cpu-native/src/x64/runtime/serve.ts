@@ -23,7 +23,7 @@ import {
 } from "../assembler/index.js";
 import { RecordRunner } from "./records.js";
 import { d, dword, q, qword, type Routine } from "./routine.js";
-import { emitSleep, emitWake } from "./semaphores.js";
+import { emitSleep, emitWake } from "./threads.js";
 
 /** How long a thread with nothing to do looks for work before it sleeps: while the device has work, and once it has none. */
 const BUSY_SPIN_NANOSECONDS = 200_000;

@@ -1,4 +1,4 @@
-// Putting threads to sleep, and waking them. Here too, rbx holds the control block's address.
+// Putting threads to sleep, waking them and ending them. Here too, rbx holds the control block's address.
 
 import type { RuntimeImports } from "../../architecture.js";
 import { CONTROL, THREAD } from "../../layout.js";
@@ -8,10 +8,14 @@ import { d, dword, q, qword, type Routine } from "./routine.js";
 /** The flag of the thread whose index is in r12. */
 const asleep: Memory = memory(RBX, CONTROL.asleep, { index: R12, scale: 4, bits: 32 });
 
-/** Calls a function with the semaphore of the thread whose index is in r12. */
-function callWithSemaphore(r: Routine, address: number): void {
+/** Points the first argument at a field of the thread whose index is in r12. */
+function passField(r: Routine, offsetBytes: number): void {
   r.emit("imul", q(RAX), q(R12), THREAD.sizeBytes);
-  r.emit("lea", r.argument(0), memory(RBX, CONTROL.threads + THREAD.semaphore, { index: RAX }));
+  r.emit("lea", r.argument(0), memory(RBX, CONTROL.threads + offsetBytes, { index: RAX }));
+}
+
+function callWithSemaphore(r: Routine, address: number): void {
+  passField(r, THREAD.semaphore);
   r.call(address);
 }
 
@@ -65,25 +69,45 @@ export function emitSleep(
   r.bind(awake);
 }
 
-/** `stop(control)`. */
-export function emitStop(r: Routine, imports: RuntimeImports): Label {
-  const [post, finished] = [new Label(), new Label()];
-  r.emit("mov", q(RBX), r.argument(0));
-  r.emit("mov", qword(RBX, CONTROL.stopping), 1);
+/** The body finds the index in r12, and may jump to the label that it is given to go on to the next. */
+function forEachThread(r: Routine, body: (skip: Label) => void): void {
+  const [skip, finished] = [new Label(), new Label()];
   r.emit("xor", d(R12), d(R12));
   const next = r.bind();
   r.emit("cmp", q(R12), qword(RBX, CONTROL.threadCount));
   r.emit("jae", finished);
-  r.emit("cmp", qword(RBX, CONTROL.scratch), 0);
-  r.emit("je", post);
-  r.emit("mov", q(RAX), q(R12));
-  r.emit("imul", q(RAX), qword(RBX, CONTROL.scratchStride));
-  r.emit("add", q(RAX), qword(RBX, CONTROL.scratch));
-  r.emit("mov", dword(RAX), 1);
-  r.bind(post);
-  callWithSemaphore(r, imports.postSemaphore);
+  body(skip);
+  r.bind(skip);
   r.emit("inc", d(R12));
   r.emit("jmp", next);
   r.bind(finished);
+}
+
+/** `stop(control)`. */
+export function emitStop(r: Routine, imports: RuntimeImports): Label {
+  r.emit("mov", q(RBX), r.argument(0));
+  r.emit("mov", qword(RBX, CONTROL.stopping), 1);
+  forEachThread(r, (skip) => {
+    callWithSemaphore(r, imports.postSemaphore);
+    r.emit("cmp", qword(RBX, CONTROL.scratch), 0);
+    r.emit("je", skip);
+    r.emit("mov", q(RAX), q(R12));
+    r.emit("imul", q(RAX), qword(RBX, CONTROL.scratchStride));
+    r.emit("add", q(RAX), qword(RBX, CONTROL.scratch));
+    r.emit("mov", dword(RAX), 1);
+  });
+  return r.end();
+}
+
+/** `join(control)`. Any thread may post any semaphore, so none is freed until all threads have ended. */
+export function emitJoin(r: Routine, imports: RuntimeImports): Label {
+  r.emit("mov", q(RBX), r.argument(0));
+  forEachThread(r, (skip) => {
+    passField(r, THREAD.handle);
+    r.emit("cmp", qword(r.argument(0).number), 0);
+    r.emit("je", skip);
+    r.call(imports.joinThread);
+  });
+  forEachThread(r, () => callWithSemaphore(r, imports.destroySemaphore));
   return r.end();
 }
