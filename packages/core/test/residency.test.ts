@@ -105,6 +105,26 @@ describe("a model", () => {
     expect(await forward(w, reshape(w, [256, 256])).read()).toEqual(expected);
   });
 
+  test.each([false, true])(
+    "of single rows is packed once its weight is reused, and only then: %s",
+    async (transposeB) => {
+      const { runtime } = await openWatched();
+      const x = matrix(runtime, [1, 256]);
+      const [w, written, sliced] = [256, 256, 512].map((rows) => matrix(runtime, [rows, 256], 1));
+      const states = [];
+      const expected = await matmul(x, matrix(runtime, [256, 256], 1), { transposeB }).read();
+      for (let run = 0; run < 6; run++) {
+        for (const b of [w, written, slice(sliced, { end: 256 })])
+          expect(await matmul(x, b, { transposeB }).read()).toEqual(expected);
+        writeRows(written, slice(sliced, { end: 1 }));
+        await runtime.finish();
+        states.push(isPacked(w));
+        expect([written, sliced].some(isPacked)).toBe(false);
+      }
+      expect(states).toEqual([false, false, false, true, true, true]);
+    },
+  );
+
   test("is packed again after its weights were read", async () => {
     const { runtime } = await openWatched();
     const [x, w] = [matrix(runtime, [8, 256]), matrix(runtime, [256, 256])];

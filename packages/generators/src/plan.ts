@@ -107,6 +107,8 @@ export interface Plan {
   readonly fallback?: (() => Plan) | undefined;
   /** Computes the same results from packed panels, where an input that this plan reads in place exists only as those. */
   readonly overPanels?: (() => Plan | undefined) | undefined;
+  /** An input that it reads in place, and that `overPanels` reads faster. Packing that pays only over several runs. */
+  readonly packable?: number | undefined;
   /** What was chosen, for traces and benchmarks. */
   readonly variant?: string | undefined;
 }

@@ -41,3 +41,22 @@ export function usesOf({ buffers }: Graph, items: PreparedItems): Uses {
 export function ifWhole(use: PackedUse | undefined, { sizeBytes }: Storage): PackedUse | undefined {
   return sizeBytes >= MIN_PACKED_BYTES && use?.read.inverse.sizeBytes === sizeBytes ? use : undefined;
 }
+
+/** Counts a run in each large, unpacked storage's `runsInPlace`, and gives those whose count it has raised. */
+export function countRunsInPlace(
+  { buffers }: Graph,
+  items: PreparedItems,
+  storages: readonly (Storage | undefined)[],
+): Storage[] {
+  const isPackable = new Map<Storage, boolean>();
+  for (const [item, prepared] of items) {
+    const packable = prepared instanceof Error ? undefined : prepared.plan.packable;
+    for (const [slot, { buffer }] of item.inputs.concat(item.outputs).entries()) {
+      const storage = buffers[buffer]?.isNew ? undefined : storages[buffer];
+      if (storage && !storage.panels && storage.sizeBytes >= MIN_PACKED_BYTES)
+        isPackable.set(storage, slot === packable && isPackable.get(storage) !== false);
+    }
+  }
+  for (const [storage, packable] of isPackable) storage.runsInPlace = packable ? storage.runsInPlace + 1 : 0;
+  return [...isPackable.keys()].filter(({ runsInPlace }) => runsInPlace > 0);
+}

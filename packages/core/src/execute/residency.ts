@@ -16,12 +16,22 @@ import type { ScheduleContext } from "../schedule/task.js";
 import { GenerationalCache } from "./cache.js";
 import { Executable, type PreparedItems } from "./executable.js";
 import type { Executor } from "./executor.js";
-import { addUse, ifWhole, MIN_PACKED_BYTES, usesOf, type PackedUse, type Uses } from "./packed-uses.js";
+import {
+  addUse,
+  countRunsInPlace,
+  ifWhole,
+  MIN_PACKED_BYTES,
+  usesOf,
+  type PackedUse,
+  type Uses,
+} from "./packed-uses.js";
 import type { Plans, Prepared } from "./plans.js";
 import type { Submitter } from "./submitter.js";
 
 /** About this much is packed between two waits, and so held twice. */
 const BATCH_BYTES = 4 * 2 ** 20;
+/** Packing takes as long as about three products of one row, so a tensor is first read in place so often. */
+const RUNS_IN_PLACE = 3;
 const MAX_LAYOUTS = 1024;
 
 export interface ResidencyParts {
@@ -47,6 +57,7 @@ function continuesStreaks(uses: Uses, storages: PendingRun["storages"]): boolean
   }
   for (const { buffer } of uses) {
     const storage = storages[buffer];
+    if (storage) storage.runsInPlace = 0;
     if (!storage?.streak) continue;
     if (storage.panels) storage.streak.runs++;
     else storage.streak = undefined;
@@ -96,10 +107,13 @@ export class Residency {
       run.items = last.items;
       return undefined;
     }
+    const counted = countRunsInPlace(run.graph, usual, run.storages);
     const substitutes = this.#preferPanels(run);
     const arrange = (): Promise<void> | undefined => {
       const uses = usesOf(run.graph, run.items);
-      this.#lastArranged.set(usual, { items: run.items, substitutes, uses });
+      // The next run must be counted too.
+      if (counted.length > 0) this.#lastArranged.delete(usual);
+      else this.#lastArranged.set(usual, { items: run.items, substitutes, uses });
       return this.#arrange(run, uses);
     };
     const compiling = substitutes.flatMap((prepared) => prepared.compiling ?? []);
@@ -108,20 +122,28 @@ export class Residency {
 
   /** For a read by the host. Where there is something to wait for, that gives the failure which left it packed. */
   restore(storage: Storage): Promise<Error | undefined> | undefined {
+    storage.runsInPlace = 0;
     if (storage.panels) return this.#unpack(storage).finally(() => this.#freeSpares());
     storage.streak = undefined;
     return undefined;
   }
 
-  /** A product that would read a packed tensor in place takes its plan over panels, if those are the same panels. */
+  /**
+   * A product that would read a packed tensor in place takes its plan over panels, if those are the same panels. So does
+   * one that reads the whole of a reused tensor, which is then packed.
+   */
   #preferPanels(run: PendingRun): Prepared[] {
     let items: Map<ScheduleItem, Prepared | Error> | undefined;
     const substitutes = new Set<Prepared>();
     for (const [item, prepared] of run.items) {
       if (prepared instanceof Error || !prepared.plan.overPanels) continue;
-      if (readsOnlyPanels(item, prepared, run)) continue;
+      const { packable = -1 } = prepared.plan;
+      const weight = run.storages[item.inputs[packable]?.buffer ?? -1];
+      const canStay = readsOnlyPanels(item, prepared, run);
+      if (canStay && (weight?.runsInPlace ?? 0) <= RUNS_IN_PLACE) continue;
       const other = this.#plans.overPanels(item, prepared);
       if (!other || !readsOnlyPanels(item, other, run)) continue;
+      if (canStay && other.packedReads[packable]?.inverse.sizeBytes !== weight?.sizeBytes) continue;
       (items ??= new Map(run.items)).set(item, other);
       substitutes.add(other);
     }

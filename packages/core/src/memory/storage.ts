@@ -51,6 +51,8 @@ export class Storage {
   /** While it has these, it has no buffer. They are never evicted. */
   panels: Panels | undefined;
   streak: Streak | undefined;
+  /** The runs in a row that have read it in place where panels would be faster, and done nothing else to it. */
+  runsInPlace = 0;
 
   /** As the work that has finished leaves it. */
   failure: Failure | undefined;

@@ -148,7 +148,7 @@ export function exactVariants(shape: MatmulShapeClass, target: Target): Catalogu
   if (serialLanes && arithmetic.maxLoopIterations === undefined) {
     const serial = serialVariants(shape, target, serialLanes);
     const wanted = computeUnitsOf(capabilities);
-    const isLong = shape.k >= 16 * MATMUL_CHUNK_LENGTH && shape.m * shape.n <= 1024;
+    const isLong = shape.k >= 16 * MATMUL_CHUNK_LENGTH && shape.m * shape.n <= 4096;
     const split = isLong ? serial.slice(0, 1).flatMap((variant) => splitUntil(wanted, variant, shape)) : [];
     return { suited: [...split, ...serial, last], others: [...matrices, ...vectors] };
   }

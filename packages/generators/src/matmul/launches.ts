@@ -5,6 +5,7 @@ import type { Kernel, Lanes, Size3 } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities, type MatrixLayout } from "@samebit/plugin-api";
 import type { Pipeline, RegisteredKernel } from "@samebit/plugin-api";
 import type { ElementProgram } from "../elementwise/program.js";
+import { canMask } from "../elementwise/span.js";
 import { pick } from "../lists.js";
 import { bindView, type Binding, type KernelProgram, type Step } from "../plan.js";
 import { allowFlushing, gemmAccess, tilesBy, wideAccess } from "./access.js";
@@ -125,7 +126,9 @@ export function gemmStep(
   const partitions = planes ? Math.min(variant.splits, chunks) : 1;
   const serial = variant.step === "serial" ? variant : undefined;
   const staging = serial && stagingOf(serial, box, capabilities);
-  const [tileRows, tileColumns] = staging ? serialTile(serial, staging, box, capabilities) : variant.tile;
+  const [tileRows, tileColumns] = staging
+    ? serialTile(serial, staging, box, partitions, capabilities)
+    : variant.tile;
   const schedule = scheduleScalars({
     tileRows,
     tileColumns,
@@ -140,6 +143,7 @@ export function gemmStep(
     return pass.subnormals === "repaired" ? allowFlushing(access) : access;
   };
   const storesVectors = variant.step === "direct" || variant.step === "staged";
+  const { inputs = [], outputs = [] } = epilogue?.program ?? {};
   const spec: GemmSpec = {
     variant: { ...variant, splits: 1, tile: variant.step === "serial" ? variant.block : variant.tile },
     batchRank: sizes.length - 3,
@@ -150,6 +154,7 @@ export function gemmStep(
         ? 4
         : 1,
     staging,
+    masked: serial && canMask([sums.type, ...inputs, ...outputs], capabilities),
     epilogue,
     guarded: pass.subnormals === "guarded",
     repairs: pass.scans !== undefined,

@@ -158,7 +158,16 @@ class Planner {
       }
     }
     for (const role of KEPT_ROLES) this.#keep(role);
-    return { steps: this.#steps, workspaces: this.#workspaces, variant: variantName(this.#variant) };
+    const [variant, packable] = [variantName(this.#variant), this.#packable()];
+    return { steps: this.#steps, workspaces: this.#workspaces, variant, packable };
+  }
+
+  /** A few rows wait for B to come from memory, and panels are longer runs of it than B's own rows or columns. */
+  #packable(): number | undefined {
+    const [variant, { b }] = [this.#variant, this.#whole];
+    const streams = variant.step === "serial" && (variant.reads === "sweep" || variant.reads === "dots");
+    const isOneMatrix = extents(this.#whole).batches === 1 && dependsOnOneArray(b);
+    return streams && isOneMatrix && variant.splits === 1 ? mainArray(b).slot : undefined;
   }
 
   #multiply(pass: Pass): Step[] | undefined {

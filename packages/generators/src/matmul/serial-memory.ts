@@ -32,7 +32,9 @@ export function lowBlock({ block, tile, lanes }: SerialVariant): Size2 {
   const [rows, columns] = block;
   if (rows % 2 === 1 || tile[0] <= FEW_ROWS || rows * columns < BUSY_SUMS * lanes) return block;
   const low = rows === 6 ? 4 : rows / 2;
-  return [low, low * columns < BUSY_SUMS * lanes ? 2 * columns : columns];
+  const sums = (low * columns) / lanes;
+  if (sums >= BUSY_SUMS) return [low, columns];
+  return 2 * sums === BUSY_SUMS ? [low, 2 * columns] : block;
 }
 
 export function stripOf(variant: SerialVariant): number {
@@ -74,7 +76,7 @@ export function stagingOf(variant: SerialVariant, { a, b }: Box, { limits }: Cap
     serialBytes(variant, a.type, staging) <= limits.maxWorkgroupBytes;
   const widensPanels = reads === "packed" && tile[0] > FEW_ROWS && needsWork(b);
   const stripOfB = reads === "staged" || (widensPanels && fits({ rowsOfA: 0, stripOfB: true }));
-  const stagesA = variant.stagesA || needsWork(a) || !runsAlongK(mainArray(a), ROWS);
+  const stagesA = needsWork(a) || !runsAlongK(mainArray(a), ROWS);
   let rowsOfA = reads === "dots" ? block[0] * STAGED_CHUNKS : reads !== "sweep" && stagesA ? tile[0] : 0;
   while (rowsOfA > 0 && !fits({ rowsOfA, stripOfB })) rowsOfA -= block[0];
   return { rowsOfA, stripOfB };

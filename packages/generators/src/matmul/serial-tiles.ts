@@ -16,6 +16,7 @@ export function serialTile(
   { tile, block, reads }: SerialVariant,
   { rowsOfA }: Staging,
   box: Box,
+  partitions: number,
   capabilities: Capabilities,
 ): Size2 {
   const { batches, m, n, k } = extents(box);
@@ -23,12 +24,12 @@ export function serialTile(
   const [rowBlocks, columnBlocks] = [Math.ceil(m / block[0]), Math.ceil(n / block[1])];
   const mostRows = reads === "dots" ? tile[0] : rowsOfA || tile[0];
   let [down, across] = [Math.ceil(m / mostRows), Math.ceil(n / tile[1])];
-  const share = cores === 1 || reads === "sweep" ? 1 : TILES_PER_CORE;
+  const share = cores === 1 || partitions > 1 || reads === "sweep" ? 1 : TILES_PER_CORE;
   const wanted = Math.min(cores * share, (batches * Math.max(m, 4) * n * k) / LEAST_TILE_WORK);
   // Few tiles must go evenly into the cores.
   const isEnough = (count: number): boolean =>
     count >= wanted && (wanted < cores || count % cores === 0 || count >= 4 * cores * TILES_PER_CORE);
-  while (!isEnough(batches * down * across)) {
+  while (!isEnough(batches * partitions * down * across)) {
     const [canCutRows, canCutColumns] = [down < rowBlocks, across < columnBlocks];
     // Each cut of the rows reads B again, and each cut of the columns A, which is more likely in a cache.
     if (canCutRows && (m / down > (2 * n) / across || !canCutColumns)) down++;

@@ -1,11 +1,11 @@
 // The exact variants for a processor, whose workgroups each run on one core, best guess first.
 
-import { isNarrow, type Lanes } from "@samebit/kernel/ir";
+import { isFloat, isNarrow, type Lanes } from "@samebit/kernel/ir";
 import type { Target } from "../plan.js";
-import { emulatesFma } from "./legality.js";
-import { powerOfTwoAbove, type MatmulShapeClass } from "./problem.js";
-import { FEW_ROWS, SWEEP_SUMS } from "./serial-memory.js";
 import { squareLanes } from "./kernels/transpose.js";
+import { emulatesFma } from "./legality.js";
+import { powerOfTwoAbove, productType, type MatmulShapeClass } from "./problem.js";
+import { FEW_ROWS, SWEEP_SUMS } from "./serial-memory.js";
 import type { SerialVariant, Size2 } from "./variant.js";
 
 /** Rows and vectors, by the sums that fit a core's registers. The first of each loads least for its arithmetic. */
@@ -19,8 +19,14 @@ const LEAST_BLOCK: Size2 = [4, 2];
 
 /** Up to so many elements, B stays in a core's own caches, and copying it takes less time than a launch. */
 const SMALL_B = 2 ** 15;
+/** Up to so many columns, a chunk of B's rows is one run of memory that a core's caches hold. */
+const NARROW_B = 128;
+/** Past this, a narrow B is more likely data than weights, and its panels would double it for one use. */
+const LONG_K = 2 ** 14;
 /** Up to so many rows, one tile has them all, so copying B within the tile copies it once. */
 const ONE_TILE_ROWS = 128;
+/** A chunk of a strip is 128 KiB, and of a tile's rows 192 KiB. With the next strip, they fit a second cache of 512 KiB. */
+const [STRIP_WORDS, TILE_ROW_WORDS, TILE_COLUMNS] = [64, 96, 512];
 
 function shortcutOf({ type }: MatmulShapeClass, target: Target): SerialVariant["shortcut"] {
   const isSlow = emulatesFma("f32", target) || target.capabilities.emulatesFma === true;
@@ -34,7 +40,7 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   const lanes = Math.max(1, wordLanes / words) as Lanes;
   const shortcut = shortcutOf(shape, target);
   // An integer multiply-add, or an unfused one, needs a register for the product.
-  const isFused = shortcut === "as-f32" || !(shortcut ?? ["i8", "i32", "u32"].includes(type));
+  const isFused = shortcut ? shortcut === "as-f32" : isFloat(productType(type));
   const registers = target.capabilities.sumRegisters ?? (wordLanes > 4 ? 1.5 * wordLanes : 8);
   const blocks = BLOCKS.find(({ sums }) => sums <= registers - Number(!isFused))?.blocks ?? [LEAST_BLOCK];
 
@@ -47,9 +53,18 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
     const block: Size2 = [rows, vectors * (rest.lanes ?? lanes)];
     const whole = (axis: 0 | 1): number => Math.ceil(tile[axis] / block[axis]) * block[axis];
     return {
-      ...{ step: "serial", reads, tile: [whole(0), whole(1)], block, lanes, shortcut },
-      ...{ depth: 1, splits: 1, vectorLoads: true },
-      ...{ strip: 64 / words, stagesA: false, ...rest },
+      step: "serial",
+      reads,
+      tile: [whole(0), whole(1)],
+      block,
+      lanes,
+      strip: STRIP_WORDS / words,
+      depth: 1,
+      splits: 1,
+      vectorLoads: true,
+      prefetches: target.capabilities.prefetches === true,
+      shortcut,
+      ...rest,
     };
   }
   if (emulatesFma(type, target)) return [serial(transposeB ? "packed" : "blocks", [1, 1], [16, 64])];
@@ -67,8 +82,12 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   const inPlace = transposeB ? [dots] : [sweep, serial("blocks", wide, [few, 256])];
   if (m <= FEW_ROWS) {
     // The K of a batch of rows grows with each token, and must not change the kernel.
-    const staysInCache = batches === 1 && isSmall;
-    return [...(staysInCache ? inPlace.toReversed() : inPlace), serial("packed", wide, [few, 4096])];
+    const staysInCache = batches === 1 ? isSmall : n <= NARROW_B;
+    // The processor's own prefetcher keeps up with one block of rows.
+    return [
+      ...(staysInCache ? inPlace.toReversed() : inPlace),
+      serial("packed", wide, [few, 4096], { prefetches: false }),
+    ];
   }
 
   // In a narrow result, much of a wide block would overhang.
@@ -76,9 +95,10 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
     (left, right) => Number(left[1] * lanes > n) - Number(right[1] * lanes > n),
   );
   const shapes: Size2[] = n <= lanes ? [[8, 1], ...fitting] : fitting;
-  const tile: Size2 = [isNarrow(type) ? 192 : 96 / words, 512];
+  // Narrow panels are widened once for each tile, so it has more rows.
+  const tile: Size2 = [(isNarrow(type) ? 2 : 1 / words) * TILE_ROW_WORDS, TILE_COLUMNS];
   const packed = shapes.map((block) => serial("packed", block, tile, { depth }));
-  const staged = shapes.map((block) => serial("staged", block, [ONE_TILE_ROWS, 512], { depth }));
-  const copiesOnce = isSmall || (batches > 1 && m <= ONE_TILE_ROWS);
+  const staged = shapes.map((block) => serial("staged", block, [ONE_TILE_ROWS, TILE_COLUMNS], { depth }));
+  const copiesOnce = isSmall || (m <= ONE_TILE_ROWS && (batches > 1 || (n <= NARROW_B && k > LONG_K)));
   return [...(copiesOnce ? [...staged, ...packed] : [...packed, ...staged]), ...inPlace];
 }

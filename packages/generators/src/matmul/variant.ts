@@ -51,8 +51,8 @@ export interface SerialVariant extends Tiling {
   readonly reads: "packed" | "staged" | "blocks" | "sweep" | "dots";
   /** The columns that all the tile's rows meet before the next ones. */
   readonly strip: number;
-  /** A is copied into workgroup memory even where it could be read in place. */
-  readonly stagesA: boolean;
+  /** It asks for B, and the totals, before it needs them. */
+  readonly prefetches: boolean;
   /**
    * - `as-f32`, for i8: a chunk sums to at most 2²³, so f32 holds every step, and has a multiply-add instruction.
    * - `unfused`, for f16: a product is exact in f32, so only the sum rounds.
@@ -117,7 +117,7 @@ function traits(variant: GeneratedVariant): (string | false)[] {
     case "staged":
       return [`u${variant.unroll}`, variant.doubleBuffer && "double", variant.sharedVectorLoads && "shvec"];
     case "serial":
-      return [`l${variant.lanes}`, variant.reads, variant.stagesA && "copy-a"];
+      return [`l${variant.lanes}`, variant.reads];
     case "units": {
       const { shape, conversion, subgroupSize, doubleBuffer } = variant;
       const converts = conversion !== "none" && `as-${conversion}`;

@@ -13,6 +13,7 @@ const KINDS = {
   gpu: { ...DISCRETE },
   software: { kind: "software", serialLanes: undefined },
   processor: { serialLanes: 4 },
+  masking: { serialLanes: 8, prefetches: true, maskedAccess: ["f32", "u32", "i8"] },
   registered: { serialLanes: 4, registered: cpu.device.registered },
 };
 
@@ -83,15 +84,17 @@ const cases = fc.record({
 
 test.each([
   ["gpu", cpu, 60],
-  ["processor", cpu, 120],
+  ["processor", cpu, 80],
+  ["masking", cpu, 40],
   ["registered", cpu, 120],
   ["gpu", checking, 8],
-  ["processor", checking, 12],
+  ["processor", checking, 8],
+  ["masking", checking, 8],
 ])("random views, batches, limits and epilogues (%s, %#)", async (kind, device, numRuns) => {
   const property = fc.asyncProperty(
     cases,
     async ({ batch, sizes: [m, n, k], a, b, limits, pick, epilogue }) => {
-      const rig = posing(device, { ...KINDS[kind], limits });
+      const rig = posing(device, { ...KINDS[kind], limits: { maxVectorLanes: 16, ...limits } });
       const given = problem({ batch, m, n, k, a, b });
       const candidates = exactOnes(candidatesFor(rig, given));
       const candidate =

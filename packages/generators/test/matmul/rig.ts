@@ -84,6 +84,9 @@ export const splittingRig = (rig) =>
 
 export const DISCRETE = { kind: "discrete-gpu", computeUnits: 132, serialLanes: undefined };
 
+/** What the native backend adds to a processor. */
+export const MASKING = { maskedAccess: ["f64", "f32", "i32", "u32"], prefetches: true };
+
 export const MIN_SPEC = {
   maxWorkgroupInvocations: 128,
   maxWorkgroupSize: [128, 128, 64],

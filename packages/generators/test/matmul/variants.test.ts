@@ -4,7 +4,16 @@
 import { describe, expect, test } from "vitest";
 import { denseView, matmulCandidates, matmulShapeClass, planMatmul } from "../../src/index.js";
 import { special, TYPED } from "./cases.js";
-import { candidatesFor, DISCRETE, exactOnes, expectExact, MIN_SPEC, openRigs, posing } from "./rig.js";
+import {
+  candidatesFor,
+  DISCRETE,
+  exactOnes,
+  expectExact,
+  MASKING,
+  MIN_SPEC,
+  openRigs,
+  posing,
+} from "./rig.js";
 import { problem, TRANSPOSES } from "./rig.js";
 
 const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
@@ -74,7 +83,13 @@ describe.each([
   [8, 12],
   [16, 24],
 ])("a processor's variants with %i lanes and %i sums", (serialLanes, sumRegisters) => {
-  const serial = (rig) => posing(rig, { serialLanes, sumRegisters, limits: { maxVectorLanes: 16 } });
+  const serial = (rig) =>
+    posing(rig, {
+      ...(serialLanes > 4 && MASKING),
+      serialLanes,
+      sumRegisters,
+      limits: { maxVectorLanes: 16 },
+    });
 
   test("are exact past the edges of their tiles and of a chunk", async () => {
     const names = await expectAllExact(serial(cpu), [...LARGE, ...FEW_ROWS, ...TYPED, special()], 3);

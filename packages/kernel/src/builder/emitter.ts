@@ -224,6 +224,10 @@ export class Emitter {
       this.#append({ kind: "store", array, index, site, aligned: aligned && lanes > 1, count: mask, value });
   }
 
+  prefetch(array: IR.KernelArray, index: IR.Value): void {
+    this.#append({ kind: "prefetch", array, index, site: this.#access(array, index, false) });
+  }
+
   atomic(operation: IR.AtomicOperation, array: IR.KernelArray, index: IR.Value, value: IR.Value): IR.Value {
     if (!isInteger(array.element))
       this.fail(`atomics need an i32 or u32 array, and ${array.name} is ${array.element}`);

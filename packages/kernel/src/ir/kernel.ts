@@ -115,6 +115,8 @@ interface Instructions {
   load: VectorAccess & { readonly result: Value };
   /** Of a narrow element only the low bits are stored. */
   store: VectorAccess & { readonly value: Value };
+  /** Says that the element will soon be used. It changes no result, and may be out of range. See `Capabilities.prefetches`. */
+  prefetch: Access;
   /** Relaxed, on an i32 or u32 array. The result is the element's earlier value. */
   atomic: Access & { readonly result: Value; readonly operation: AtomicOperation; readonly value: Value };
   if: { readonly condition: Value; readonly then: Block; readonly otherwise: Block };

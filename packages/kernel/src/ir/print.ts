@@ -35,6 +35,8 @@ function describe(instruction: Instruction): string {
       return `${place}${aligned}${count}`;
     case "store":
       return `${place}${aligned}${count} = ${name(instruction.value)}`;
+    case "prefetch":
+      return `prefetch ${place}`;
     case "atomic":
       return `atomic ${instruction.operation}(${place}, ${name(instruction.value)})`;
     case "if":

@@ -61,6 +61,8 @@ export function inputsOf(instruction: Instruction): readonly Value[] {
       const { index, value, count } = instruction;
       return count ? [index, value, count] : [index, value];
     }
+    case "prefetch":
+      return [instruction.index];
     case "atomic":
       return [instruction.index, instruction.value];
     case "if":

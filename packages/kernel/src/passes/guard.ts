@@ -7,7 +7,7 @@ import type { Instruction, Kernel, KernelArray } from "../ir/kernel.js";
 import { elementBytes } from "../ir/types.js";
 import { rewrite, type Rewriter } from "./rewriter.js";
 
-type Access = Extract<Instruction, { array: KernelArray }>;
+type Access = Exclude<Extract<Instruction, { array: KernelArray }>, { kind: "prefetch" }>;
 
 interface Extent {
   readonly length: Expr<"u32">;
@@ -93,7 +93,7 @@ export function guardAccesses(kernel: Kernel, { offsets }: { readonly offsets: b
     }
     for (const { id, length } of kernel.workgroupArrays) extents.set(id, { length: k.u32(length) });
     return (instruction, rewriter) => {
-      if (!("array" in instruction)) return undefined;
+      if (!("array" in instruction) || instruction.kind === "prefetch") return undefined;
       const extent = extents.get(instruction.array.id);
       return extent && guard(instruction, extent, rewriter);
     };

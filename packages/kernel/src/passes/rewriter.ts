@@ -134,6 +134,10 @@ export class Rewriter {
         );
         return;
       }
+      case "prefetch": {
+        emitter.prefetch(this.array(old.array), value(old.index));
+        return;
+      }
       case "if": {
         emitter.if(
           value(old.condition),

@@ -84,6 +84,8 @@ function statementsOf(instruction: Simple, dialect: Dialect): readonly string[] 
       return [`${sourceName(instruction.variable)} = ${sourceName(instruction.value)}`];
     case "store":
       return dialect.store(instruction, sourceName(instruction.index), sourceName(instruction.value));
+    case "prefetch":
+      return [];
     case "break":
       return ["break"];
     case "barrier":

@@ -6,7 +6,7 @@
 import { elementBytes, inputsOf, polynomials, termsKey, walk } from "@samebit/kernel/ir";
 import type { Block, Instruction, Term, Value } from "@samebit/kernel/ir";
 
-export type Access = Instruction<"load" | "store" | "atomic">;
+export type Access = Instruction<"load" | "store" | "atomic" | "prefetch">;
 
 const MAX_DISTANCE = 2 ** 16;
 
@@ -23,6 +23,8 @@ export interface Stream {
   readonly stride: number | undefined;
 }
 
+const countOf = (access: Access): Value | undefined => ("count" in access ? access.count : undefined);
+
 export class Addresses {
   readonly #definitions = new Map<number, Instruction>();
   readonly #polynomialOf = polynomials(({ id }) => this.#definitions.get(id));
@@ -32,12 +34,12 @@ export class Addresses {
     walk(body, (one) => "result" in one && this.#definitions.set(one.result.id, one));
   }
 
-  /** A masked access may touch nothing and be out of range, so it shares only with others of its count. */
+  /** A masked access may touch nothing and be out of range, so it shares only with others of its count. A prefetch is alike. */
   positionOf(access: Access): Position {
     let position = this.#positions.get(access);
     if (!position) {
       const { constant, terms } = this.#polynomialOf(access.index);
-      const count = access.kind === "atomic" ? undefined : access.count?.id;
+      const count = access.kind === "prefetch" ? "hint" : countOf(access)?.id;
       const block = Math.round(constant / MAX_DISTANCE);
       position = { key: `${access.array.id} ${count} ${block} ${termsKey(terms)}`, offset: constant };
       this.#positions.set(access, position);
@@ -52,8 +54,8 @@ export class Addresses {
     const streams = new Map<string, Stream>();
     const seen = new Set<string>();
     for (const instruction of body) {
-      if (instruction.kind === "load" || instruction.kind === "store") {
-        const { array, count } = instruction;
+      if (instruction.kind === "load" || instruction.kind === "store" || instruction.kind === "prefetch") {
+        const [{ array }, count] = [instruction, countOf(instruction)];
         const known = !unknown.has(instruction.index.id) && !moving.has(count?.id ?? -1);
         const terms = known && !unknown.has(count?.id ?? -1) && this.#movingTerms(instruction, index, moving);
         const { key } = this.positionOf(instruction);

@@ -19,7 +19,13 @@ export type VectorSetName = keyof typeof VECTOR_SETS;
 
 export type CompilerCapabilities = Pick<
   Capabilities,
-  "f64" | "narrowStorage" | "exactOperations" | "fastOperations" | "subgroupSizes" | "matrixShapes"
+  | "f64"
+  | "prefetches"
+  | "narrowStorage"
+  | "exactOperations"
+  | "fastOperations"
+  | "subgroupSizes"
+  | "matrixShapes"
 > &
   Required<Pick<Capabilities, "maskedAccess">> & { readonly serialLanes: 8 | 16 };
 
@@ -27,6 +33,7 @@ export function compilerCapabilities(name: VectorSetName): CompilerCapabilities 
   return {
     f64: true,
     serialLanes: VECTOR_SETS[name].bits === 512 ? 16 : 8,
+    prefetches: true,
     narrowStorage: ["f16", "bf16", "i8", "bool"],
     maskedAccess: ["f64", "f32", "i32", "u32"],
     exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"],

@@ -102,6 +102,8 @@ function compileInstruction(context: Context, instruction: Instruction, exit?: L
         return [loop.before, forRange(index, ...bounds, loop.body)];
       });
     }
+    case "prefetch":
+      return [];
     case "break":
       if (!exit) throw new TypeError("The kernel has a break outside any loop");
       return br(exit);

@@ -88,6 +88,8 @@ function buildSteps(machine: Machine, memory: Memory, words: Uint32Array): Step[
         return [transferStep(machine, instruction, memory.port(instruction))];
       case "atomic":
         return [atomicStep(machine, instruction, memory.port(instruction))];
+      case "prefetch":
+        return [];
       case "break":
         return [breakStep(machine, left)];
       case "barrier":

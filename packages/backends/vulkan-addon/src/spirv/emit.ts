@@ -170,6 +170,8 @@ class Emitter {
       case "for":
         this.#for(instruction);
         break;
+      case "prefetch":
+        break;
       case "break":
         if (loopExit === undefined) throw new TypeError("A break is outside any loop");
         module.effect("Branch", loopExit);

@@ -3,17 +3,22 @@
 // a few scalars of A by a few vectors of B.
 
 import type { ArrayRef, Expr } from "@samebit/kernel/internal";
-import type { ElementType } from "@samebit/kernel/ir";
+import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { pick, range } from "../../lists.js";
 import { heldLine, lowBlock, STAGED_LINE, stripOf } from "../serial-memory.js";
 import { panelOf, type SerialVariant, type Size2 } from "../variant.js";
 import { chunkArithmetic, type ChunkArithmetic } from "./chunk-arithmetic.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
+import { CACHE_LINE_BYTES } from "./operand.js";
 import { ceilDiv, type U32 } from "./parameters.js";
+import { prefetcherOf } from "./prefetch.js";
 import { copyPanel, copyRows } from "./rearrange.js";
 import { settle } from "./settle.js";
 import { wideReader, type WideReader } from "./wide-reads.js";
+
+/** Nothing can prefetch the first strip in time, so up to so many rows a strip is one block wide. */
+const NARROW_STRIP_ROWS = 64;
 
 interface Context extends GemmSpec<SerialVariant> {
   readonly frame: Frame;
@@ -56,7 +61,7 @@ function columnsOfB(context: Context): (chunk: Chunk, first: U32, end: U32) => C
       return {
         starts: reader.starts,
         each: (start, end, use) =>
-          reader.each(start, end, (vectors, inner) => use(vectors.map(arithmetic.factor), inner)),
+          reader.each(start, end, (vectors, ...rest) => use(vectors.map(arithmetic.factor), ...rest)),
       };
     };
   }
@@ -84,7 +89,7 @@ function columnsOfB(context: Context): (chunk: Chunk, first: U32, end: U32) => C
         each(start, stop, use) {
           const whole = stop.sub(stop.sub(start).rem(depth));
           k.for({ start, end: whole, step: depth }, (inner) => {
-            for (const at of range(depth)) use(step(inner.add(at)), inner.add(at));
+            for (const at of range(depth)) use(step(inner.add(at)), inner.add(at), at === 0);
           });
           if (depth > 1) k.for({ start: whole, end: stop }, (inner) => use(step(inner), inner));
         },
@@ -100,21 +105,17 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
   const arithmetic = chunkArithmetic(frame.type, variant);
   const context = { ...spec, frame, arithmetic };
   const [[rows], [low]] = [variant.block, lowBlock(variant)];
-  const [strip, line] = [stripOf(variant), heldLine(variant)];
+  const line = heldLine(variant);
+  const isNarrow = variant.prefetches && variant.reads === "packed" ? m.le(NARROW_STRIP_ROWS) : undefined;
+  const strip = isNarrow?.select(k.u32(lowBlock(variant)[1]), stripOf(variant)) ?? k.u32(stripOf(variant));
   const held: ArrayRef = k.shared<ElementType>("held", frame.type, rows * line);
   const [prepareRows, prepareStrip] = [rowsOfA(context), columnsOfB(context)];
 
   const tileRows = m.sub(frame.row).min(frame.tileRows);
   const columnEnd = frame.column.add(frame.tileColumns).min(n);
   const blocks = ceilDiv(tileRows, rows);
-  const lows =
-    low === rows
-      ? k.u32(0)
-      : blocks
-          .mul(rows)
-          .sub(tileRows)
-          .div(rows - low)
-          .min(blocks);
+  const overhang = blocks.mul(rows).sub(tileRows);
+  const lows = low === rows ? k.u32(0) : overhang.div(rows - low).min(blocks);
   const highs = blocks.sub(lows);
   const rowsBefore = (block: U32): U32 => block.mul(low).add(block.min(highs).mul(rows - low));
 
@@ -123,16 +124,19 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
     k.for({ start: frame.column, end: columnEnd, step: strip }, (first) => {
       const end = first.add(strip).min(columnEnd);
       const readerAt = prepareStrip(chunk, first, end);
+      const prefetcher = prefetcherOf(frame, variant, { chunk, first, width: strip, rowBlocks: blocks });
       // A vector that was moved back from the edge starts before its strip, so each line has a margin.
       const place = (i: U32, column: U32): U32 => i.mul(line).add(column.add(lanes).sub(first));
 
-      function multiply(row: U32, [height, columns]: Size2): void {
+      function multiply(block: U32, row: U32, [height, columns]: Size2): void {
         const factors = range(height).map((i) => rowOfA(row, i));
         k.for({ start: first, end, step: columns }, (column) => {
           const reader = readerAt(column, columns / lanes);
           const zero: Expr = k.constant(arithmetic.type, 0).splat(lanes);
           const sums = factors.map(() => reader.starts.map(() => k.variable(zero)));
-          reader.each(chunk.start, chunk.end, (vectors, inner) => {
+          const prefetch = prefetcher?.(block, column);
+          reader.each(chunk.start, chunk.end, (vectors, inner, leads) => {
+            if (leads) prefetch?.(inner);
             for (const [i, sumsOfRow] of sums.entries()) {
               const factor = pick(factors, i)(inner);
               for (const [j, sum] of sumsOfRow.entries())
@@ -148,16 +152,24 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
 
       k.for(blocks, (block) => {
         const row = frame.row.add(rowsBefore(block));
-        if (low === rows) multiply(row, variant.block);
+        if (prefetcher) {
+          k.for({ start: first, end, step: CACHE_LINE_BYTES / elementBytes[frame.type] }, (column) => {
+            for (const i of range(rows)) chunk.prefetch(row.add(i), column);
+          });
+        }
+        if (low === rows) multiply(block, row, variant.block);
         else
           k.if(
             block.lt(highs),
-            () => multiply(row, variant.block),
-            () => multiply(row, lowBlock(variant)),
+            () => multiply(block, row, variant.block),
+            () => multiply(block, row, lowBlock(variant)),
           );
         const count = rowsBefore(block.add(1)).min(tileRows).sub(rowsBefore(block));
-        settle(frame, chunk, { row, rows: count, column: first, columnEnd: end, lanes }, (i, column, width) =>
-          held.load(place(i, column), { lanes: width }),
+        settle(
+          frame,
+          chunk,
+          { row, rows: count, column: first, columnEnd: end, lanes },
+          (i, column, options) => held.load(place(i, column), options),
         );
       });
     });

@@ -8,18 +8,19 @@
 import type { Expr } from "@samebit/kernel/internal";
 import type { ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
+import { runSpan, type RunVector } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import { STAGED_LINE } from "../serial-memory.js";
 import type { SerialVariant } from "../variant.js";
 import { chunkArithmetic } from "./chunk-arithmetic.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
-import { ceilDiv, eachVector, type U32 } from "./parameters.js";
+import { ceilDiv, type U32 } from "./parameters.js";
 import { copyRows } from "./rearrange.js";
 import { transpose } from "./transpose.js";
 
 export function dotsStep(frame: Frame, { variant, staging }: GemmSpec<SerialVariant>): void {
   const { k, m, a, b, finish } = frame;
-  const { lanes, depth } = variant;
+  const { lanes } = variant;
   const [rows, streams] = variant.block;
   const arithmetic = chunkArithmetic(frame.type, variant);
   // So many chunks of the block's rows of A are staged at once.
@@ -48,19 +49,14 @@ export function dotsStep(frame: Frame, { variant, staging }: GemmSpec<SerialVari
         sum.set(arithmetic.multiplyAdd(factor, vector, sum.get()));
       }
     };
-    const stride = depth * lanes;
     const hasVectors = b.alongK && b.lanes > 1;
-    const whole = hasVectors ? chunk.end.sub(chunk.end.rem(stride)) : chunk.start;
+    const whole = hasVectors ? chunk.end.sub(chunk.end.rem(lanes)) : chunk.start;
     if (hasVectors) {
       const lines = groups.map((one) => one.columns.map((column) => b.line(column, { lanes })));
-      k.for({ start: chunk.start, end: whole, step: stride }, (inner) => {
+      k.for({ start: chunk.start, end: whole, step: lanes }, (inner) => {
         for (const [at, one] of groups.entries()) {
-          for (const square of range(depth)) {
-            const first = inner.add(square * lanes);
-            const loaded = pick(lines, at).map((line) => line.load(first));
-            for (const [step, values] of transpose(k, loaded).entries())
-              advance(one, first.add(step), values);
-          }
+          const loaded = pick(lines, at).map((line) => line.load(inner));
+          for (const [step, values] of transpose(k, loaded).entries()) advance(one, inner.add(step), values);
         }
       });
     }
@@ -95,8 +91,10 @@ export function dotsStep(frame: Frame, { variant, staging }: GemmSpec<SerialVari
   });
   if (!finish) return;
   k.for({ start: frame.row, end: rowEnd }, (row) => {
-    eachVector(k, lanes, frame.column, frame.column.add(columns), (column, width) =>
-      finish(row, column, width),
-    );
+    const run: RunVector = (column, width, count) => finish(row, column, width, undefined, count);
+    runSpan(k, run, frame.column, frame.column.add(columns), {
+      lanes,
+      tail: frame.masked ? "masked" : "scalar",
+    });
   });
 }

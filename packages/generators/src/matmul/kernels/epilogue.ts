@@ -15,8 +15,8 @@ export interface EpilogueSpec {
   readonly columnStrides: readonly KnownStride[];
 }
 
-/** Finishes `lanes` elements of one row, all of them inside the matrix. `total` stands in for their stored sums. */
-export type Finish = (row: U32, column: U32, lanes?: Lanes, total?: Expr) => void;
+/** Finishes `lanes` elements of one row, all of them inside the matrix. `total` stands in for their stored sums. With `count`, only so many are. */
+export type Finish = (row: U32, column: U32, lanes?: Lanes, total?: Expr, count?: U32) => void;
 
 /**
  * Declares the program's inputs, the outputs that are not in place, its rows' positions in the whole result,
@@ -39,24 +39,25 @@ export function declareEpilogue(
   );
   const callArguments = program.arguments.map((type, at) => k.scalar(`argument${at}`, type));
 
-  return (row, column, lanes = 1, total) => {
+  return (row, column, lanes = 1, total, count) => {
     const sumIndex = addressOf(sums.at, row, column);
     const position = addressOf(positions, row, column);
     const others = inputs.map(({ array, at }, which): Expr => {
       const stride = pick(columnStrides, which);
+      const columnOf = (lane: number): U32 => column.add(count?.sub(1).min(lane) ?? lane);
       if (stride === "any")
-        return k.vector(range(lanes).map((lane) => array.load(addressOf(at, row, column.add(lane)))));
+        return k.vector(range(lanes).map((lane) => array.load(addressOf(at, row, columnOf(lane)))));
       const index = at.base.add(row.mul(at.rowStride)).add(column.mul(stride));
-      return array.load(index, { lanes: stride === 0 ? 1 : lanes }).splat(lanes);
+      return array.load(index, stride === 0 ? {} : { lanes, count }).splat(lanes);
     });
     const values = {
-      inputs: [total ?? sums.array.load(sumIndex, { lanes }), ...others],
+      inputs: [total ?? sums.array.load(sumIndex, { lanes, count }), ...others],
       arguments: callArguments,
       index: k.vector(range(lanes).map((lane) => position.add(lane))),
     };
     // What holds of the sums around it says nothing of the program's values.
     const results = markSubnormals(k, undefined, () => program.emit(k, values));
     for (const [at, { array, skipped }] of outputs.entries())
-      array.store(skipped ? position.sub(skipped) : sumIndex, pick(results, at).splat(lanes));
+      array.store(skipped ? position.sub(skipped) : sumIndex, pick(results, at).splat(lanes), { count });
   };
 }

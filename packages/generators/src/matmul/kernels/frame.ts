@@ -30,6 +30,8 @@ export interface GemmSpec<V extends GeneratedVariant = GeneratedVariant> {
   readonly b: Access;
   /** Above 1, rows of the sums start and end on whole vectors. */
   readonly sumLanes: Lanes;
+  /** The sums and the epilogue's arrays can be loaded and stored with a count. */
+  readonly masked?: boolean | undefined;
   /** Set where the step is `serial`. */
   readonly staging?: Staging | undefined;
   readonly epilogue?: EpilogueSpec | undefined;
@@ -46,6 +48,8 @@ export interface Part {
   readonly sums: Expr;
   /** Whether it lies in the matrix. It does when left out. */
   readonly inside?: Expr<"bool">;
+  /** The lanes that do, where it crosses the edge. */
+  readonly count?: U32 | undefined;
 }
 
 export interface Chunk {
@@ -54,13 +58,16 @@ export interface Chunk {
   readonly isLast: Expr<"bool">;
   /** Adds the parts to their totals. Where the last is inside the matrix, all must be. */
   flush(parts: readonly Part[]): void;
+  /** Asks for a total, which may be outside the matrix. */
+  prefetch(row: U32, column: U32): void;
   /** Adds sums to their totals, and finishes those. With an epilogue, no chunk may follow. */
-  readonly conclude: (row: U32, column: U32, sum: Expr) => void;
+  readonly conclude: (row: U32, column: U32, sum: Expr, count?: U32) => void;
 }
 
 export interface Frame {
   readonly k: KernelBuilder;
   readonly type: ProductType;
+  readonly masked: boolean;
   readonly m: U32;
   readonly n: U32;
   readonly a: OperandReader;
@@ -142,30 +149,36 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
         start,
         end: start.add(chunkLength).min(box.k),
         isLast: box.k.le(start.add(chunkLength)),
+        prefetch: (row, column) => k.emitter.prefetch(sums.array, indexOf(row, column).value),
         flush(parts) {
           const held = parts.map((part) => ({ ...part, total: k.variable(part.sums) }));
-          const each = (guarded: boolean, use: (index: U32, total: VariableRef) => void): void => {
-            for (const { row, column, inside, total } of held) {
-              if (guarded && inside) k.if(inside, () => use(indexOf(row, column), total));
-              else use(indexOf(row, column), total);
+          const each = (
+            guarded: boolean,
+            use: (index: U32, total: VariableRef, count?: U32) => void,
+          ): void => {
+            for (const { row, column, inside, total, count } of held) {
+              if (guarded && inside) k.if(inside, () => use(indexOf(row, column), total, count));
+              else use(indexOf(row, column), total, count);
             }
           };
           const carry = (guarded: boolean) => (): void =>
-            each(guarded, (index, total) => {
+            each(guarded, (index, total, count) => {
               const sum = total.get();
-              total.set(sums.load(index, { lanes: sum.lanes, aligned }).add(sum));
+              total.set(sums.load(index, { lanes: sum.lanes, aligned, count }).add(sum));
             });
           // Loads come before all stores, and in a GPU's interior without branches, so that they overlap.
           const whole = variant.step === "staged" && parts.length > 1 ? parts.at(-1)?.inside : undefined;
           k.if(chunk.ge(firstCarried), whole ? () => k.if(whole, carry(false), carry(true)) : carry(true));
-          each(true, (index, total) => sums.store(index, total.get().add(zero), { aligned }));
+          each(true, (index, total, count) => sums.store(index, total.get().add(zero), { aligned, count }));
         },
-        conclude(row, column, sum) {
+        conclude(row, column, sum, count) {
           const { lanes } = sum;
           const total = k.variable(sum);
-          k.if(chunk.ge(firstCarried), () => total.set(sums.load(indexOf(row, column), { lanes }).add(sum)));
-          if (finish) finish(row, column, lanes, total.get().add(zero));
-          else sums.store(indexOf(row, column), total.get().add(zero));
+          k.if(chunk.ge(firstCarried), () =>
+            total.set(sums.load(indexOf(row, column), { lanes, count }).add(sum)),
+          );
+          if (finish) finish(row, column, lanes, total.get().add(zero), count);
+          else sums.store(indexOf(row, column), total.get().add(zero), { count });
         },
       };
     }
@@ -177,6 +190,7 @@ export function buildFrame(spec: GemmSpec, step: (frame: Frame) => void): Kernel
     const frame: Frame = {
       k,
       type,
+      masked: spec.masked ?? false,
       m: box.m,
       n: box.n,
       a,

@@ -2,7 +2,7 @@
 // An operand's outer axis is the one that is not K.
 
 import { Expr, widen, type KernelBuilder } from "@samebit/kernel/internal";
-import type { ElementType, Lanes } from "@samebit/kernel/ir";
+import { elementBytes, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
 import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
@@ -32,6 +32,12 @@ export interface Access {
   readonly mayFlush?: boolean | undefined;
 }
 
+export const CACHE_LINE_BYTES = 64;
+
+/** The main array's elements in a line of a processor's cache. */
+export const lineLength = ({ arrays, main }: Access): number =>
+  CACHE_LINE_BYTES / elementBytes[pick(arrays, main).type];
+
 /** The elements at one outer index, or at a vector of them. */
 export interface Line {
   /** Each array's stored bits, not yet widened, so that nothing waits for the loads. */
@@ -51,6 +57,8 @@ export interface OperandReader extends Access {
   readonly outerSize: U32;
   /** Inputs that do not change along K are loaded here, once. */
   line(outer: U32, options?: LineOptions): Line;
+  /** Asks for the main array's element that lies `skip` past the given one. It may be out of range. */
+  prefetch(outer: U32, inner: U32, skip: U32 | number): void;
   /** From fetched bits to those that the operand stores, or would store. */
   compute(fetched: readonly Expr[]): PrologueResult;
 }
@@ -120,6 +128,10 @@ export function declareOperand(
       ...access,
       outerSize: kind === "left" ? box.m : box.n,
       compute,
+      prefetch(outer, inner, skip) {
+        const { array, base, outerStride, innerStride } = pick(arrays, access.main);
+        emitter.prefetch(array, base.add(outer.mul(outerStride)).add(inner.mul(innerStride)).add(skip).value);
+      },
       line(outer, options = {}) {
         const fetch = line(outer, options);
         return { fetch, load: (inner, skip) => widen(compute(fetch(inner, skip)).bits, access.type) };

@@ -54,8 +54,8 @@ export function sweepStep(frame: Frame, { variant }: GemmSpec<SerialVariant>): v
       const whole = chunk.end.sub(chunk.end.rem(variant.depth));
       advance(row, chunk.start, whole, variant.depth);
       advance(row, whole, chunk.end, 1);
-      settle(frame, chunk, inside, (i, column, lanes) =>
-        arithmetic.total(held.load(place(i, column), { lanes })),
+      settle(frame, chunk, inside, (i, column, options) =>
+        arithmetic.total(held.load(place(i, column), options)),
       );
     });
   });

@@ -7,6 +7,9 @@ import type { Line, OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
 import { transpose } from "./transpose.js";
 
+/** `leads` is set for the first step of an unrolled pass. */
+export type UseStep = (vectors: readonly Expr[], inner: U32, leads?: boolean) => void;
+
 export interface WideReader {
   /**
    * The outer index of each vector's first lane. A vector that would cross the edge moves back to end on it,
@@ -14,7 +17,7 @@ export interface WideReader {
    */
   readonly starts: readonly U32[];
   /** Calls `use` with the vectors of every step from `start` to `end`, in order. */
-  each(start: U32, end: U32, use: (vectors: readonly Expr[], inner: U32) => void): void;
+  each(start: U32, end: U32, use: UseStep): void;
 }
 
 export function wideReader(
@@ -58,7 +61,11 @@ export function wideReader(
           ),
         );
         for (const at of range(stride))
-          use(transposes ? squares.map((square) => pick(square, at)) : step(inner.add(at)), inner.add(at));
+          use(
+            transposes ? squares.map((square) => pick(square, at)) : step(inner.add(at)),
+            inner.add(at),
+            at === 0,
+          );
       });
       if (stride > 1) k.for({ start: whole, end }, (inner) => use(step(inner), inner));
     },

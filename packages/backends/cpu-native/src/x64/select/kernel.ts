@@ -7,7 +7,7 @@ import { GENERAL, VECTOR, type Item, type Virtual } from "../../compiler/code.js
 import { memory, R8, R9, RCX, RDI, RDX } from "../assembler/index.js";
 import { r32, vec, type Encode } from "../output.js";
 import { Control } from "./control.js";
-import { selectAtomic, selectLoad, selectStore } from "./memory.js";
+import { selectAtomic, selectLoad, selectPrefetch, selectStore } from "./memory.js";
 import { selectOperation } from "./operations.js";
 import { Pointers, type Induction } from "./pointers.js";
 import { Selection, type Selected } from "./values.js";
@@ -141,6 +141,7 @@ class KernelSelection {
       case "load":
       case "store":
       case "atomic":
+      case "prefetch":
         return this.#access(instruction);
       case "if": {
         const { then, otherwise } = instruction;
@@ -216,6 +217,10 @@ class KernelSelection {
     const value = this.#value;
     const address = this.pointers.locate(access, () => s.integerOf(value(access.index)));
     if (access.kind === "atomic") return selectAtomic(s, access, address, value(access.value));
+    if (access.kind === "prefetch") {
+      selectPrefetch(s, address);
+      return undefined;
+    }
     const count = access.count && value(access.count);
     if (access.kind === "load")
       return selectLoad(s, access, address, count, this.#spreads.get(access.result.id));

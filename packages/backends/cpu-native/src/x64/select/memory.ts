@@ -130,6 +130,12 @@ export function selectStore(
   }
 }
 
+/** Into the second cache: what is asked for is further ahead than the first could hold. It never faults. */
+export function selectPrefetch(s: Selection, address: Address): void {
+  const encode: Encode = (out, _, first, second) => out.emit("prefetcht1", operandAt(address, first, second));
+  s.effect({ inputs: registersIn(address), inMemory: 0, encode });
+}
+
 export function selectAtomic(
   s: Selection,
   { operation, result: { type } }: Instruction<"atomic">,
