@@ -14,7 +14,8 @@ const DEADLINES = { devices: 30, conformance: 140, tuning: 280, comparison: 465 
 /** The comparison starts no case this close to its deadline. */
 const LAST_CASE_SECONDS = 60;
 const QUICK_CHECKS = "^contract/";
-const PLUGINS = { vulkan: "vulkan-addon", opencl: "opencl-ffi", webgpu: "webgpu" };
+const GPU_BACKENDS = ["vulkan", "opencl", "webgpu"];
+const PLUGINS = { vulkan: "vulkan-addon", opencl: "opencl-ffi", webgpu: "webgpu", native: "cpu-native" };
 
 const { values, positionals } = parseArgs({
   options: { quick: { type: "boolean" } },
@@ -55,18 +56,20 @@ mkdirSync(out, { recursive: true });
 for (const name of ["log.txt", "tuning.jsonl"]) writeFileSync(join(out, name), "");
 const survey = await step("devices", DEADLINES.devices, [samebit, "devices", "--json"], { silent: true });
 writeFileSync(join(out, "devices.json"), survey);
-const devices = JSON.parse(survey || '{"backends":[]}').backends.flatMap(({ backend, devices: found }) => {
+const { backends } = JSON.parse(survey || '{"backends":[]}');
+const devices = backends.flatMap(({ backend, devices: found }) => {
   const device = found.find(({ capabilities }) => quick || capabilities.kind.endsWith("gpu"));
-  if (!(backend in PLUGINS)) return [];
+  if (!GPU_BACKENDS.includes(backend)) return [];
   log(
     `${backend}: ${device ? `${device.id}, ${device.capabilities.name}` : "no GPU; devices.json says what was found"}\n`,
   );
   return device ? { backend, id: device.id } : [];
 });
 
-// These are not timed, so they can share the machine.
+// These are not timed, so they can share the machine. `native` is checked too, since its code depends on the processor.
+const processors = backends.flatMap(({ backend, devices: found }) => (backend === "native" ? found : []));
 await Promise.all(
-  devices.map(({ backend, id }) =>
+  [...devices, ...processors].map(({ backend, id }) =>
     step(`conformance of ${id}`, DEADLINES.conformance, [
       here("app/packages/conformance/bin/samebit-conformance.js"),
       here(`app/packages/backends/${PLUGINS[backend]}/dist/index.js`),
