@@ -94,7 +94,7 @@ describe.runIf(hasBinutils())("against binutils", () => {
   test("VEX and EVEX instructions have the bytes that GNU's assembler gives them", () => {
     const assembler = assembleForms((mnemonic, form) => form.scheme !== "legacy");
     // Between registers, a move has two encodings.
-    const listing = assembler.listing().replace(/vmov[au]p[sd] .mm\S+ .mm\d+$/gm, "{load} $&");
+    const listing = assembler.listing().replace(/vmovup[sd] .mm\S+ .mm\d+$/gm, "{load} $&");
     const lines = (code) => disassemble(code).map(({ bytes, text }) => `${bytes}: ${text}`);
     expect(differences(lines(assembler.finish()), lines(assemble(listing)))).toEqual([]);
   });
@@ -175,7 +175,7 @@ test.for([
 test.for([
   ["k0", "vaddps", { mask: 0, zeroing: false }, zmm, zmm, zmm],
   ["zeroing memory", "vmovups", { mask: 1, zeroing: true }, memory(RAX), zmm],
-  ["zeroing a mask", "vptestmd", { mask: 1, zeroing: true }, mask(1), zmm, zmm],
+  ["zeroing a mask", "vpcmpd", { mask: 1, zeroing: true }, mask(1), zmm, zmm, 0],
   ["an instruction that takes none", "vmovd", { mask: 1, zeroing: false }, xmm, eax],
 ])("refuses to mask with %s", ([, mnemonic, masking, ...list]) => {
   expect(() => new Assembler().emitMasked(mnemonic, masking, ...list)).toThrow("Cannot encode");
