@@ -6,6 +6,7 @@ import { randomChain, runChain, STORAGE, storesElements } from "./chains.js";
 
 const [host, checking] = [await openRig("cpu"), await openRig("checking")];
 const drivers = await openRigs("native", "vulkan", "opencl", "webgpu");
+const native = drivers.find(({ name }) => name === "native");
 
 const TIGHT = { ...MIN_SPEC, maxBindings: 8, maxBindingBytes: 2 ** 18, maxScalarBytes: 1024 };
 const POSES = {
@@ -44,7 +45,7 @@ const LONG = [
 const ALL_TYPES = ["f32", "f32", "f32", ...Object.keys(STORAGE)];
 
 describe("a random chain has the bits of its members run one by one", () => {
-  test.each([...Array(32).keys()])("on cpu, seed %i", async (seed) => {
+  test.each([...Array(32).keys()])("on cpu and native, seed %i", async (seed) => {
     const shapes = [...SHORT, ...LONG];
     const given = randomChain(seed, shapes[seed % shapes.length], {
       types: ALL_TYPES,
@@ -52,6 +53,7 @@ describe("a random chain has the bits of its members run one by one", () => {
     });
     const expected = await oneByOne(host, given.builder);
     for (const name of Object.keys(POSES)) await expectSameBits(posed(host, name), given, expected, name);
+    if (native) await expectSameBits(native, given, expected, "native");
   });
 
   test.each([...Array(SHORT.length).keys()])("with every access checked, seed %i", async (seed) => {
