@@ -16,7 +16,7 @@ const declaring = (faults, target = reference) => ({
   capabilities: { ...target.capabilities, faults },
 });
 const lowered = (kernel, faults) =>
-  lower(kernel, declaring(faults), { math: "strict", subnormals: "device" });
+  lower(kernel, declaring(faults, checking), { math: "strict", subnormals: "device" });
 
 describe.for(FAULT_CASES)("$fault: $kernel.name in $type", (faultCase) => {
   const { fault, kernel, expected } = faultCase;
