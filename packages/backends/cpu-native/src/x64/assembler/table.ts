@@ -156,6 +156,7 @@ export const TABLE = {
   pause: ["| | F3 90"],
   cpuid: ["| | 0F A2"],
   xgetbv: ["| | 0F 01 D0"],
+  prefetcht1: ["m8 | M | 0F 18 /2"],
   vldmxcsr: ["m32 | M | VEX 0F AE /2"],
   vstmxcsr: ["m32 | M | VEX 0F AE /3"],
   vzeroupper: ["| | VEX 0F 77"],
