@@ -124,8 +124,6 @@ export class Timeline {
     };
     const number = ++this.#added;
     if (!this.#runAtOnce(submission)) {
-      // The threads wake and begin while the rest is written.
-      this.#flush();
       for (const { buffers } of launches) for (const { buffer } of buffers) buffer.lastUse = number;
       this.#append(submission);
     }
@@ -170,7 +168,7 @@ export class Timeline {
   #runAtOnce(submission: Submission): boolean {
     const ring = this.#ring;
     const start = ring.end;
-    if (!this.#parts.queue.idle || !this.#write(submission, start, true)) return false;
+    if (!this.#parts.queue.idle || !this.#write(submission, start) || !isSmall(submission)) return false;
     this.#parts.runtime.run(ring.controlAddress, start, ring.end);
     // The threads never learn of these records, so the next ones take their place.
     submission.end = ring.end = start;
@@ -195,34 +193,28 @@ export class Timeline {
       command.next = undefined;
     }
     if (!this.#first) this.#last = undefined;
-    this.#flush();
-  }
-
-  #flush(): void {
     if (this.#wantedThreads > 0) this.#runner.submit(this.#wantedThreads);
     this.#wantedThreads = 0;
   }
 
-  /** Writes as many of the launches as may go into the ring now, or until it is no longer small. Says whether it got to the end. */
-  #write(submission: Submission, done: number, whileSmall = false): boolean {
+  /** Writes as many of the launches as may go into the ring now, and says whether that was all. */
+  #write(submission: Submission, done: number): boolean {
     const ring = this.#ring;
     const { launches, times } = submission;
     if (submission.scratchBytes > this.#scratchStride && !submission.error) {
       if (done < ring.end) return false;
       submission.error = this.#growScratch(submission.scratchBytes);
     }
-    for (let launch; !submission.error && (launch = launches[submission.written]);) {
+    for (let launch; !submission.error && (launch = launches[submission.written]); submission.written++) {
       if (!ring.hasRoom(done) || (this.#pendingReads > 0 && overwritesRead(launch))) return false;
       const { pipeline, scalars, grid } = launch;
       const cost = pipeline.cost(scalars, grid);
       const shares = Math.floor(cost / MIN_SHARE_NANOSECONDS) || 1;
       const threads = Math.min(this.#runner.threads, grid[0] * grid[1] * grid[2], shares);
       ring.append(launch, threads, times ? times.address + 8 * submission.written : 0);
-      submission.written++;
       submission.serialCost += cost;
       submission.parallelCost += cost / threads;
       this.#wantedThreads = Math.max(this.#wantedThreads, threads);
-      if (whileSmall && !isSmall(submission)) return false;
     }
     submission.end = ring.end;
     return true;
