@@ -52,6 +52,17 @@ describe.each(Object.keys(devices).filter((set) => devices[set]))("%s", (set) =>
     }
   });
 
+  test("users' random kernels stay in their buffers when they race on their indices", async () => {
+    for (let seed = 2000; seed < 2000 + 8 * RUNS; seed++) {
+      const [kernel, { arrays, ...rest }] = randomGuardedKernel(seed, { races: true });
+      const margin = new Array(64).fill(0x5a5a5a5a);
+      const launch = { ...rest, arrays: arrays.map((array) => Uint32Array.from([...array, ...margin])) };
+      const [input, ...written] = await runKernel(devices[set].device, kernel, launch);
+      expect(input, kernel.name).toEqual(launch.arrays[0]);
+      for (const array of written) expect([...array.subarray(-margin.length)], kernel.name).toEqual(margin);
+    }
+  });
+
   const indices = {
     neighbours: (i) => [i.add(1), i.add(3), i.sub(2), i],
     "a stride that is a scalar": (i, n) => [i.mul(n), i.add(1).mul(n), i.mul(n).add(2)],

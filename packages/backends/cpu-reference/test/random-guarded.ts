@@ -6,7 +6,10 @@ import { randomWords } from "./engines.js";
 const SIZES = [[16], [32], [21], [8, 3], [4, 2, 2], [18, 2]];
 const WORKGROUPS = 2;
 
-export function randomGuardedKernel(seed) {
+const EXTREMES = [2 ** 31 - 3, 2 ** 31, 2 ** 32 - 2 ** 16, 2 ** 32 - 17, 2 ** 32 - 5, 2 ** 32 - 1];
+
+/** With `races`, invocations write the memory that others take their indices from, so results are undefined. */
+export function randomGuardedKernel(seed, { races = false } = {}) {
   const next = randomWords(seed);
   const pick = (items) => items[next() % items.length];
   const [width, height = 1, depth = 1] = pick(SIZES);
@@ -18,7 +21,7 @@ export function randomGuardedKernel(seed) {
 
   const written = buildKernel({ name: `guarded ${seed}`, workgroupSize: [width, height, depth] }, (k) => {
     const [input, state, out] = [k.input("input", "u32"), k.output("state", "u32"), k.output("out", "u32")];
-    const [n, small] = [k.scalar("n", "u32"), k.scalar("small", "u32")];
+    const [n, small, huge] = ["n", "small", "huge"].map((name) => k.scalar(name, "u32"));
     const tile = k.shared("tile", "u32", count);
     const me = k.localId.z.mul(height).add(k.localId.y).mul(width).add(k.localId.x);
     const id = k.workgroupId[axis].mul(count).add(me);
@@ -94,6 +97,12 @@ export function randomGuardedKernel(seed) {
           k.if(divisor.ne(0), () => record(value().apply("quotient", [divisor])));
         },
       ];
+      const racing = [
+        () => indices.push(pick([state, tile]).load(pick([index, uniform])())),
+        () => indices.push(state.load(uniform()).add(index())),
+        () => indices.push(state.atomic("add", index(), 1)),
+        () => pick([state, tile]).store(index(), pick([index, value])()),
+      ];
       const nesting = [
         () =>
           k.if(
@@ -117,6 +126,10 @@ export function randomGuardedKernel(seed) {
           }),
         () =>
           k.for({ start: id, end: n.mul(2), step: pick([total, n]) }, (at) => nest(false, true, [[], [at]])),
+        () =>
+          k.for({ start: huge.sub(pick([3, small, me.and(3)])), end: huge, step: pick([1, 2, huge]) }, (at) =>
+            nest(false, next() % 2 === 0, [[], [at, at.add(id), at.sub(huge).add(id)]]),
+          ),
         () => k.for({ start: value().and(1), end: value().and(3) }, (at) => nest(false, true, [[], [at]])),
       ];
       const exchange = () => {
@@ -137,6 +150,7 @@ export function randomGuardedKernel(seed) {
         const roll = next() % 16;
         if (roll < 3 && level < 3) pick(nesting)();
         else if (roll === 3 && isTogether) exchange();
+        else if (roll > 11 && races) pick(racing)();
         else if (roll < 6 && mayBreak) leave();
         else pick(statements)();
       }
@@ -145,7 +159,11 @@ export function randomGuardedKernel(seed) {
     }
 
     const variables = [k.variable(id), k.variable(small)];
-    block(0, true, false, [[n, small], [id, id, me, k.localId.x], [input.load(id)], variables]);
+    if (races) {
+      tile.store(me, id);
+      k.barrier();
+    }
+    block(0, true, false, [[n, small, huge], [id, id, me, k.localId.x], [input.load(id)], variables]);
     for (const variable of variables) record(variable.get());
   });
 
@@ -155,16 +173,17 @@ export function randomGuardedKernel(seed) {
   });
   const offset = offsets ? 3 : 0;
   const lengths = [
-    pick([total - 5, total, 4 * total]),
-    pick([1, 2 * total]),
+    pick([0, 2, total - 5, total, 4 * total, 4 * total]),
+    pick([0, 1, 2 * total, 2 * total]),
     2 * total * outputs - pick([0, total + 7]),
   ];
   const arrays = lengths.map((length) =>
-    Uint32Array.from({ length: length + offset }, () => next() >>> pick([0, 26])),
+    Uint32Array.from({ length: Math.max(1, length + offset) }, () => next() >>> pick([0, 26])),
   );
   const scalars = [
     pick([total, total - 9, 17]),
     next() % 6,
+    pick(EXTREMES),
     ...lengths.flatMap((length) => (offsets ? [length, offset] : length)),
   ];
   return [kernel, { arrays, scalars, grid: axis === "x" ? [WORKGROUPS, 1, 1] : [1, WORKGROUPS, 1] }];

@@ -1,7 +1,7 @@
 // The pass that serialises workgroups, with the interpreter as the oracle. The interpreter also refuses any access out of
 // range, any read of unwritten memory, and any operation outside its domain.
 
-import { buildKernel, guardAccesses, guardLoops } from "@samebit/kernel/internal";
+import { buildKernel, guardAccesses, guardLoops, rewrite } from "@samebit/kernel/internal";
 import { serialiseWorkgroups, someInstruction, survey, walk } from "@samebit/kernel/ir";
 import { describe, expect, test } from "vitest";
 import { compileAndRun, interpret } from "./engines.js";
@@ -37,6 +37,26 @@ test("random guarded kernels keep their results", async () => {
     if (seed % 6 === 0) expect(compileAndRun(kernel, launch), kernel.name).toEqual(expected);
   }
   expect(vectorised).toBeGreaterThan(60);
+}, 60_000);
+
+/** As if another thread changed each element of `state` as soon as it had been read. */
+const withRival = (kernel) =>
+  rewrite(kernel, ({ emitter }) => (load, rewriter) => {
+    if (load.kind !== "load" || load.array.name !== "state") return undefined;
+    const value = rewriter.copy(load);
+    const [index, count] = [load.index, load.count].map((one) => one && rewriter.expr(one).value);
+    emitter.store(rewriter.array(load.array), index, value.xor(2 ** 31).value, false, count);
+    return value;
+  });
+
+test("guards hold where invocations race on their indices", async () => {
+  for (let seed = 0; seed < 40; seed++) {
+    const [kernel, launch] = randomGuardedKernel(seed, { races: true });
+    const options = { lanes: [4, 8, 16][seed % 3], maskedAccess: seed % 2 ? ["u32"] : [] };
+    const serial = withRival(serialiseWorkgroups(kernel, options));
+    // One workgroup, since the interpreter refuses races between them. It also refuses any access out of range.
+    await expect(interpret(serial, { ...launch, grid: [1, 1, 1] }), kernel.name).resolves.toHaveLength(3);
+  }
 }, 60_000);
 
 /** Each takes an input `x`, an output `y` and a scalar `n`, and is given the invocation's number. */
