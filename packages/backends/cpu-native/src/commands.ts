@@ -4,7 +4,8 @@ import type { Launch } from "@samebit/plugin-api";
 import type { NativePipeline } from "./compile.js";
 import type { NativeBuffer } from "./heap.js";
 import { CONTROL, LINE_BYTES, MAX_UNITS, POSITION_SHIFT, RECORD, RING_LINES } from "./layout.js";
-import { viewOf } from "./system/library.js";
+import { addressOfBuffer } from "./system/library.js";
+import { roundUp } from "./system/pages.js";
 
 export type NativeLaunch = Launch<NativeBuffer, NativePipeline>;
 
@@ -14,14 +15,16 @@ export const MAX_SCALAR_BYTES = 1024;
 const MAX_RECORD_LINES = Math.ceil((RECORD.parameters + 8 * MAX_BINDINGS + MAX_SCALAR_BYTES) / LINE_BYTES);
 
 /** A record never wraps, so the last may hang over the ring's end. */
-export const CONTROL_BYTES = CONTROL.ring + (RING_LINES + MAX_RECORD_LINES) * LINE_BYTES;
+const CONTROL_BYTES = CONTROL.ring + (RING_LINES + MAX_RECORD_LINES) * LINE_BYTES;
+
+const CONTROL_ALIGNMENT_BYTES = 2 * LINE_BYTES;
 
 const SHIFT = BigInt(POSITION_SHIFT);
 
 /** The index of a record's first 32-bit word. */
 const wordAt = (position: number): number => (CONTROL.ring + (position & (RING_LINES - 1)) * LINE_BYTES) / 4;
 
-/** It must not be used once its memory is unmapped. */
+/** It holds the control block, so it must be kept until the threads have ended. */
 export class Ring {
   readonly controlAddress: number;
   /** The position at which the next record is written. */
@@ -29,11 +32,12 @@ export class Ring {
   readonly #words: Uint32Array;
   readonly #longs: BigInt64Array;
 
-  constructor(controlAddress: number) {
-    const memory = viewOf(controlAddress, CONTROL_BYTES);
-    this.controlAddress = controlAddress;
-    this.#words = new Uint32Array(memory);
-    this.#longs = new BigInt64Array(memory);
+  constructor() {
+    const memory = new ArrayBuffer(CONTROL_BYTES + CONTROL_ALIGNMENT_BYTES);
+    const address = addressOfBuffer(memory);
+    this.controlAddress = roundUp(address, CONTROL_ALIGNMENT_BYTES);
+    this.#words = new Uint32Array(memory, this.controlAddress - address);
+    this.#longs = new BigInt64Array(memory, this.controlAddress - address);
     this.setField(CONTROL.submitted, 1);
     this.setField(CONTROL.notifyAt, -1);
   }

@@ -3,7 +3,7 @@
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceQueue } from "@samebit/plugin-api";
 import type { CompileOptions, Device, DeviceOptions, PluginContext } from "@samebit/plugin-api";
-import { CONTROL_BYTES, type NativeLaunch } from "./commands.js";
+import type { NativeLaunch } from "./commands.js";
 import { compile, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
 import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
@@ -38,7 +38,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
     { timeoutMs, timestamps = false, debug }: DeviceOptions,
   ) {
     const queue = new DeviceQueue({ name: "native", timeoutMs, onFailure: () => timeline.stop() });
-    const resources = new Resources(runtime, CONTROL_BYTES);
+    const resources = new Resources(runtime);
     const heap = new Heap(resources);
     const timeline = new Timeline({
       runtime,

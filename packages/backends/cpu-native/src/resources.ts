@@ -2,6 +2,7 @@
 // when it is collected without that, or when Node ends the JavaScript thread that has it.
 
 import { DeviceError } from "@samebit/plugin-api";
+import { Ring } from "./commands.js";
 import { releaseForgotten } from "./forgotten.js";
 import type { Runtime } from "./runtime.js";
 import { CallList, type CallEntry } from "./system/call-list.js";
@@ -17,24 +18,22 @@ export interface Mapping {
 
 export class Resources {
   mappedBytes = 0;
-  /** The memory that the device shares with its threads. */
-  readonly control: Mapping;
+  readonly ring = new Ring();
   readonly #runtime: Runtime;
   /** Stops the threads, waits for each, and then unmaps everything. */
   readonly #calls: CallList;
   readonly #mappings = new Map<Mapping, CallEntry>();
   readonly #cancelHook: NativeCall;
 
-  constructor(runtime: Runtime, controlBytes: number) {
+  constructor(runtime: Runtime) {
     this.#runtime = runtime;
-    this.control = this.#withinBudget(controlBytes, () => pages.map(controlBytes));
+    runtime.rings.add(this.ring);
     const onControl = (entry: "stop" | "join"): NativeCall => ({
       address: runtime.addressOf(entry),
-      arguments: [this.control.address],
+      arguments: [this.ring.controlAddress],
     });
     this.#calls = new CallList(onControl("stop"), onControl("join"));
     this.#cancelHook = addCleanupHook(runtime.addressOf("runCalls"), this.#calls.head.address);
-    this.#own(this.control);
   }
 
   map(sizeBytes: number): Mapping {
@@ -59,6 +58,7 @@ export class Resources {
     const runCalls = { address: this.#runtime.addressOf("runCalls"), arguments: [this.#calls.head.address] };
     // In one native call, since a worker may be terminated between two.
     this.#runtime.runCalls(new CallList(this.#cancelHook, runCalls).head.address);
+    this.#runtime.rings.delete(this.ring);
     for (const mapping of this.#mappings.keys()) this.#forget(mapping);
   }
 

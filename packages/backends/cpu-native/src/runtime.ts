@@ -13,6 +13,8 @@ export class Runtime {
   readonly run: (control: number, start: number, end: number) => void;
   readonly stop: (control: number) => void;
   readonly runCalls: (list: number) => void;
+  /** The memory that threads may be using. The notifier holds the runtime for as long as this JavaScript thread lives. */
+  readonly rings = new Set<object>();
   readonly #address: number;
   readonly #entries: RuntimeEntries;
   readonly #notifier: Notifier;

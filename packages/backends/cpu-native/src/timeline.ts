@@ -5,7 +5,7 @@
 
 import { DeviceError, type DeviceQueue } from "@samebit/plugin-api";
 import { SlicingRunner } from "./calling-thread.js";
-import { Ring, type NativeLaunch } from "./commands.js";
+import type { NativeLaunch, Ring } from "./commands.js";
 import type { Heap, NativeBuffer } from "./heap.js";
 import { CONTROL, LINE_BYTES, RING_LINES } from "./layout.js";
 import type { Mapping, Resources } from "./resources.js";
@@ -96,7 +96,7 @@ export class Timeline {
 
   constructor(parts: TimelineParts) {
     const { runtime, resources, threads, warn } = parts;
-    const ring = new Ring(resources.control.address);
+    const { ring } = resources;
     const onProgress = (): void => this.poll();
     const pool = new ThreadPool({ runtime, ring, onProgress, warn }, threads);
     this.#parts = parts;

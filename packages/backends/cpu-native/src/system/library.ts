@@ -60,8 +60,16 @@ export const freeAddress = libc.addressOf("free");
 
 export const errno = (): number => koffi.errno();
 
-/** The view must not be touched once its memory is freed. */
-export const viewOf = (address: number, sizeBytes: number): ArrayBuffer => koffi.view(address, sizeBytes);
+const copyAndGiveTarget = libc.bind("memcpy", "size_t", "void *", "void *", "size_t");
+
+/**
+ * An array buffer's bytes never move. This is a plain call, since koffi's other functions abort the process if
+ * they meet the termination of their worker.
+ */
+export function addressOfBuffer(buffer: ArrayBuffer): number {
+  const bytes = new Uint8Array(buffer);
+  return copyAndGiveTarget(bytes, bytes, 0);
+}
 
 /** A function that takes integers or pointers, and gives nothing. */
 export function functionAt(address: number, parameterCount: number): Procedure {
