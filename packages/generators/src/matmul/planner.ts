@@ -28,7 +28,7 @@ import {
 } from "./problem.js";
 import type { Box, MatmulRequest, Operand, Strided } from "./problem.js";
 import { dependsOnOneArray, packsInput } from "./prologue-cost.js";
-import { variantWithPrologues } from "./prologues.js";
+import { variantFor } from "./prologues.js";
 import { scanSteps } from "./scan-steps.js";
 import { repairVariant, subnormalHandling, type SubnormalHandling } from "./subnormals.js";
 import { unpacking } from "./unpack.js";
@@ -372,6 +372,6 @@ export function planMatmul(request: MatmulRequest, target: Target, candidate?: M
   const { batches, m, n } = extents(whole);
   if (batches * m * n === 0) return { steps: [] };
   const { variant } = candidate ?? defaultCandidate(matmulShapeClass(request), target);
-  const chosen = new Planner(whole, request, target, variantWithPrologues(variant, whole, target)).plan();
+  const chosen = new Planner(whole, request, target, variantFor(variant, whole, target)).plan();
   return chosen ?? planMatmul(request, { ...target, registered: [] });
 }

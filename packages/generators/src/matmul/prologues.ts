@@ -7,13 +7,18 @@ import { needsCopy } from "./pieces.js";
 import { boxOf, classOf, extents, mainArray, productType } from "./problem.js";
 import type { Box, MatmulRequest, Operand } from "./problem.js";
 import { isPacked, recomputationObstacle } from "./prologue-cost.js";
+import { withoutWastedPanels } from "./serial-variants.js";
 import { mayLoseSubnormals, REPAIR_BINDINGS } from "./subnormals.js";
 import type { MatmulCandidate, Variant } from "./variant.js";
 
-/** A backend's own kernel takes only stored operands, so the best generated one stands in for it. */
-export function variantWithPrologues(variant: Variant, box: Box, target: Target): Variant {
-  if (variant.step !== "registered" || !(box.a.prologue ?? box.b.prologue)) return variant;
-  return defaultCandidate(classOf(box), { ...target, registered: [] }).variant;
+/**
+ * What runs for a candidate, given what its shape class leaves out. A backend's own kernel takes only stored operands, so
+ * the best generated one stands in for it.
+ */
+export function variantFor(chosen: Variant, box: Box, target: Target): Variant {
+  const standsIn = chosen.step === "registered" && (box.a.prologue ?? box.b.prologue);
+  const variant = standsIn ? defaultCandidate(classOf(box), { ...target, registered: [] }).variant : chosen;
+  return variant.step === "serial" ? withoutWastedPanels(variant, box, target) : variant;
 }
 
 function bindingObstacle(
@@ -48,7 +53,7 @@ export function prologueObstacle(
   if (computed.length === 0) return undefined;
   const { batches, m, n, k } = extents(box);
   if (batches * m * n * k === 0) return "the product has nothing to multiply";
-  const variant = variantWithPrologues(candidate.variant, box, target);
+  const variant = variantFor(candidate.variant, box, target);
   if (variant.step === "units" || variant.step === "registered")
     return "the matrix units take only stored operands";
   if (computed.some((name) => needsCopy(box[name], box, target.capabilities)))

@@ -1,10 +1,18 @@
 // The exact variants for a processor, whose workgroups each run on one core, best guess first.
 
-import { isFloat, isNarrow, type Lanes } from "@samebit/kernel/ir";
+import { elementBytes, isFloat, isNarrow, type Lanes } from "@samebit/kernel/ir";
 import type { Target } from "../plan.js";
 import { squareLanes } from "./kernels/transpose.js";
-import { emulatesFma } from "./legality.js";
-import { powerOfTwoAbove, productType, type MatmulShapeClass } from "./problem.js";
+import { emulatesFma, obstacle } from "./legality.js";
+import {
+  extents,
+  mainArray,
+  powerOfTwoAbove,
+  productType,
+  type Box,
+  type MatmulShapeClass,
+} from "./problem.js";
+import { dependsOnOneArray } from "./prologue-cost.js";
 import { FEW_ROWS, SWEEP_SUMS } from "./serial-memory.js";
 import type { SerialVariant, Size2 } from "./variant.js";
 
@@ -21,8 +29,6 @@ const LEAST_BLOCK: Size2 = [4, 2];
 const SMALL_B = 2 ** 15;
 /** Up to so many columns, a chunk of B's rows is one run of memory that a core's caches hold. */
 const NARROW_B = 128;
-/** Past this, a narrow B is more likely data than weights, and its panels would double it for one use. */
-const LONG_K = 2 ** 14;
 /** Up to so many rows, one tile has them all, so copying B within the tile copies it once. */
 const ONE_TILE_ROWS = 128;
 /** A chunk of a strip is 128 KiB, and of a tile's rows 192 KiB. With the next strip, they fit a second cache of 512 KiB. */
@@ -98,7 +104,27 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   // Narrow panels are widened once for each tile, so it has more rows.
   const tile: Size2 = [(isNarrow(type) ? 2 : 1 / words) * TILE_ROW_WORDS, TILE_COLUMNS];
   const packed = shapes.map((block) => serial("packed", block, tile, { depth }));
-  const staged = shapes.map((block) => serial("staged", block, [ONE_TILE_ROWS, TILE_COLUMNS], { depth }));
-  const copiesOnce = isSmall || (m <= ONE_TILE_ROWS && (batches > 1 || (n <= NARROW_B && k > LONG_K)));
+  // What they read is in a cache already.
+  const staged = shapes.map((block) =>
+    serial("staged", block, [ONE_TILE_ROWS, TILE_COLUMNS], { depth, prefetches: false }),
+  );
+  const copiesOnce = isSmall || (m <= ONE_TILE_ROWS && batches > 1);
   return [...(copiesOnce ? [...staged, ...packed] : [...packed, ...staged]), ...inPlace];
+}
+
+/** The panels of a larger B pass a product's budget of memory, and cannot be kept. */
+const KEPT_BYTES = 2 ** 27;
+
+/**
+ * Panels that are not kept would be written to memory and read back for every product. Where one tile has all the rows,
+ * it stages them instead.
+ */
+export function withoutWastedPanels(variant: SerialVariant, box: Box, target: Target): SerialVariant {
+  const { m, n, k } = extents(box);
+  if (variant.reads !== "packed" || m <= FEW_ROWS || m > ONE_TILE_ROWS) return variant;
+  if (dependsOnOneArray(box.b) && n * k * elementBytes[mainArray(box.b).type] <= KEPT_BYTES) return variant;
+  const [rows] = variant.block;
+  const tile: Size2 = [Math.ceil(ONE_TILE_ROWS / rows) * rows, variant.tile[1]];
+  const staged: SerialVariant = { ...variant, reads: "staged", tile };
+  return obstacle(staged, box.a.type, target) ? variant : staged;
 }

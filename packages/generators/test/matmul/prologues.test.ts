@@ -7,7 +7,7 @@ import { matmulShapeClass, planMatmul, prologueObstacle } from "../../src/index.
 import { computed, encode, productOf, programFor, PROLOGUES } from "./computed.js";
 import { difference, seeded } from "./oracle.js";
 import { candidatesFor, DISCRETE, exactOnes, expectExact, flushingRig, matrix, openRigs } from "./rig.js";
-import { posing, referenceOf, runPlan, splittingRig } from "./rig.js";
+import { MASKING, posing, referenceOf, runPlan, splittingRig } from "./rig.js";
 
 const [cpu, checking, ...drivers] = await openRigs("cpu", "checking", "native", "vulkan", "opencl", "webgpu");
 const KINDS = {
@@ -187,13 +187,22 @@ test("a prologue changes neither the shape class nor the number of launches", ()
 test("panels are kept only where one input decides them", () => {
   const { target } = posing(cpu, KINDS.processor);
   const keptFor = (program) =>
-    planMatmul(requestFor("b", program, [40, 500, 600]).request, target).workspaces[0].keep;
+    planMatmul(requestFor("b", program, [200, 500, 600]).request, target).workspaces[0].keep;
   const [half, brain] = ["f16", "bf16"].map((type) => keptFor(castProgram(type, "f32")));
   expect([half.slot, brain.slot]).toEqual([1, 1]);
   expect(half.key).not.toBe(brain.key);
   const fastMathChangesIt = programFor("sqrt", "f32", ["input"]);
   for (const program of [PROLOGUES.wrapped.program, PROLOGUES.dequantised.program, fastMathChangesIt])
     expect(keptFor(program)).toBeUndefined();
+});
+
+test("panels that could not be kept are staged, where one tile has all the rows", async () => {
+  const rig = posing(cpu, { ...MASKING, serialLanes: 8 });
+  const workspacesFor = (request) => planMatmul(request, rig.target).workspaces.length;
+  const stored = (m, n) => ({ a: denseView("f32", [m, 1024]), b: denseView("f32", [1024, n]) });
+  expect([stored(8, 30_000), stored(8, 40_000), stored(200, 40_000)].map(workspacesFor)).toEqual([1, 0, 1]);
+  const given = productOf(computed("scaled", [9, 600]), computed("dequantised", [600, 70]));
+  expect((await expectExact(rig, given)).variant).toContain("staged");
 });
 
 describe("obstacles", () => {

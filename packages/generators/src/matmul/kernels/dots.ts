@@ -7,7 +7,6 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import type { ElementType } from "@samebit/kernel/ir";
-import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { runSpan, type RunVector } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import { STAGED_LINE } from "../serial-memory.js";

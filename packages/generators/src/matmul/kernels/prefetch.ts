@@ -1,4 +1,4 @@
-// Weights come from memory, and only the first block of rows would wait for them. So while one strip of panels is
+// Weights come from memory, and only the first block of rows would wait for them. So while one strip of B is
 // multiplied, each block of rows asks for its share of the next.
 
 import { range } from "../../lists.js";
@@ -28,13 +28,21 @@ export function prefetcherOf(
 ): Prefetcher | undefined {
   const { k, n, b } = frame;
   const { panel } = b;
-  if (!variant.prefetches || !panel) return undefined;
-  const [panels, line] = [variant.block[1] / panel, lineLength(b)];
-  const lines = Math.ceil((variant.depth * panel) / line / LEAST_SHARES);
+  if (!variant.prefetches || (!panel && (variant.reads !== "staged" || b.alongK))) return undefined;
   const next = first.add(width);
   const staysInChunk = next.lt(frame.column.add(frame.tileColumns).min(n));
   const corner = staysInChunk.or(chunk.isLast).select(next, frame.column);
   const start = staysInChunk.select(chunk.start, chunk.isLast.select(k.u32(0), chunk.end));
+  if (!panel) {
+    // In place, each step along K is a line of its own.
+    const steps = Math.ceil(variant.depth / LEAST_SHARES);
+    return (block, column) => (inner) => {
+      const step = start.add(inner.sub(chunk.start)).add(block.rem(LEAST_SHARES).mul(steps));
+      for (const at of range(steps)) b.prefetch(corner.add(column.sub(first)), step.add(at), 0);
+    };
+  }
+  const [panels, line] = [variant.block[1] / panel, lineLength(b)];
+  const lines = Math.ceil((variant.depth * panel) / line / LEAST_SHARES);
   const perStep = ceilDiv(k.u32(panel), rowBlocks.div(panels).max(1));
   return (block, column) => {
     const outer = corner.add(column.sub(first)).add(block.rem(panels).mul(panel));

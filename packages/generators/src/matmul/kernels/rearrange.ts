@@ -66,7 +66,10 @@ export function copyRows(
         store(i, inner, from.line(row, { lanes }).load(inner)),
       );
     });
-  if (from.alongK || from.lanes === 1) return byRows(k.u32(0), count, start);
+  if (from.alongK || from.lanes === 1) {
+    byRows(k.u32(0), count, start);
+    return;
+  }
 
   const lanes = squareLanes(from.lanes);
   const roundedDown = (size: U32): U32 => size.sub(size.rem(lanes));
@@ -80,5 +83,5 @@ export function copyRows(
     });
   });
   byRows(k.u32(0), bottom, right);
-  return byRows(bottom, count, start);
+  byRows(bottom, count, start);
 }
