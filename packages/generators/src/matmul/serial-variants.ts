@@ -75,8 +75,8 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   }
   if (emulatesFma(type, target)) return [serial(transposeB ? "packed" : "blocks", [1, 1], [16, 64])];
 
-  // With four lanes, the loads of two steps no longer fit the registers.
-  const depth = wordLanes > 4 ? 4 : 1;
+  // With four lanes, the loads of two steps no longer fit the registers. A slow compiler gets less code.
+  const depth = wordLanes <= 4 ? 1 : target.capabilities.slowCompiler ? 2 : 4;
   const few = Math.min(m, FEW_ROWS);
   const isSmall = n * k <= SMALL_B;
   // A second vector of streams hides the multiply-add's latency, where more rows do not.
@@ -103,7 +103,13 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   const shapes: Size2[] = n <= lanes ? [[8, 1], ...fitting] : fitting;
   // Narrow panels are widened once for each tile, so it has more rows.
   const tile: Size2 = [(isNarrow(type) ? 2 : 1 / words) * TILE_ROW_WORDS, TILE_COLUMNS];
-  const packed = shapes.map((block) => serial("packed", block, tile, { depth }));
+  // With wide vectors and no prefetching, the first block of rows waits for each strip, so more rows must follow it.
+  const waits = wordLanes > 4 && !target.capabilities.prefetches;
+  const packed = shapes.map((block) =>
+    waits
+      ? serial("packed", block, [256, 128 / words], { depth, strip: 128 / words })
+      : serial("packed", block, tile, { depth }),
+  );
   // What they read is in a cache already.
   const staged = shapes.map((block) =>
     serial("staged", block, [ONE_TILE_ROWS, TILE_COLUMNS], { depth, prefetches: false }),

@@ -128,7 +128,7 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
       // A vector that was moved back from the edge starts before its strip, so each line has a margin.
       const place = (i: U32, column: U32): U32 => i.mul(line).add(column.add(lanes).sub(first));
 
-      function multiply(block: U32, row: U32, [height, columns]: Size2): void {
+      function multiply(block: U32, row: U32, [height, columns]: Size2, isDirect?: Expr<"bool">): void {
         const factors = range(height).map((i) => rowOfA(row, i));
         k.for({ start: first, end, step: columns }, (column) => {
           const reader = readerAt(column, columns / lanes);
@@ -143,10 +143,19 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
                 sum.set(arithmetic.multiplyAdd(factor, pick(vectors, j), sum.get()));
             }
           });
-          for (const [j, start] of reader.starts.entries()) {
-            for (const [i, sumsOfRow] of sums.entries())
-              held.store(place(k.u32(0), start).add(i * line), arithmetic.total(pick(sumsOfRow, j).get()));
-          }
+          const parts = reader.starts.flatMap((start, j) =>
+            sums.map((sumsOfRow, i) => ({
+              i,
+              row: row.add(i),
+              column: start,
+              sums: arithmetic.total(pick(sumsOfRow, j).get()),
+            })),
+          );
+          const hold = (): void => {
+            for (const part of parts) held.store(place(k.u32(0), part.column).add(part.i * line), part.sums);
+          };
+          if (isDirect) k.if(isDirect, () => chunk.flush(parts), hold);
+          else hold();
         });
       }
 
@@ -157,18 +166,24 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
             for (const i of range(rows)) chunk.prefetch(row.add(i), column);
           });
         }
-        if (low === rows) multiply(block, row, variant.block);
+        // With no epilogue, whole blocks go from their registers straight to the totals.
+        const isWhole = block
+          .lt(highs)
+          .and(row.add(rows).le(m))
+          .and(end.sub(first).rem(variant.block[1]).eq(0));
+        const isDirect = frame.finish ? undefined : isWhole;
+        if (low === rows) multiply(block, row, variant.block, isDirect);
         else
           k.if(
             block.lt(highs),
-            () => multiply(block, row, variant.block),
+            () => multiply(block, row, variant.block, isDirect),
             () => multiply(block, row, lowBlock(variant)),
           );
         const count = rowsBefore(block.add(1)).min(tileRows).sub(rowsBefore(block));
         settle(
           frame,
           chunk,
-          { row, rows: count, column: first, columnEnd: end, lanes },
+          { row, rows: isDirect?.select(k.u32(0), count) ?? count, column: first, columnEnd: end, lanes },
           (i, column, options) => held.load(place(i, column), options),
         );
       });
