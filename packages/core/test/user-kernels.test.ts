@@ -132,25 +132,28 @@ test.each([compiled, ...generated, ...drivers])(
   },
 );
 
-test.each([compiled, ...drivers])("on $name, only the lanes below a count need be in range", async (backend) => {
-  const runtime = await backend.open();
-  const parameters = { ...copying, at: "u32", count: "u32" };
-  const edge = defineKernel({ name: "edge", workgroupSize: 1, parameters }, (_, { x, y, at, count }) => {
-    const vector = x.load(at, { lanes: 4, count });
-    y.store(0, vector);
-    y.store(at, vector.add(10), { count });
-  });
-  async function stored(at, count) {
-    const [source, whole] = [runtime.tensor(counting(9, 1)), runtime.tensor(counting(9, 50))];
-    const [x, y] = [source, whole].map((tensor) => slice(tensor, { start: 1, end: 7 }));
-    launch(edge, { x, y, at, count }, { workgroups: 1 });
-    return [...(await whole.read())];
-  }
-  expect(await stored(4, 2)).toEqual([50, 6, 7, 0, 0, 16, 17, 57, 58]);
-  expect(await stored(2, 2 ** 32 - 1)).toEqual([50, 4, 5, 14, 15, 16, 17, 57, 58]);
-  const untouched = [50, 0, 0, 0, 0, 55, 56, 57, 58];
-  for (const count of [0, 3, 2 ** 32 - 1]) expect(await stored(4, count)).toEqual(untouched);
-});
+test.each([compiled, ...drivers])(
+  "on $name, only the lanes below a count need be in range",
+  async (backend) => {
+    const runtime = await backend.open();
+    const parameters = { ...copying, at: "u32", count: "u32" };
+    const edge = defineKernel({ name: "edge", workgroupSize: 1, parameters }, (_, { x, y, at, count }) => {
+      const vector = x.load(at, { lanes: 4, count });
+      y.store(0, vector);
+      y.store(at, vector.add(10), { count });
+    });
+    async function stored(at, count) {
+      const [source, whole] = [runtime.tensor(counting(9, 1)), runtime.tensor(counting(9, 50))];
+      const [x, y] = [source, whole].map((tensor) => slice(tensor, { start: 1, end: 7 }));
+      launch(edge, { x, y, at, count }, { workgroups: 1 });
+      return [...(await whole.read())];
+    }
+    expect(await stored(4, 2)).toEqual([50, 6, 7, 0, 0, 16, 17, 57, 58]);
+    expect(await stored(2, 2 ** 32 - 1)).toEqual([50, 4, 5, 14, 15, 16, 17, 57, 58]);
+    const untouched = [50, 0, 0, 0, 0, 55, 56, 57, 58];
+    for (const count of [0, 3, 2 ** 32 - 1]) expect(await stored(4, count)).toEqual(untouched);
+  },
+);
 
 test.each(backends)(
   "a loop makes every trip below its end, and is never endless, on $name",

@@ -1,13 +1,15 @@
 // From launches to records in the ring that the runtime's machine code reads.
 
-import type { Launch } from "@samebit/plugin-api";
-import type { NativePipeline } from "./compile.js";
-import type { NativeBuffer } from "./heap.js";
+import type { DeviceBuffer, Launch, Pipeline } from "@samebit/plugin-api";
 import { CONTROL, LINE_BYTES, MAX_UNITS, POSITION_SHIFT, RECORD, RING_LINES } from "./layout.js";
 import { addressOfBuffer } from "./system/library.js";
 import { roundUp } from "./system/pages.js";
 
-export type NativeLaunch = Launch<NativeBuffer, NativePipeline>;
+interface Placed {
+  readonly address: number;
+}
+
+type PlacedLaunch = Launch<DeviceBuffer & Placed, Pipeline & Placed>;
 
 export const MAX_BINDINGS = 32;
 export const MAX_SCALAR_BYTES = 1024;
@@ -61,7 +63,7 @@ export class Ring {
     return this.end + MAX_RECORD_LINES <= done + RING_LINES;
   }
 
-  append({ pipeline, buffers, scalars, grid }: NativeLaunch, threads: number, timeAddress: number): void {
+  append({ pipeline, buffers, scalars, grid }: PlacedLaunch, threads: number, timeAddress: number): void {
     const words = this.#words;
     const record = wordAt(this.end);
     const workgroups = grid[0] * grid[1] * grid[2];

@@ -3,14 +3,13 @@
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceQueue } from "@samebit/plugin-api";
 import type { CompileOptions, Device, DeviceOptions, PluginContext } from "@samebit/plugin-api";
-import type { NativeLaunch } from "./commands.js";
 import { compile, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
 import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
 import { Resources } from "./resources.js";
 import type { Runtime } from "./runtime.js";
 import { Staging } from "./staging.js";
-import { Timeline } from "./timeline.js";
+import { Timeline, type NativeLaunch } from "./timeline.js";
 
 export interface Machine {
   readonly target: Target;

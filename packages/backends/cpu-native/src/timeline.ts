@@ -3,9 +3,10 @@
 // Submissions go into the ring as soon as they are made, so the threads run ahead of JavaScript. One waits in a backlog
 // only while the ring is full, while the scratch memory must grow, or where it would overwrite what a read has yet to copy.
 
-import { DeviceError, type DeviceQueue } from "@samebit/plugin-api";
+import { DeviceError, type DeviceQueue, type Launch } from "@samebit/plugin-api";
 import { SlicingRunner } from "./calling-thread.js";
-import type { NativeLaunch, Ring } from "./commands.js";
+import type { Ring } from "./commands.js";
+import type { NativePipeline } from "./compile.js";
 import type { Heap, NativeBuffer } from "./heap.js";
 import { CONTROL, LINE_BYTES, RING_LINES } from "./layout.js";
 import type { Mapping, Resources } from "./resources.js";
@@ -21,6 +22,8 @@ const MIN_SHARE_NANOSECONDS = 2000;
 const HAND_OVER_NANOSECONDS = 100_000;
 /** The longest that a submission may hold the calling thread. */
 const MAX_AT_ONCE_NANOSECONDS = 1_000_000;
+
+export type NativeLaunch = Launch<NativeBuffer, NativePipeline>;
 
 type Times = readonly number[] | undefined;
 

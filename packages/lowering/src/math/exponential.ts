@@ -2,7 +2,17 @@
 
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
-import { flipSign, formats, highOf, isBelow, isFinite, isZero, normalize, scale, scaleDown } from "./format.js";
+import {
+  flipSign,
+  formats,
+  highOf,
+  isBelow,
+  isFinite,
+  isZero,
+  normalize,
+  scale,
+  scaleDown,
+} from "./format.js";
 import { signOf, highMagnitude, withHigh, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 
@@ -29,7 +39,10 @@ function reduce(x: Float, n: Float): Float {
 
 /** exp (sign · r), for |r| up to ln 2 / 2. Rounding is symmetric, so the sign gives the bits that negating r would. */
 export function expNearZero(r: Float, sign: 1 | -1 = 1): Float {
-  return polynomial(r, [1, 1, ...coefficients[r.type].exp].map((coefficient, power) => coefficient * sign ** power));
+  return polynomial(
+    r,
+    [1, 1, ...coefficients[r.type].exp].map((coefficient, power) => coefficient * sign ** power),
+  );
 }
 
 export function exp(x: Float): Float {
