@@ -11,7 +11,7 @@ test.for([
     const variables = { UV_THREADPOOL_SIZE: size };
     vi.doMock("@samebit/env-registry", () => ({ processEnvironment: () => ({ variables }) }));
     vi.resetModules();
-    const { withPoolThread } = await import("../src/index.js");
+    const { withPoolThread } = await import("../src/thread-pool.js");
     const ids = Array.from({ length: 12 }, (_, id) => id);
     for (let round = 0; round < 2; round++) {
       const [started, counts] = [[], []];
