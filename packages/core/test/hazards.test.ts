@@ -45,15 +45,21 @@ const outcomeOf = (tensor) =>
 describe("kept panels", () => {
   const SIZE = 192;
   const square = (runtime, value) => runtime.tensor(new Float32Array(SIZE * SIZE).fill(value), [SIZE, SIZE]);
+  /** The panels of a part of a tensor stay beside it, and never replace it. */
+  const part = (runtime, value) =>
+    runtime.scope(() => {
+      const whole = runtime.tensor(new Float32Array((SIZE + 1) * SIZE).fill(value), [SIZE + 1, SIZE]);
+      return slice(whole, { axis: 0, start: 0, end: SIZE });
+    });
 
   async function warm() {
     const { faults, runtime } = await open();
-    const [a, b] = [square(runtime, 1), square(runtime, 5)];
+    const [a, b] = [square(runtime, 1), part(runtime, 5)];
     await matmul(add(a, 0), b).read();
     const before = runtime.statistics().usedBytes;
     b.dispose();
-    expect(before - runtime.statistics().usedBytes).toBeGreaterThan(SIZE * SIZE * 4);
-    return { faults, a, b: square(runtime, 2) };
+    expect(before - runtime.statistics().usedBytes).toBeGreaterThanOrEqual(2 * SIZE * SIZE * 4);
+    return { faults, a, b: part(runtime, 2) };
   }
 
   test("are packed again where an earlier launch's failure kept them from being filled", async () => {
