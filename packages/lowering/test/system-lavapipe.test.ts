@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { available, systemLavapipe } from "@samebit/drivers";
 import { vulkan } from "@samebit/vulkan-addon";
 import { expect, test, vi } from "vitest";
@@ -10,7 +11,10 @@ const target = systemLavapipe() && (await openTarget(vulkan()));
 if (available("the system's lavapipe", target, "install mesa-vulkan-drivers")) {
   test("the probe finds that Mesa 22 splits fma, misrounds ties and rations loops", ({ skip }) => {
     skip(!target.capabilities.driver.includes("Mesa 22."));
-    expect(target.arithmetic).toMatchObject({ fusedFma: false, f64: true, inexactOperations: ["roundEven"] });
+    expect(target.arithmetic).toMatchObject({ fusedFma: false, f64: true });
+    // Its vectors of f64 have 512 bits, and it rounds them itself unless the processor can.
+    const hasWideRounding = /\bavx512f\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
+    expect(target.arithmetic.inexactOperations).toEqual(hasWideRounding ? undefined : ["roundEven"]);
     expect(target.arithmetic.maxLoopIterations).toBeLessThanOrEqual(65_535);
   });
   testFaultCases(target);
