@@ -72,7 +72,8 @@ describe.runIf(available("Chromium", executablePath, "install chromium"))("in Ch
     expect(await page.getByRole("status").textContent()).toBe("Done: the digests are equal.");
     expect(await page.evaluate("crossOriginIsolated")).toBe(isolated);
     expect(workers.length > 0).toBe(isolated);
-    // Samebit says so where SwiftShader splits fma.
-    expect(errors.filter((text) => !text.includes("no fused multiply-add"))).toEqual([]);
+    // Samebit says so where SwiftShader splits fma, or keeps it waiting.
+    const aboutSwiftShader = /no fused multiply-add|webgpu:0: waiting over 2 s for its compiler/;
+    expect(errors.filter((text) => !aboutSwiftShader.test(text))).toEqual([]);
   });
 });
