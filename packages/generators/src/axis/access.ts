@@ -63,6 +63,8 @@ export interface Access {
   /** A bool is loaded as it is stored, and narrow numbers are widened. */
   load(place: Place): Expr;
   store(place: Place, value: Expr): void;
+  /** Only where the device prefetches. */
+  readonly prefetch: ((place: Place) => void) | undefined;
 }
 
 export interface BoundLines {
@@ -106,6 +108,9 @@ export function bindLines(
         else if (count) for (const lane of range(lanes)) k.if(count.gt(lane), () => storeLane(lane));
         else range(lanes).forEach(storeLane);
       },
+      prefetch: capabilities.prefetches
+        ? (place) => k.emitter.prefetch(array.array, index(place, 0).value)
+        : undefined,
     };
   }
 

@@ -106,18 +106,20 @@ class Passes {
   }
 
   /**
-   * Costly work leaves the memory bus idle, and the language has no prefetch. Copying an element of the next
-   * line to where a result will be stored later brings both into the cache.
+   * Costly work leaves the memory bus idle, so the next line and the place of this one's result are fetched
+   * meanwhile. On a device that cannot prefetch, copying an element from the one to the other fetches both.
    */
   #prefetch({ place, ahead }: Visit): void {
     const [input, output] = [this.#declared.inputs, this.#declared.outputs].map((operands) =>
       [...operands].find(([value]) => !value.perLine),
     );
     if (!ahead || !input || !output) return;
-    output[1].store(
-      { ...place, lanes: 1, count: undefined },
-      input[1].load(ahead).cast(computeType(output[0].type)),
-    );
+    const [[, source], [{ type }, result]] = [input, output];
+    const here: Place = { ...place, lanes: 1, count: undefined };
+    if (source.prefetch && result.prefetch) {
+      source.prefetch(ahead);
+      result.prefetch(here);
+    } else result.store(here, source.load(ahead).cast(computeType(type)));
   }
 
   #map(node: MapNode, visit: Visit, atHand: Map<Value, Computed>): void {
