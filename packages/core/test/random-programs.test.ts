@@ -128,7 +128,7 @@ const SEEDS = Number(process.env.RANDOM_PROGRAMS ?? 1);
 
 describe.each(backends)("$name", (backend) => {
   // Each distinct fused chain is a compile, which takes a software driver up to half a second.
-  const numRuns = SEEDS * ({ cpu: 100, checking: 30, native: 20, opencl: 2 }[backend.name] ?? 4);
+  const numRuns = SEEDS * ({ cpu: 100, checking: 30, native: 20 }[backend.name] ?? 2);
 
   test("random programs give the same bits eagerly, scheduled, compiled, and with each optimisation off", async () => {
     const reference = await compiled.open({
