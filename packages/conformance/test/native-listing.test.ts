@@ -7,11 +7,15 @@ import { hasBinutils, readBothWays } from "../../backends/cpu-native/test/binuti
 import { randomModule } from "../src/fuzz/module.js";
 
 const MODULES = 4;
-const limits = { maxWorkgroupInvocations: 16, maxVectorLanes: 16, maxBindings: 8 };
 const arithmetic = { fusedFma: true, subnormals: true, f64: true };
 
 describe.runIf(hasBinutils())("random kernels", () => {
   test.for(["avx2", "avx512"])("disassemble to their listings under %s", (set) => {
+    const limits = {
+      maxWorkgroupInvocations: 16,
+      maxVectorLanes: 2 * x64.registerLanes(set),
+      maxBindings: 8,
+    };
     const capabilities = { ...x64.capabilities(set), limits };
     for (let seed = 1; seed <= MODULES; seed++) {
       const { kernel } = randomModule(seed, capabilities);

@@ -39,7 +39,7 @@ describe.runIf(devices.length > 0 && process.platform === "linux")("between guar
     const LENGTH = 32;
     const far = [2 ** 20, 2 ** 29, 2 ** 30, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2 ** 20, 2 ** 32 - 2 ** 10];
     for (const [dtype, Values] of Object.entries({ i8: Int8Array, f32: Float32Array, f64: Float64Array })) {
-      for (const lanes of [1, 4, 16]) {
+      for (const lanes of [1, 4, runtime.device.capabilities.limits.maxVectorLanes]) {
         const parameters = { x: { input: dtype }, y: { output: dtype }, from: "u32", step: "u32" };
         // Indices from a scalar, a loop and an id, which a compiler may each turn into a moving pointer.
         const copying = defineKernel(

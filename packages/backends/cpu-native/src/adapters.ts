@@ -1,5 +1,6 @@
 // The processor as an adapter, and what it can do.
 
+import type { Lanes } from "@samebit/kernel/ir";
 import { processorSwitches, type Capabilities, type PluginContext, type Probe } from "@samebit/plugin-api";
 import type { Architecture } from "./architecture.js";
 import { MAX_BINDINGS, MAX_SCALAR_BYTES } from "./commands.js";
@@ -9,7 +10,7 @@ import { loadRuntime } from "./runtime.js";
 import { switches } from "./switches.js";
 import { usableCores } from "./system/processor.js";
 
-const limits: Capabilities["limits"] = {
+const limits: Omit<Capabilities["limits"], "maxVectorLanes"> = {
   maxWorkgroupInvocations: 1024,
   maxWorkgroupSize: [1024, 1024, 64],
   maxWorkgroupBytes: 2 ** 20,
@@ -20,7 +21,6 @@ const limits: Capabilities["limits"] = {
   maxBufferBytes: 2 ** 40,
   bindingAlignmentBytes: 16,
   maxScalarBytes: MAX_SCALAR_BYTES,
-  maxVectorLanes: 16,
 };
 
 const USE_CPU = "use the cpu backend, which gives the same bits";
@@ -58,7 +58,8 @@ export function probe(architecture: Architecture, { environment, log }: PluginCo
     language: architecture.name,
     computeUnits: Math.max(1, threads),
     specifiedArithmetic: true,
-    limits,
+    // Two registers give the processor two chains of operations to overlap.
+    limits: { ...limits, maxVectorLanes: (2 * architecture.registerLanes(set)) as Lanes },
   };
   return {
     available: true,

@@ -136,20 +136,22 @@ describe.each(Object.keys(devices).filter((set) => devices[set]))("%s", (set) =>
   });
 
   test("any choice of lanes from any vectors", async () => {
-    const width = fc.constantFrom(2, 4, 8, 16);
-    const regular = fc.tuple(fc.nat(3), fc.nat(15), fc.nat(15), fc.nat(4));
+    const most = devices[set].capabilities.limits.maxVectorLanes;
+    const width = fc.constantFrom(...[2, 4, 8, 16, 32].filter((lanes) => lanes <= most));
+    const lane = fc.nat(most - 1);
+    const regular = fc.tuple(fc.nat(3), lane, lane, fc.nat(4));
     const shape = fc.tuple(
       fc.constantFrom("u32", "f32", "f64"),
       fc.array(width, { minLength: 1, maxLength: 3 }),
       width,
       fc.oneof(
-        fc.array(fc.tuple(fc.nat(2), fc.nat(15)), { minLength: 16, maxLength: 16 }),
+        fc.array(fc.tuple(fc.nat(2), lane), { minLength: most, maxLength: most }),
         // Interleavings, halves and broadcasts, which have instructions of their own.
         regular.map(([bit, keep, flip, drop]) =>
-          range(16).map((at) => [
+          range(most).map((at) => [
             (at >> bit) & 1,
             ((drop < 2 ? (at & ~3) | ((at & 3) >> 1) : at) & (drop % 2 ? keep : ~(1 << bit))) ^
-              (flip & (drop ? 2 : 15)),
+              (flip & (drop ? 2 : most - 1)),
           ]),
         ),
       ),
@@ -158,13 +160,13 @@ describe.each(Object.keys(devices).filter((set) => devices[set]))("%s", (set) =>
       expectSame(shapes[0][0], (k, x, out) => {
         for (const [at, [, widths, lanes, choices]] of shapes.entries()) {
           const sources = widths.map((sourceLanes, which) =>
-            x.load(at * 48 + which * 16, { lanes: sourceLanes }),
+            x.load(at * 16 + which * most, { lanes: sourceLanes }),
           );
           const chosen = choices.slice(0, lanes).map(([which, lane]) => {
             const source = sources[which % sources.length];
             return source.lane(lane % source.lanes);
           });
-          out.store(at * 16, k.vector(chosen));
+          out.store(at * most, k.vector(chosen));
         }
       }),
     );

@@ -22,7 +22,7 @@ function checkCapabilities(capabilities: Capabilities): void {
   }
   demand(256 % limits.bindingAlignmentBytes === 0, "bindingAlignmentBytes must be a power of two up to 256");
   demand(limits.maxScalarBytes >= 128, "maxScalarBytes must be at least 128");
-  demand([4, 8, 16].includes(limits.maxVectorLanes), "maxVectorLanes must be 4, 8 or 16");
+  demand([4, 8, 16, 32].includes(limits.maxVectorLanes), "maxVectorLanes must be 4, 8, 16 or 32");
   demand((serialLanes ?? 1) <= limits.maxVectorLanes, "serialLanes passes maxVectorLanes");
   demand(
     !capabilities.checksAccesses || limits.bindingAlignmentBytes === 1,

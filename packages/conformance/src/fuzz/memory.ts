@@ -19,10 +19,10 @@ export class ModuleBuffer {
     this.#invocations = invocations;
   }
 
-  /** Where a new slot starts. It is a multiple of 16, and has a few elements to spare for an unaligned start. */
+  /** Where a new slot starts. It is a multiple of any vector's lanes, and has a few elements to spare for an unaligned start. */
   reserve(body: number, lanes: Lanes): number {
     const start = INPUT_LENGTH + this.owners.length;
-    this.owners.push(...times(Math.ceil((this.#invocations * lanes + 3) / 16) * 16, () => body));
+    this.owners.push(...times(Math.ceil((this.#invocations * lanes + 3) / 32) * 32, () => body));
     return start;
   }
 

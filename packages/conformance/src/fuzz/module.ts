@@ -42,7 +42,7 @@ export function randomModule(seed: number, capabilities: Capabilities, only?: nu
   const wide: ElementType[] = f64 ? ["f32", "i32", "u32", "f64"] : ["f32", "i32", "u32"];
   const narrow = [random.pick(["f16", "bf16"] as const), random.pick(["i8", "bool"] as const)];
   // A processor's backend makes vectors across the invocations of a kernel that has none of its own.
-  const wanted: Lanes[] = seed % 4 === 3 ? [1] : [2, 4, 4, 8, 16];
+  const wanted: Lanes[] = seed % 4 === 3 ? [1] : [2, 4, 4, 8, 16, 32];
   const widths = wanted.filter((lanes) => lanes <= limits.maxVectorLanes);
   const bodies = only === undefined ? times(bodyCount(capabilities, hasBarriers), (at) => at) : [only];
   const [scalars, bodySeed] = [random.words(2), random.word()];

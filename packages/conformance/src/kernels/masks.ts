@@ -9,11 +9,11 @@ import type { Subject } from "../subject.js";
 import { arrayTypes, ordinary, type Elements } from "../values.js";
 
 /** A count is unsigned, and may be above the lanes. */
-const COUNTS = [...times(18, (count) => count), 256, 2 ** 31, 2 ** 32 - 1];
-const WIDTHS: readonly Lanes[] = [1, 2, 4, 8, 16];
-const INPUT_LENGTH = 32;
+const COUNTS = [...times(34, (count) => count), 256, 2 ** 31, 2 ** 32 - 1];
+const WIDTHS: readonly Lanes[] = [1, 2, 4, 8, 16, 32];
+const INPUT_LENGTH = 64;
 /** Room for a vector at an odd index. */
-const SLOT = 18;
+const SLOT = 34;
 
 const slotOf = (width: number, part: number): number => (2 * width + part) * COUNTS.length * SLOT + 1;
 

@@ -170,7 +170,9 @@ function sheetChecks(subject: Subject, sheet: Sheet): Check[] {
   const runs = (form: Form): boolean => subject.capabilities.f64 || !usesF64(form);
   const computed = once(async () => {
     const { cells, arrays } = layOut({ ...sheet, forms: sheet.forms.filter(runs) });
-    const size = subject.workgroupSize(subject.capabilities.serialLanes ? 1 : 16);
+    const size = subject.workgroupSize(
+      subject.capabilities.serialLanes ? 1 : Math.min(16, 256 / sheet.lanes),
+    );
     const types = [...arrays.keys()];
     const kernel = sheet.constant
       ? constantKernel(cells, types)

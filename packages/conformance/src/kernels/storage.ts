@@ -24,7 +24,8 @@ interface Move {
 }
 
 const INVOCATIONS = 4;
-const REGION = 16 * (INVOCATIONS + 1);
+const MOST_LANES = 32;
+const REGION = MOST_LANES * (INVOCATIONS + 1);
 /** Two kernels, so that a device with four bindings can run them. */
 const BATCHES: readonly (readonly ElementType[])[] = [
   ["f32", "i32", "u32", "f64"],
@@ -32,12 +33,12 @@ const BATCHES: readonly (readonly ElementType[])[] = [
 ];
 
 function movesUpTo(maxLanes: number): Move[] {
-  return ([1, 2, 4, 8, 16] as const)
+  return ([1, 2, 4, 8, 16, 32] as const)
     .filter((lanes) => lanes <= maxLanes)
     .flatMap((lanes) => [true, false].map((aligned) => ({ lanes, aligned })))
     .map((move, at) => ({
       ...move,
-      from: move.aligned ? 16 : 3,
+      from: move.aligned ? MOST_LANES : 3,
       to: (at + 1) * REGION + (move.aligned ? 0 : 1),
     }));
 }

@@ -6,10 +6,13 @@ import type { Capabilities } from "@samebit/plugin-api";
 import { elementCount, type Step } from "../plan.js";
 import { halves, mergeAxes, sliceJob, type ElementJob } from "./job.js";
 import { createElementPass, type ElementPass } from "./pass.js";
-import { canMask, elementsPerWorkgroup, runSpan, type Vectors } from "./span.js";
+import { canMask, elementsPerWorkgroup, runSpan, vectorsKey, type Vectors } from "./span.js";
 
 /** The side of a square that stays in cache while an operand is read across its rows. */
 const SERIAL_TILE = 64;
+
+/** From so many elements, going without masks gains more than it costs to compile another kernel. */
+const UNMASKED_ELEMENTS = 2 ** 20;
 
 /** What decides how a pass is shared among workgroups. */
 type Extent = Pick<ElementJob, "shape" | "inputs" | "outputs">;
@@ -19,19 +22,22 @@ type Extent = Pick<ElementJob, "shape" | "inputs" | "outputs">;
  * them, wider vectors would leave more elements to go singly.
  */
 function serialVectors(
+  { shape }: Extent,
   { contiguousTypes }: ElementPass,
   serialLanes: Lanes,
   capabilities: Capabilities,
 ): Vectors {
   if (!contiguousTypes || !canMask(contiguousTypes, capabilities))
     return { lanes: serialLanes, tail: "scalar" };
-  const lanes = contiguousTypes.includes("f64") ? serialLanes : 2 * serialLanes;
-  return { lanes: Math.min(lanes, capabilities.limits.maxVectorLanes) as Lanes, tail: "masked" };
+  const wanted = contiguousTypes.includes("f64") ? serialLanes : 2 * serialLanes;
+  const lanes = Math.min(wanted, capabilities.limits.maxVectorLanes) as Lanes;
+  const isWhole = elementCount(shape) >= UNMASKED_ELEMENTS && (shape.at(-1) ?? 1) % lanes === 0;
+  return { lanes, tail: isWhole ? "none" : "masked" };
 }
 
 /** Each workgroup loops over a rectangle. */
 function serialStep(job: Extent, pass: ElementPass, serialLanes: Lanes, capabilities: Capabilities): Step {
-  const vectors = serialVectors(pass, serialLanes, capabilities);
+  const vectors = serialVectors(job, pass, serialLanes, capabilities);
   const [rows, columns] = [elementCount(job.shape.slice(0, -1)), job.shape.at(-1) ?? 1];
   const strided =
     rows > 1 && [...job.inputs, ...job.outputs].some(({ view }) => Math.abs(view.strides.at(-1) ?? 0) > 1);
@@ -51,7 +57,7 @@ function serialStep(job: Extent, pass: ElementPass, serialLanes: Lanes, capabili
   };
   return {
     program: {
-      key: `map serial ${pass.key}`,
+      key: `map serial ${vectorsKey(vectors)} ${pass.key}`,
       build: () => buildKernel({ name: "map", workgroupSize: 1 }, build),
     },
     buffers: pass.buffers,

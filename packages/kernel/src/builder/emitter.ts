@@ -32,7 +32,7 @@ type Producer = Extract<IR.Instruction, { result: IR.Value }>;
 type Effect = Exclude<IR.Instruction, Producer | IR.Instruction<"if" | "for">>;
 
 const newScope = (): Scope => ({ instructions: [], keys: [], open: true });
-const LANE_COUNTS = [1, 2, 4, 8, 16];
+const LANE_COUNTS = [1, 2, 4, 8, 16, 32];
 const U32: ValueType = { scalar: "u32", lanes: 1 };
 
 export class Emitter {

@@ -9,7 +9,7 @@ export type NarrowType = "f16" | "bf16" | "i8" | "bool";
 export type ElementType = FloatType | IntegerType | NarrowType;
 
 /** Every device has 1, 2 and 4 lanes; `maxVectorLanes` says whether it has more. */
-export type Lanes = 1 | 2 | 4 | 8 | 16;
+export type Lanes = 1 | 2 | 4 | 8 | 16 | 32;
 
 export interface ValueType {
   readonly scalar: ScalarType;

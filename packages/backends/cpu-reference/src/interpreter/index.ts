@@ -31,7 +31,7 @@ export const interpreterAdapter: Adapter = {
       maxBufferBytes: 2 ** 30,
       bindingAlignmentBytes: 1,
       maxScalarBytes: 4096,
-      maxVectorLanes: 16,
+      maxVectorLanes: 32,
     },
     f64: true,
     subgroupSizes: [32, 64, 16, 8, 4],

@@ -1,6 +1,6 @@
 // Picks the walk for a job, and what it keeps from one pass to the next.
 
-import { elementBytes } from "@samebit/kernel/ir";
+import { elementBytes, type Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Vectors } from "../../elementwise/span.js";
 import { pick } from "../../lists.js";
@@ -43,6 +43,9 @@ function isSmall({ positions }: AxisJob): boolean {
   return inner === 1 && lines <= SMALL_JOB.lines && lines * length <= SMALL_JOB.elements;
 }
 
+/** A cache line of f32. */
+const LINE_LANES = 16;
+
 /** Vectors wider than the processor's own give it independent chains to overlap, and whole cache lines. */
 function serialVectors(
   job: AxisJob,
@@ -56,7 +59,7 @@ function serialVectors(
       bindLines(operand, direction, capabilities).isMaskable(job.outputs.includes(operand)),
   );
   return {
-    lanes: arithmetic.fusedFma ? capabilities.limits.maxVectorLanes : 4,
+    lanes: arithmetic.fusedFma ? (Math.min(capabilities.limits.maxVectorLanes, LINE_LANES) as Lanes) : 4,
     tail: masked ? "masked" : "scalar",
   };
 }

@@ -97,7 +97,7 @@ function mergedTest(
   const all = operation === "and";
   if ((!all && operation !== "or") || left.word !== right.word) return undefined;
   const fits = [left, right].every((test) => test.all === all || isPowerOfTwo(test.bits));
-  return fits ? s.fromMaskTest({ word: left.word, bits: left.bits | right.bits, all }) : undefined;
+  return fits ? s.fromMaskTest({ word: left.word, bits: (left.bits | right.bits) >>> 0, all }) : undefined;
 }
 
 /** Gives `undefined` for an operation that is done in vectors. */

@@ -176,7 +176,7 @@ export class Selection extends Machine {
     const type = { ...vector.type, lanes: 1 } as const;
     if (vector.constant !== undefined) return { type, constant: vector.constant };
     if (type.scalar === "bool")
-      return this.fromMaskTest({ word: this.maskWordOf(vector), bits: 1 << lane, all: false });
+      return this.fromMaskTest({ word: this.maskWordOf(vector), bits: 2 ** lane, all: false });
     const [{ lanes }, size] = [this.layoutOf(vector.type), wordsInLane(type)];
     const part = at(this.vectorsOf(vector), Math.floor(lane / lanes));
     return { type, words: wordsOf(part, (lane % lanes) * size, size) };
