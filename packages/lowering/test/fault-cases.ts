@@ -136,7 +136,7 @@ export async function runFaultCase(target, { kernel, input, scalars }) {
 export function testFaultCases(target) {
   const fits = ({ fault, type }) =>
     (type !== "f64" || target.arithmetic.f64) &&
-    (fault !== "corrupts-wide-f64" || target.capabilities.limits.maxVectorLanes === 16);
+    (fault !== "corrupts-wide-f64" || target.capabilities.limits.maxVectorLanes >= 16);
   test.for(FAULT_CASES.filter(fits))(
     "$fault: $kernel.name in $type has the right bits",
     async (faultCase) => {

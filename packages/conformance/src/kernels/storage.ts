@@ -24,13 +24,16 @@ interface Move {
 }
 
 const INVOCATIONS = 4;
-const MOST_LANES = 32;
-const REGION = MOST_LANES * (INVOCATIONS + 1);
 /** Two kernels, so that a device with four bindings can run them. */
 const BATCHES: readonly (readonly ElementType[])[] = [
   ["f32", "i32", "u32", "f64"],
   ["f16", "bf16", "i8", "bool"],
 ];
+
+/** The inputs have a region, and so has each move. Every vector is aligned at its start. */
+const regionOf = (maxLanes: number): number => maxLanes * (INVOCATIONS + 1);
+const lengthOf = (moves: readonly Move[]): number =>
+  (moves.length + 1) * regionOf(Math.max(...moves.map(({ lanes }) => lanes)));
 
 function movesUpTo(maxLanes: number): Move[] {
   return ([1, 2, 4, 8, 16, 32] as const)
@@ -38,8 +41,8 @@ function movesUpTo(maxLanes: number): Move[] {
     .flatMap((lanes) => [true, false].map((aligned) => ({ lanes, aligned })))
     .map((move, at) => ({
       ...move,
-      from: move.aligned ? MOST_LANES : 3,
-      to: (at + 1) * REGION + (move.aligned ? 0 : 1),
+      from: move.aligned ? maxLanes : 3,
+      to: (at + 1) * regionOf(maxLanes) + (move.aligned ? 0 : 1),
     }));
 }
 
@@ -48,7 +51,7 @@ function emitMoves(k: KernelBuilder, types: readonly ElementType[], moves: reado
   const id = k.localId.x;
   const places = types.flatMap((type) => {
     const buffer = k.output(type, type).array;
-    const shared = k.shared(type, type, (moves.length + 1) * REGION).array;
+    const shared = k.shared(type, type, lengthOf(moves)).array;
     return moves.map((move) => ({ buffer, shared, ...move }));
   });
   const load = (array: KernelArray, index: Expr<"u32">, { lanes, aligned }: Move): Expr =>
@@ -57,7 +60,7 @@ function emitMoves(k: KernelBuilder, types: readonly ElementType[], moves: reado
   // Packed elements are changed within their words, which must hold something first.
   for (const shared of new Set(places.map((place) => place.shared))) {
     if (!isNarrow(shared.element)) continue;
-    k.for({ start: id.mul(4), end: (moves.length + 1) * REGION, step: 4 * INVOCATIONS }, (at) =>
+    k.for({ start: id.mul(4), end: lengthOf(moves), step: 4 * INVOCATIONS }, (at) =>
       emitter.store(shared, at.value, k.u32(0).splat(4).value, true),
     );
   }
@@ -84,7 +87,7 @@ function contents(type: ElementType, moves: readonly Move[]): Elements {
   const random = new Random(4);
   const draw = (): number =>
     isFloat(type) ? ordinary(type, random) : type === "bool" ? random.below(2) : random.word();
-  return new arrayTypes[type](times((moves.length + 1) * REGION, draw));
+  return new arrayTypes[type](times(lengthOf(moves), draw));
 }
 
 function moved(array: Elements, moves: readonly Move[]): Elements {
