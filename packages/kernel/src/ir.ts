@@ -15,6 +15,7 @@ export {
   isInteger,
   isNarrow,
   typeName,
+  LANE_COUNTS,
 } from "./ir/types.js";
 export type { ComputeType, ElementType, FloatType, Lanes, NarrowType } from "./ir/types.js";
 export type { ScalarType, Size3, ValueType } from "./ir/types.js";

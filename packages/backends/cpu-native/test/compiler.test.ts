@@ -4,6 +4,7 @@
 import { cpu } from "@samebit/cpu-reference";
 import { openDevice, runKernel, testContext } from "@samebit/harness";
 import { buildKernel } from "@samebit/kernel/internal";
+import { LANE_COUNTS } from "@samebit/kernel/ir";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { randomGuardedKernel } from "../../cpu-reference/test/random-guarded.js";
@@ -137,7 +138,7 @@ describe.each(Object.keys(devices).filter((set) => devices[set]))("%s", (set) =>
 
   test("any choice of lanes from any vectors", async () => {
     const most = devices[set].capabilities.limits.maxVectorLanes;
-    const width = fc.constantFrom(...[2, 4, 8, 16, 32].filter((lanes) => lanes <= most));
+    const width = fc.constantFrom(...LANE_COUNTS.filter((lanes) => lanes > 1 && lanes <= most));
     const lane = fc.nat(most - 1);
     const regular = fc.tuple(fc.nat(3), lane, lane, fc.nat(4));
     const shape = fc.tuple(

@@ -2,7 +2,7 @@
 // lanes that a load reads end with its buffer, and a store has other values beside it, so a lane too many shows.
 
 import { buildKernel, Expr, type KernelBuilder } from "@samebit/kernel/internal";
-import { elementBytes, isFloat, type ElementType, type Lanes } from "@samebit/kernel/ir";
+import { elementBytes, isFloat, LANE_COUNTS, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import { expectElements, Unsupported, type Check } from "../check.js";
 import { Random, times } from "../random.js";
 import type { Subject } from "../subject.js";
@@ -10,7 +10,6 @@ import { arrayTypes, ordinary, type Elements } from "../values.js";
 
 /** A count is unsigned, and may be above the lanes. */
 const COUNTS = [...times(34, (count) => count), 256, 2 ** 31, 2 ** 32 - 1];
-const WIDTHS: readonly Lanes[] = [1, 2, 4, 8, 16, 32];
 const INPUT_LENGTH = 64;
 /** Room for a vector at an odd index. */
 const SLOT = 34;
@@ -52,7 +51,7 @@ function copied(input: Elements, output: Elements, widths: readonly Lanes[]): El
 
 export function maskChecks(subject: Subject): Check[] {
   const { f64, limits } = subject.capabilities;
-  const widths = WIDTHS.filter((lanes) => lanes <= limits.maxVectorLanes);
+  const widths = LANE_COUNTS.filter((lanes) => lanes <= limits.maxVectorLanes);
   return (Object.keys(elementBytes) as ElementType[]).map((type) => ({
     name: `masked loads and stores of ${type}`,
     async run() {

@@ -6,6 +6,7 @@ import {
   elementBytes,
   isFloat,
   isNarrow,
+  LANE_COUNTS,
   type ElementType,
   type KernelArray,
   type Lanes,
@@ -36,8 +37,7 @@ const lengthOf = (moves: readonly Move[]): number =>
   (moves.length + 1) * regionOf(Math.max(...moves.map(({ lanes }) => lanes)));
 
 function movesUpTo(maxLanes: number): Move[] {
-  return ([1, 2, 4, 8, 16, 32] as const)
-    .filter((lanes) => lanes <= maxLanes)
+  return LANE_COUNTS.filter((lanes) => lanes <= maxLanes)
     .flatMap((lanes) => [true, false].map((aligned) => ({ lanes, aligned })))
     .map((move, at) => ({
       ...move,

@@ -7,6 +7,8 @@ import { range } from "../lists.js";
 
 type Word = Expr<"u32">;
 
+export const CACHE_LINE_BYTES = 64;
+
 export interface Vectors {
   readonly lanes: Lanes;
   /**

@@ -9,7 +9,7 @@ import { removeDeadCode } from "../ir/dead-code.js";
 import { KernelError } from "../ir/kernel-error.js";
 import type * as IR from "../ir/kernel.js";
 import { fit, operations, type Operation } from "../ir/operations.js";
-import { carrierType, isFloat, isInteger, typeName } from "../ir/types.js";
+import { carrierType, isFloat, isInteger, LANE_COUNTS, typeName } from "../ir/types.js";
 import type { ElementType, Lanes, ScalarType, Size3, ValueType } from "../ir/types.js";
 import { callerSite } from "./caller-site.js";
 import { simplify } from "./simplify.js";
@@ -32,7 +32,6 @@ type Producer = Extract<IR.Instruction, { result: IR.Value }>;
 type Effect = Exclude<IR.Instruction, Producer | IR.Instruction<"if" | "for">>;
 
 const newScope = (): Scope => ({ instructions: [], keys: [], open: true });
-const LANE_COUNTS = [1, 2, 4, 8, 16, 32];
 const U32: ValueType = { scalar: "u32", lanes: 1 };
 
 export class Emitter {
@@ -359,7 +358,7 @@ export class Emitter {
   }
 
   #lanes(count: number): Lanes {
-    return LANE_COUNTS.includes(count) ? (count as Lanes) : this.fail(`no vector has ${count} lanes`);
+    return LANE_COUNTS.find((lanes) => lanes === count) ?? this.fail(`no vector has ${count} lanes`);
   }
 
   /** Checks it, and gives its site. */

@@ -10,6 +10,7 @@ export type ElementType = FloatType | IntegerType | NarrowType;
 
 /** Every device has 1, 2 and 4 lanes; `maxVectorLanes` says whether it has more. */
 export type Lanes = 1 | 2 | 4 | 8 | 16 | 32;
+export const LANE_COUNTS: readonly Lanes[] = [1, 2, 4, 8, 16, 32];
 
 export interface ValueType {
   readonly scalar: ScalarType;

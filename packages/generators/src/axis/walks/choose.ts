@@ -2,7 +2,7 @@
 
 import { elementBytes, type Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import type { Vectors } from "../../elementwise/span.js";
+import { CACHE_LINE_BYTES, type Vectors } from "../../elementwise/span.js";
 import { pick } from "../../lists.js";
 import type { Target } from "../../plan.js";
 import { bindLines } from "../access.js";
@@ -43,9 +43,6 @@ function isSmall({ positions }: AxisJob): boolean {
   return inner === 1 && lines <= SMALL_JOB.lines && lines * length <= SMALL_JOB.elements;
 }
 
-/** A cache line of f32. */
-const LINE_LANES = 16;
-
 /** Vectors wider than the processor's own give it independent chains to overlap, and whole cache lines. */
 function serialVectors(
   job: AxisJob,
@@ -58,8 +55,9 @@ function serialVectors(
       (direction === AXIS && operand.value.perLine) ||
       bindLines(operand, direction, capabilities).isMaskable(job.outputs.includes(operand)),
   );
+  const widest = Math.min(capabilities.limits.maxVectorLanes, CACHE_LINE_BYTES / elementBytes.f32) as Lanes;
   return {
-    lanes: arithmetic.fusedFma ? (Math.min(capabilities.limits.maxVectorLanes, LINE_LANES) as Lanes) : 4,
+    lanes: arithmetic.fusedFma ? widest : 4,
     tail: masked ? "masked" : "scalar",
   };
 }

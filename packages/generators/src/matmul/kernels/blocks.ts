@@ -5,12 +5,12 @@
 import type { ArrayRef, Expr } from "@samebit/kernel/internal";
 import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
+import { CACHE_LINE_BYTES } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import { heldLine, lowBlock, STAGED_LINE, stripOf } from "../serial-memory.js";
 import { panelOf, type SerialVariant, type Size2 } from "../variant.js";
 import { chunkArithmetic, type ChunkArithmetic } from "./chunk-arithmetic.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
-import { CACHE_LINE_BYTES } from "./operand.js";
 import { ceilDiv, type U32 } from "./parameters.js";
 import { prefetcherOf } from "./prefetch.js";
 import { copyPanel, copyRows } from "./rearrange.js";

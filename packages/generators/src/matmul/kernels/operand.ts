@@ -4,6 +4,7 @@
 import { Expr, widen, type KernelBuilder } from "@samebit/kernel/internal";
 import { elementBytes, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import type { ElementProgram } from "../../elementwise/program.js";
+import { CACHE_LINE_BYTES } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
 import { exactPrologue, flushingPrologue, type PrologueResult } from "./prologue.js";
@@ -31,8 +32,6 @@ export interface Access {
   /** The prologue may flush subnormals, since a scan finds where it could, and a repair follows. */
   readonly mayFlush?: boolean | undefined;
 }
-
-export const CACHE_LINE_BYTES = 64;
 
 /** The main array's elements in a line of a processor's cache. */
 export const lineLength = ({ arrays, main }: Access): number =>
