@@ -25,10 +25,9 @@ function onMasks(
 }
 
 function maskFromWord(m: Machine, word: Virtual, first: number): Virtual {
-  if (first >= 16) return maskFromWord(m, m.arithmetic("shr", word, 16), first - 16);
+  const own = first > 0 ? m.arithmetic("shr", word, first) : word;
   const encode: Encode = (out, result, a) => out.emit("kmovw", kreg(result), r32(a));
-  const mask = m.pure("kmovw", MASK, 16, { inputs: [word], inMemory: 0, encode });
-  return first > 0 ? onMasks(m, "kshiftrw", [mask], first) : mask;
+  return m.pure("kmovw", MASK, 16, { inputs: [own], inMemory: 0, encode });
 }
 
 /** Exact in all its bits, since it decides what memory is touched. */
