@@ -80,20 +80,6 @@ describe.runIf(present)(isReal ? "on the processor" : "on Bochs", async () => {
     expect(wide.device.arithmetic.inexactOperations ?? []).toEqual([]);
   });
 
-  // The emulator would take minutes.
-  test.runIf(isReal).for([1024, 1025, 1040])(
-    "a large launch over rows of %i has the bits of cpu",
-    async (length) => {
-      const [actual, expected] = await Promise.all(
-        [wide, reference].map((runtime) => {
-          const draw = (shape) => s.randomNormal(runtime, shape, { seed: length });
-          return s.digest(s.gelu(s.add(draw([1024, length]), draw([length]))));
-        }),
-      );
-      expect(actual).toBe(expected);
-    },
-  );
-
   test.for(Object.keys(OPERATIONS))("%s of odd sizes have the bits of cpu", async (name) => {
     for (let seed = 1; seed <= CASES_PER_OPERATION; seed++) {
       const [actual, expected] = await Promise.all(

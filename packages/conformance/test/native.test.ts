@@ -1,5 +1,15 @@
-import { createRuntime, defineKernel, launch, listDevices } from "@samebit/core";
+import {
+  add,
+  createRuntime,
+  defineKernel,
+  digest,
+  gelu,
+  launch,
+  listDevices,
+  randomNormal,
+} from "@samebit/core";
 import { native } from "@samebit/cpu-native";
+import { cpu } from "@samebit/cpu-reference";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { altered } from "./altered.js";
 import { expectConforming, testBackend } from "./kit.js";
@@ -8,6 +18,22 @@ const [{ devices }] = await listDevices({ backends: [native()] });
 
 // AVX-512 has a file of its own.
 await testBackend(native(), { kernels: 200, environment: { SAMEBIT_NATIVE_ISA: "avx2" } });
+
+// Where whole vectors fill the rows, such a launch has no masks.
+test.runIf(devices.length > 0).for([1024, 1025, 1040])(
+  "a large launch over rows of %i has the bits of cpu",
+  async (length) => {
+    const [actual, expected] = await Promise.all(
+      [native(), cpu()].map(async (backend) => {
+        const runtime = await createRuntime({ backends: [backend] });
+        onTestFinished(() => runtime.close());
+        const draw = (shape) => randomNormal(runtime, shape, { seed: length });
+        return digest(gelu(add(draw([1024, length]), draw([length]))));
+      }),
+    );
+    expect(actual).toBe(expected);
+  },
+);
 
 /** Each buffer touches pages that nothing may read or write, at its start or at its end. A stray access ends the process. */
 async function withGuardPages(edge) {
@@ -39,7 +65,7 @@ describe.runIf(devices.length > 0 && process.platform === "linux")("between guar
     const LENGTH = 32;
     const far = [2 ** 20, 2 ** 29, 2 ** 30, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2 ** 20, 2 ** 32 - 2 ** 10];
     for (const [dtype, Values] of Object.entries({ i8: Int8Array, f32: Float32Array, f64: Float64Array })) {
-      for (const lanes of [1, 4, runtime.device.capabilities.limits.maxVectorLanes]) {
+      for (const lanes of new Set([1, 4, 16, runtime.device.capabilities.limits.maxVectorLanes])) {
         const parameters = { x: { input: dtype }, y: { output: dtype }, from: "u32", step: "u32" };
         // Indices from a scalar, a loop and an id, which a compiler may each turn into a moving pointer.
         const copying = defineKernel(
