@@ -83,6 +83,9 @@ importers:
       '@samebit/examples':
         specifier: workspace:*
         version: link:../../examples/programs
+      '@samebit/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../../packages/backends/opencl-ffi
@@ -147,6 +150,9 @@ importers:
       '@samebit/env-registry':
         specifier: workspace:^
         version: link:../../packages/env-registry
+      '@samebit/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
       '@samebit/matrix-files':
         specifier: workspace:^
         version: link:../../packages/matrix-files
@@ -303,6 +309,9 @@ importers:
       '@samebit/cpu-reference':
         specifier: workspace:^
         version: link:../../packages/backends/cpu-reference
+      '@samebit/linalg':
+        specifier: workspace:^
+        version: link:../../packages/linalg
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../../packages/backends/opencl-ffi
@@ -680,6 +689,9 @@ importers:
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../backends/opencl-ffi
+      '@samebit/oracle':
+        specifier: workspace:*
+        version: link:../../tooling/oracle
       '@samebit/tsconfig':
         specifier: workspace:*
         version: link:../../tooling/tsconfig
@@ -819,6 +831,54 @@ importers:
       '@samebit/vitest-config':
         specifier: workspace:*
         version: link:../../tooling/vitest
+      '@types/node':
+        specifier: 'catalog:'
+        version: 20.19.43
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+      typescript:
+        specifier: 'catalog:'
+        version: 6.0.3
+      vitest:
+        specifier: 'catalog:'
+        version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(yaml@2.9.1))
+
+  packages/linalg:
+    devDependencies:
+      '@samebit/core':
+        specifier: workspace:^
+        version: link:../core
+      '@samebit/cpu-native':
+        specifier: workspace:^
+        version: link:../backends/cpu-native
+      '@samebit/cpu-reference':
+        specifier: workspace:^
+        version: link:../backends/cpu-reference
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../../tooling/drivers
+      '@samebit/matrix-files':
+        specifier: workspace:^
+        version: link:../matrix-files
+      '@samebit/opencl-ffi':
+        specifier: workspace:^
+        version: link:../backends/opencl-ffi
+      '@samebit/oracle':
+        specifier: workspace:*
+        version: link:../../tooling/oracle
+      '@samebit/tsconfig':
+        specifier: workspace:*
+        version: link:../../tooling/tsconfig
+      '@samebit/vitest-config':
+        specifier: workspace:*
+        version: link:../../tooling/vitest
+      '@samebit/vulkan-addon':
+        specifier: workspace:^
+        version: link:../backends/vulkan-addon
+      '@samebit/webgpu':
+        specifier: workspace:^
+        version: link:../backends/webgpu
       '@types/node':
         specifier: 'catalog:'
         version: 20.19.43
@@ -1014,6 +1074,12 @@ importers:
       '@samebit/env-registry':
         specifier: workspace:*
         version: link:../../packages/env-registry
+
+  tooling/oracle:
+    dependencies:
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../drivers
 
   tooling/release:
     dependencies:

@@ -19,6 +19,10 @@ export const systemLavapipe = () => existing(`/usr/share/vulkan/icd.d/lvp_icd.${
 /** The folder that holds `spirv-val` and `spirv-dis`. */
 export const spirvTools = () => existing(join(prefix, "bin/spirv-val")) && join(prefix, "bin");
 
+/** A Python that has NumPy, SciPy, safetensors and PyTorch. */
+export const python = () =>
+  existing(join(prefix, "python/bin/torchrun")) && join(prefix, "python/bin/python");
+
 /** A Python that has Bochs's processor as a module. It runs AVX-512 code on machines that cannot. */
 export const bochsPython = () =>
   existing(join(prefix, "bochs/lib/python3.11/site-packages/bochscpu")) && join(prefix, "bochs/bin/python");

@@ -1,9 +1,9 @@
-// Brings software Vulkan, its headers and validators, NumPy, SciPy and Bochs into an ignored folder, without root.
+// Brings software Vulkan, its headers and validators, NumPy, SciPy, PyTorch and Bochs into an ignored folder, without root.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { bochsPython, findProgram, lavapipe, prefix } from "./index.js";
+import { bochsPython, findProgram, lavapipe, prefix, python } from "./index.js";
 
 const packages = [
   "mesa-lavapipe",
@@ -52,12 +52,17 @@ if (failure) {
   if (process.env.CI === "true") process.exitCode = 1;
 } else {
   linkLoader();
-  const python = join(prefix, "python");
-  const peers = ["python", "numpy", "scipy>=1.15", "safetensors"];
-  const absent = existsSync(join(python, "bin/python"))
-    ? undefined
-    : install("NumPy and SciPy", python, peers);
-  if (absent) console.error(`File formats will not be checked against NumPy and SciPy: ${absent}.`);
+  // The generic build keeps NumPy on OpenBLAS, which the benchmark names as its peer.
+  const peers = [
+    "python",
+    "numpy",
+    "scipy>=1.15",
+    "safetensors",
+    "pytorch-cpu=*=*generic*",
+    "libblas=*=*openblas",
+  ];
+  const absent = python() ? undefined : install("NumPy, SciPy and PyTorch", join(prefix, "python"), peers);
+  if (absent) console.error(`Nothing will be checked against NumPy, SciPy or PyTorch: ${absent}.`);
   const noBochs = process.arch !== "x64" || bochsPython() ? undefined : installBochs();
   if (noBochs) console.error(`AVX-512 will be tested only if this processor has it: ${noBochs}.`);
 }

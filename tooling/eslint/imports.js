@@ -9,7 +9,7 @@
 const contract = ["kernel", "plugin-api", "env-registry", "compiler-options"];
 const backends = ["cpu-reference", "cpu-native", "vulkan-addon", "opencl-ffi", "webgpu"];
 /** What any user may import. Apps and examples have no more than that. */
-const published = [...contract, ...backends, "core", "policy", "disk-cache", "matrix-files"];
+const published = [...contract, ...backends, "core", "linalg", "policy", "disk-cache", "matrix-files"];
 
 export const packages = [
   { folder: "packages/env-registry", allowed: [], browser: true },
@@ -37,7 +37,18 @@ export const packages = [
   {
     folder: "packages/generators",
     allowed: [...contract, "lowering"],
-    order: ["*", "elementwise/", "axis/", "operators/", "matmul/", "user/", "index.ts"],
+    order: [
+      "*",
+      "elementwise/",
+      "axis/",
+      "operators/",
+      "indexing/",
+      "matmul/",
+      "images/",
+      "attention/",
+      "user/",
+      "index.ts",
+    ],
     browser: true,
   },
   {
@@ -59,6 +70,7 @@ export const packages = [
     ],
     browser: true,
   },
+  { folder: "packages/linalg", allowed: ["core"], order: ["*", "spectral/", "index.ts"], browser: true },
   {
     folder: "packages/backends/cpu-reference",
     allowed: contract,

@@ -13,6 +13,7 @@ const STORAGE = {
   i32: Int32Array,
   u32: Uint32Array,
   i8: Int8Array,
+  u8: Uint8Array,
   bool: Uint8Array,
 } satisfies Record<DType, unknown>;
 

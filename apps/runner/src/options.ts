@@ -6,7 +6,17 @@ import { samebitVocabulary } from "@samebit/policy";
 import { InvalidArgumentError, Option } from "commander";
 import { suggest } from "./suggest.js";
 
-export const DTYPES = ["f64", "f32", "f16", "bf16", "i32", "u32", "i8", "bool"] as const satisfies DType[];
+export const DTYPES = [
+  "f64",
+  "f32",
+  "f16",
+  "bf16",
+  "i32",
+  "u32",
+  "i8",
+  "u8",
+  "bool",
+] as const satisfies DType[];
 
 /** Each grant's reason. */
 export type Grants = Partial<Record<Grant, string>>;

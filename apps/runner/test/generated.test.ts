@@ -43,9 +43,9 @@ test("the page of switches is current", async () => {
 
 const TYPE_CLASSES = {
   "f64,f32,f16,bf16": "floats",
-  "i32,u32,i8": "integers",
-  "f64,f32,f16,bf16,i32,u32,i8": "numbers",
-  "f64,f32,f16,bf16,i32,u32,i8,bool": "all",
+  "i32,u32,i8,u8": "integers",
+  "f64,f32,f16,bf16,i32,u32,i8,u8": "numbers",
+  "f64,f32,f16,bf16,i32,u32,i8,u8,bool": "all",
 };
 
 function rowOf({ name, takesRuntime, parameters, options = {}, types, summary }) {

@@ -11,6 +11,7 @@ export const arrayTypes = {
   i32: Int32Array,
   u32: Uint32Array,
   i8: Uint8Array,
+  u8: Uint8Array,
   bool: Uint8Array,
 } as const satisfies Record<ElementType, unknown>;
 

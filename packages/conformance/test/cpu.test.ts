@@ -1,7 +1,9 @@
 import { cpu } from "@samebit/cpu-reference";
 import { expect, test } from "vitest";
-import { digests } from "../src/golden/digests.js";
+import { goldenAreas } from "../src/golden/areas.js";
 import { expectConforming, operationNames, testBackend } from "./kit.js";
+
+const goldenNames = Object.values(goldenAreas).flatMap(({ digests }) => Object.keys(digests));
 
 await testBackend(cpu(), { kernels: 200 });
 
@@ -10,10 +12,10 @@ test("the interpreter passes every check, so none has a race or reads unwritten 
   expect(report).toMatchObject({ conforms: true, notes: [], counts: { failed: 0, unsupported: 0 } });
   expect(JSON.parse(JSON.stringify(report))).toEqual(report);
   const golden = report.results.map(({ name }) => name).filter((name) => name.startsWith("golden/"));
-  expect(golden).toEqual(Object.keys(digests).map((name) => `golden/${name}`));
+  expect(golden).toEqual(goldenNames.map((name) => `golden/${name}`));
 });
 
 test("every primitive operation has a golden digest", () => {
-  const held = new Set(Object.keys(digests).map((name) => name.split(" ")[0]));
+  const held = new Set(goldenNames.map((name) => name.split(" ")[0]));
   expect(operationNames.filter((name) => !held.has(name))).toEqual([]);
 });

@@ -21,7 +21,9 @@ export type { Runtime, Tensor, TensorType } from "./tensor/tensor.js";
 
 export * from "./operations/index.js";
 export type { CallOptions } from "./operations/call.js";
-export type { Signature } from "./operations/define.js";
+export { defineComposite as defineOperation } from "./operations/define.js";
+export type { CompositeDefinition as OperationDefinition, Operation, Results } from "./operations/define.js";
+export type { Signature, WithPositional } from "./operations/define.js";
 export { digest } from "./operations/digest.js";
 export type { KernelArguments } from "./operations/kernels/arguments.js";
 export { kernelSource, launch, type LaunchOptions } from "./operations/kernels/launch.js";

@@ -43,6 +43,10 @@ class DeviceRuntime implements Runtime {
     return this.#engine;
   }
 
+  get engineIfAny(): Engine {
+    return this.#engine;
+  }
+
   tensor(
     data: ArrayLike<number | boolean>,
     shape?: readonly number[],

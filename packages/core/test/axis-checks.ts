@@ -22,6 +22,7 @@ export interface Problem {
 
 function usualValues(dtype: DType): Values {
   if (dtype === "bool") return (_, random) => Number(random() < 0.3);
+  if (dtype === "u8") return (_, random) => Math.floor(random() * 256);
   if (dtype === "i8") return (_, random) => Math.floor(random() * 256) - 128;
   if (dtype === "u32") return (_, random) => random() * 2 ** 32;
   if (dtype === "i32") return (_, random) => (random() - 0.5) * 2 ** 32;

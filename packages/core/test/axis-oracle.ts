@@ -10,7 +10,7 @@ export const FLOATS = ["f64", "f32", "f16", "bf16"] as const;
 
 function roundingOf(dtype: DType): Round {
   if (dtype === "f64") return (value) => value;
-  if (dtype === "u32") return (value) => value >>> 0;
+  if (dtype === "u32" || dtype === "u8") return (value) => value >>> 0;
   return FLOATS.some((type) => type === dtype) ? Math.fround : (value) => value | 0;
 }
 

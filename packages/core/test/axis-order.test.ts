@@ -78,7 +78,7 @@ describe.each(KINDS)("on %s", (_, kind) => {
     await checkAll(await disguised(compiled.plugin, kind), ["sum", "argmax"], problems);
   });
 
-  test.each(["f64", "f16", "bf16", "i32", "u32", "i8", "bool"] as const)("%s", async (dtype) => {
+  test.each(["f64", "f16", "bf16", "i32", "u32", "i8", "u8", "bool"] as const)("%s", async (dtype) => {
     const runtime = await disguised(compiled.plugin, kind);
     await checkAll(runtime, ALL, [{ shape: [3, 64], axis: 1, dtype }]);
     await checkAll(runtime, ["sum", "min", "argmin", "softmax"], [{ shape: [8200, 2], axis: 0, dtype }]);

@@ -3,7 +3,7 @@
 import type { DType, Runtime, Tensor } from "../src/index.js";
 
 export const FLOATS = ["f64", "f32", "f16", "bf16"] as const;
-export const INTEGERS = ["i32", "u32", "i8"] as const;
+export const INTEGERS = ["i32", "u32", "i8", "u8"] as const;
 export const NUMBERS = [...FLOATS, ...INTEGERS] as const;
 export const DTYPES = [...NUMBERS, "bool"] as const;
 
@@ -16,7 +16,12 @@ const FORMATS = {
   bf16: { bits: 8, bias: 127 },
 };
 
-export const RANGES = { i32: [-(2 ** 31), 2 ** 31 - 1], u32: [0, 2 ** 32 - 1], i8: [-128, 127] } as const;
+export const RANGES = {
+  i32: [-(2 ** 31), 2 ** 31 - 1],
+  u32: [0, 2 ** 32 - 1],
+  i8: [-128, 127],
+  u8: [0, 255],
+} as const;
 
 export const isFloat = (dtype: DType): dtype is Float => dtype in FORMATS;
 
@@ -31,7 +36,8 @@ export function ulp(dtype: Float, value: number): number {
 /** Rounds to nearest even, or wraps. */
 export function stored(dtype: DType, value: number): number {
   if (dtype === "bool") return Number(value !== 0);
-  if (!isFloat(dtype)) return { i32: value | 0, u32: value >>> 0, i8: (value << 24) >> 24 }[dtype];
+  if (!isFloat(dtype))
+    return { i32: value | 0, u32: value >>> 0, i8: (value << 24) >> 24, u8: value & 255 }[dtype];
   if (dtype === "f64" || !Number.isFinite(value)) return value;
   const size = roundEven(Math.abs(value) / ulp(dtype, value)) * ulp(dtype, value);
   return Math.sign(value) * (size < 2 ** (FORMATS[dtype].bias + 1) ? size : Infinity);

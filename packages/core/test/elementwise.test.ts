@@ -83,7 +83,7 @@ describe.each(backends)("on $name", (backend) => {
       const [left, right] = [edges.flatMap((a) => edges.map(() => a)), edges.flatMap(() => edges)];
       const [a, b] = [upload(runtime, dtype, left), upload(runtime, dtype, right)];
       // A narrow type runs the code of its wide type, so on a driver a few operations show its storage.
-      const brief = drivers.includes(backend) && ["f16", "bf16", "i8"].includes(dtype);
+      const brief = drivers.includes(backend) && ["f16", "bf16", "i8", "u8"].includes(dtype);
       const names = (Object.keys(EXACT) as (keyof typeof EXACT)[])
         .filter((name) => EXACT[name][0].some((type) => type === dtype))
         .slice(0, brief ? 4 : undefined);

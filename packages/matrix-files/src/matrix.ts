@@ -10,6 +10,7 @@ export const storage = {
   i32: Int32Array,
   u32: Uint32Array,
   i8: Int8Array,
+  u8: Uint8Array,
   bool: Uint8Array,
 } as const;
 

@@ -43,6 +43,7 @@ export const roundTo: Record<DType, (value: number) => number> = {
   i32: integerRounder(-(2 ** 31), 2 ** 31 - 1),
   u32: integerRounder(0, 2 ** 32 - 1),
   i8: integerRounder(-128, 127),
+  u8: integerRounder(0, 255),
   bool: (value) => (value === 0 ? 0 : 1),
 };
 

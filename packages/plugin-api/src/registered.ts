@@ -16,7 +16,7 @@ export interface MatrixLayout {
 
 /** `C[batches, m, n] = A[m, k] · B[k, n]`. No size is zero. C is dense, and starts at element 0 of its range. */
 export interface MatmulProblem {
-  /** Of A and B. C is f32 for f16 and bf16, i32 for i8, and otherwise the same. */
+  /** Of A and B. C is f32 for f16 and bf16, i32 for i8, u32 for u8, and otherwise the same. */
   readonly type: ElementType;
   readonly batches: number;
   readonly m: number;

@@ -77,6 +77,7 @@ export function queueSteps(runtime: Runtime, one: Case, inputs: Values): Values 
       return [copy];
     }
     const result = takesRuntime ? operation(runtime, ...given) : operation(...given);
+    if (results === "list") return result as Tensor[];
     return results?.map((key) => (result as Record<string, Tensor>)[key] as Tensor) ?? [result as Tensor];
   });
 }

@@ -80,8 +80,10 @@ export interface WorkloadOptions extends NumericOptions, TableOptions {
   readonly out?: string;
 }
 
-export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] =>
-  operations.get(op)?.results?.map((key) => `${name}.${key}`) ?? [name];
+export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] => {
+  const results = operations.get(op)?.results;
+  return typeof results === "object" ? results.map((key) => `${name}.${key}`) : [name];
+};
 
 export const outputPath = (path: string, device: string): string =>
   path.replaceAll("${device}", device.replace(":", "-"));

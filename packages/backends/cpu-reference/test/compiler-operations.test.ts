@@ -200,7 +200,7 @@ describe.each(Object.entries(engines))("on the %s", (_, run) => {
     expect([...output]).toEqual(expected);
   });
 
-  test.each(["f16", "bf16", "i8", "bool"])(
+  test.each(["f16", "bf16", "i8", "u8", "bool"])(
     "%s is zero-extended, and stored without its neighbours",
     async (type) => {
       const Elements = type.includes("16") ? Uint16Array : Uint8Array;

@@ -119,7 +119,7 @@ function capabilitiesOf(device: Facts, platform: string, compiler: CompilerFeatu
     ...(kind === "cpu" && { serialLanes: ([16, 8] as const).find((lanes) => lanes <= nativeLanes) ?? 4 }),
     ...(kind === "cpu" && { slowCompiler: true }),
     computeUnits: device.number(CL.DEVICE_MAX_COMPUTE_UNITS),
-    narrowStorage: ["f16", "bf16", "i8", "bool"],
+    narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
     exactOperations: [
       ...(compiler.correctlyRoundedDivideSqrt ? (["div", "sqrt"] as const) : []),
       // The embedded profile may flush subnormal halves.

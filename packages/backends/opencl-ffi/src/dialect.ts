@@ -15,6 +15,7 @@ const ELEMENTS: Readonly<Record<ElementType, string>> = {
   f16: "ushort",
   bf16: "ushort",
   i8: "uchar",
+  u8: "uchar",
   bool: "uchar",
 };
 const ATOMICS: Readonly<Record<AtomicOperation, string>> = {

@@ -50,7 +50,7 @@ export function floatSupport(facts: AdapterFacts): SpirvDevice {
 function narrowStorage(facts: AdapterFacts): NarrowType[] {
   return [
     ...(facts.storageBuffer16BitAccess && facts.shaderInt16 ? (["f16", "bf16"] as const) : []),
-    ...(facts.storageBuffer8BitAccess && facts.shaderInt8 ? (["i8", "bool"] as const) : []),
+    ...(facts.storageBuffer8BitAccess && facts.shaderInt8 ? (["i8", "u8", "bool"] as const) : []),
   ];
 }
 

@@ -15,7 +15,7 @@ import { Random, times } from "../random.js";
 import { download, upload, type Subject } from "../subject.js";
 import { arrayTypes, ordinary, type Elements } from "../values.js";
 
-const TYPES = ["f32", "f64", "f16", "bf16", "i32", "u32", "i8"] as const;
+const TYPES = ["f32", "f64", "f16", "bf16", "i32", "u32", "i8", "u8"] as const;
 const SIZES = [
   { batches: 1, m: 1, n: 1, k: 1 },
   { batches: 1, m: 1, n: 21, k: 2 * MATMUL_CHUNK_LENGTH + 3 },
@@ -32,6 +32,7 @@ const widenings: Partial<Record<ElementType, (bits: number) => number>> = {
   f16: widenF16,
   bf16: widenBf16,
   i8: (bits) => (bits << 24) >> 24,
+  u8: (bits) => bits & 0xff,
 };
 
 function problemsOf(type: ElementType): MatmulProblem[] {

@@ -10,7 +10,7 @@ import { edgy, EDGY_LENGTH, fromNumbers } from "./inputs.js";
 type Table<T extends DType> = Readonly<Record<string, (a: Tensor<T>, b: Tensor<T>) => Tensor>>;
 
 const FLOATS = ["f32", "f64", "f16", "bf16"] as const;
-const INTEGERS = ["i32", "u32", "i8"] as const;
+const INTEGERS = ["i32", "u32", "i8", "u8"] as const;
 const NARROWER = ["f32", "f16", "bf16", ...INTEGERS, "bool"] as const;
 
 const ofAll: Table<DType> = {

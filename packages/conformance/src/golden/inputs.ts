@@ -12,7 +12,7 @@ export function fromNumbers<T extends DType>(
   shape: readonly number[],
   values: number[],
 ): Tensor<T> {
-  const fitted = dtype === "i8" ? values.map((value) => (value << 24) >> 24) : values;
+  const fitted = dtype === "i8" ? Int8Array.from(values) : dtype === "u8" ? Uint8Array.from(values) : values;
   return runtime.tensor(dtype === "bool" ? values.map(Boolean) : fitted, shape, { dtype });
 }
 

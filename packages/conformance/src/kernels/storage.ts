@@ -28,7 +28,7 @@ const INVOCATIONS = 4;
 /** Two kernels, so that a device with four bindings can run them. */
 const BATCHES: readonly (readonly ElementType[])[] = [
   ["f32", "i32", "u32", "f64"],
-  ["f16", "bf16", "i8", "bool"],
+  ["f16", "bf16", "i8", "u8", "bool"],
 ];
 
 /** The inputs have a region, and so has each move. Every vector is aligned at its start. */

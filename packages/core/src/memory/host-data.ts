@@ -20,6 +20,7 @@ interface HostArrays {
   i32: Int32Array<ArrayBuffer>;
   u32: Uint32Array<ArrayBuffer>;
   i8: Int8Array<ArrayBuffer>;
+  u8: Uint8Array<ArrayBuffer>;
   bool: Uint8Array<ArrayBuffer>;
 }
 
@@ -40,7 +41,9 @@ export type DTypeOf<A> = A extends Float64Array
         ? "u32"
         : A extends Int8Array
           ? "i8"
-          : never;
+          : A extends Uint8Array
+            ? "u8"
+            : never;
 
 const STORED = {
   f64: Float64Array,
@@ -50,6 +53,7 @@ const STORED = {
   i32: Int32Array,
   u32: Uint32Array,
   i8: Int8Array,
+  u8: Uint8Array,
   bool: Uint8Array,
 } as const;
 
@@ -61,12 +65,14 @@ const NATURAL: Readonly<Record<string, DType>> = {
   Int32Array: "i32",
   Uint32Array: "u32",
   Int8Array: "i8",
+  Uint8Array: "u8",
 };
 
 const INTEGER_RANGES: Partial<Record<DType, readonly [number, number]>> = {
   i32: [-(2 ** 31), 2 ** 31 - 1],
   u32: [0, 2 ** 32 - 1],
   i8: [-128, 127],
+  u8: [0, 255],
   bool: [0, 1],
 };
 

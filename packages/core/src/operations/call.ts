@@ -18,6 +18,8 @@ import { Storage } from "../memory/storage.js";
 import { originOf } from "../stack.js";
 import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
 import { activeTracer } from "../tensor/tracer.js";
+import { activeComposite } from "./composite.js";
+import { NO_DEVICE } from "./no-device.js";
 
 export interface CallOptions {
   /** Grants for this call alone, each with its reason. */
@@ -54,40 +56,38 @@ export interface CallParts {
   readonly grants: CallGrants | undefined;
   /** The function that the program called. */
   readonly callee: (...given: never[]) => unknown;
-  /** Of the composite operation that makes this call. */
-  readonly site?: CallSite | undefined;
 }
 
 export class Call {
   readonly name: string;
   readonly tensors: readonly Tensor[];
-  /** None while only types are inferred. */
-  readonly runtime: Runtime | undefined;
+  readonly runtime: Runtime;
   readonly site: CallSite;
 
   /** Checks that the tensors are live and on one runtime. */
-  constructor({ name, tensors, runtime = tensors[0]?.runtimeIfAny, grants, callee, site }: CallParts) {
+  constructor({ name, tensors, runtime = tensors[0]?.runtime ?? NO_DEVICE, grants, callee }: CallParts) {
     this.name = name;
     this.tensors = tensors;
     this.runtime = runtime;
     for (const tensor of tensors) {
       tensor.checkLive(name);
-      if (tensor.runtimeIfAny !== runtime)
+      if (tensor.runtime !== runtime)
         throw this.invalid("the tensors belong to different runtimes; move one with `to`");
     }
-    const engine = runtime?.engine;
+    const engine = runtime.engineIfAny;
     engine?.checkOpen(name);
     const tracer = activeTracer();
     if (engine) tracer?.enter(name, engine, tensors);
-    this.site = site ?? {
+    this.site = activeComposite()?.site ?? {
       policy: (engine?.policy ?? (spare ??= createPolicy(samebitVocabulary))).snapshot(name, grants),
       origin: tracer || engine?.isEager ? originOf(callee) : undefined,
       isTraced: tracer !== undefined,
     };
   }
 
+  /** None while only types are inferred. */
   get engine(): Engine | undefined {
-    return this.runtime?.engine;
+    return this.runtime.engineIfAny;
   }
 
   get policy(): Snapshot {

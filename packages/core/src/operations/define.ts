@@ -1,12 +1,14 @@
 // An operation is defined once, with one of the two functions here. The checks of its arguments, its place in
 // workloads, its log lines and its row in the reference all come from that definition.
 
-import type { Attributes, CallSite, Primitive } from "../graph/graph.js";
+import type { Attributes, Primitive } from "../graph/graph.js";
 import { invalid } from "../errors.js";
 import type { DType } from "../memory/host-data.js";
-import { isRuntime, type Runtime, type Tensor } from "../tensor/tensor.js";
+import { isRuntime, type Runtime, type Tensor, type TensorType } from "../tensor/tensor.js";
 import { Call, type CallOptions, type Inferred } from "./call.js";
-import { checkOptions, checkValue, type Fields } from "./parameters.js";
+import { activeComposite, runComposite } from "./composite.js";
+import { placeholder } from "./no-device.js";
+import { checkOptions, checkValue, isRecord, type Fields } from "./parameters.js";
 
 /** What a program, or a tool that makes calls for one, needs to know of an operation. */
 export interface Signature {
@@ -21,8 +23,10 @@ export interface Signature {
   readonly parameters: Fields;
   /** Every operation also takes `grants`. */
   readonly options?: Fields | undefined;
-  /** Where it gives several tensors: their keys in the object that it returns. */
-  readonly results?: readonly string[] | undefined;
+  /** An option whose value may also come straight after the parameters, as in `sum(x, 0)`. */
+  readonly positionalOption?: string | undefined;
+  /** Where it gives several tensors: their keys in the object that it returns, or `list` for an array. */
+  readonly results?: readonly string[] | "list" | undefined;
   /** It writes into its first argument, and returns nothing. */
   readonly writesInPlace?: boolean | undefined;
 }
@@ -35,9 +39,19 @@ export interface PrimitiveDefinition<A extends Attributes> extends Signature, Pr
 
 /** An operation that is made of others. They run under its name and grants, and their tensors are disposed. */
 export interface CompositeDefinition extends Signature {
-  /** It takes the parameters and then the options. The first tensor has one of the `types`. */
-  compute(...given: never[]): Tensor | Readonly<Record<string, Tensor>>;
+  /** It takes the call's arguments, with the options as one object. The first tensor has one of the `types`. */
+  compute(...given: never[]): Results<Tensor>;
+  /**
+   * Stands in for `compute` where there is no device, with the same arguments and refusals. Only an operation that
+   * launches kernels, or looks at its device, needs one.
+   */
+  infer?(...given: never[]): Results<TensorType>;
 }
+
+export type Results<T> = T | readonly T[] | Readonly<Record<string, T>>;
+
+/** The last arguments of an operation that has a `positionalOption`. */
+export type WithPositional<Value, Options> = [options?: Options] | [value: Value, options?: Options];
 
 /** It fits any signature, so each export declares its own. */
 export type Operation = (...given: unknown[]) => never;
@@ -45,7 +59,7 @@ export type Operation = (...given: unknown[]) => never;
 export interface Entry {
   readonly signature: Signature;
   readonly isComposite: boolean;
-  /** Makes the call. With no runtime, the tensors must have none either. */
+  /** Makes the call. With no runtime, it takes its tensors'. */
   invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[];
 }
 
@@ -55,15 +69,26 @@ export function entryOf(exported: unknown): Entry | undefined {
   return typeof exported === "function" ? entries.get(exported) : undefined;
 }
 
-/** The composite operation whose body is running, and the tensors that this has made. */
-let composite: { readonly site: CallSite; readonly made: Tensor[] } | undefined;
-
 type Body = (call: Call, given: readonly never[]) => { results: Tensor[]; indices?: Inferred["indices"] };
 
 function define(signature: Signature, body: Body): Operation {
-  const { name, takesRuntime, results: keys } = signature;
+  const { name, takesRuntime, positionalOption, results: keys } = signature;
   const parameters = Object.entries(signature.parameters);
   const optionKinds: Fields = { ...signature.options, grants: "unchecked" };
+
+  function optionsOf(given: readonly unknown[]): unknown {
+    const [value, options] = [given[parameters.length], given[parameters.length + 1]];
+    if (positionalOption === undefined || isRecord(value)) {
+      if (isRecord(options)) throw invalid(name, "it takes one object of options, as its last argument");
+      return value;
+    }
+    if (value === undefined) return options;
+    // `map` passes an index and the array, and the index would be taken for the value.
+    if (options !== undefined && !isRecord(options)) return options;
+    if (options?.[positionalOption] !== undefined)
+      throw invalid(name, `\`${positionalOption}\` is given twice`);
+    return { ...options, [positionalOption]: value };
+  }
 
   function invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[] {
     const tensors: Tensor[] = [];
@@ -71,21 +96,20 @@ function define(signature: Signature, body: Body): Operation {
       checkValue(name, parameter, kind, given[at], tensors);
       return given[at];
     });
-    const options = given[parameters.length] as CallOptions | undefined;
+    const options = optionsOf(given) as CallOptions | undefined;
     checkOptions(name, options, optionKinds, tensors);
     if (!takesRuntime && tensors.length === 0) throw invalid(name, "it needs at least one tensor");
 
-    const outer = composite;
+    const outer = activeComposite();
     const call = new Call({
       name,
       tensors,
       runtime,
       grants: options?.grants,
       callee: operation,
-      site: outer?.site,
     });
     const { results, indices } = body(call, [...positional, options ?? {}] as never[]);
-    if (outer) outer.made.push(...results);
+    if (outer) for (const result of results) outer.made.push(result);
     else call.announce(positional, options, results, indices);
     return results;
   }
@@ -94,6 +118,7 @@ function define(signature: Signature, body: Body): Operation {
     const runtime = takesRuntime ? given.shift() : undefined;
     if (takesRuntime && !isRuntime(runtime)) throw invalid(name, "the first argument must be the runtime");
     const results = invoke(runtime as Runtime | undefined, given);
+    if (keys === "list") return results as never;
     return (keys ? Object.fromEntries(keys.map((key, at) => [key, results[at]])) : results[0]) as never;
   }
 
@@ -108,23 +133,22 @@ export function definePrimitive<A extends Attributes>(definition: PrimitiveDefin
   });
 }
 
+function listed<T>({ results: keys }: Signature, results: Results<T>): T[] {
+  if (keys === "list") return [...(results as T[])];
+  return keys?.flatMap((key) => (results as Record<string, T>)[key] ?? []) ?? [results as T];
+}
+
+/**
+ * Makes an operation from others. Its arguments are checked against the signature, its parts run under its name and
+ * grants, and the tensors that they make are disposed, except for its results.
+ */
 export function defineComposite(definition: CompositeDefinition): Operation {
-  return define(definition, (call, given) => {
+  return define(definition, (call, rest) => {
     const [first] = call.tensors;
-    if (first) call.checkType(first.dtype, definition.types);
-    const outer = composite;
-    const made: Tensor[] = [];
-    let results: Tensor[] = [];
-    composite = { site: call.site, made };
-    try {
-      const computed = definition.compute(...given);
-      results = definition.results?.flatMap((key) => (computed as Record<string, Tensor>)[key] ?? []) ?? [
-        computed as Tensor,
-      ];
-      return { results };
-    } finally {
-      composite = outer;
-      for (const tensor of made) if (!results.includes(tensor)) tensor.dispose();
-    }
+    if (first && !definition.takesRuntime) call.checkType(first.dtype, definition.types);
+    const given = (definition.takesRuntime ? [call.runtime, ...rest] : rest) as never[];
+    if (definition.infer && !call.engine)
+      return { results: listed(definition, definition.infer(...given)).map(placeholder) };
+    return { results: runComposite(call.site, () => listed(definition, definition.compute(...given))) };
   });
 }

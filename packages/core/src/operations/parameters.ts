@@ -47,7 +47,7 @@ export interface Fields {
   readonly [name: string]: Kind;
 }
 
-const isRecord = (value: unknown): value is Readonly<Record<string, unknown>> =>
+export const isRecord = (value: unknown): value is Readonly<Record<string, unknown>> =>
   typeof value === "object" && value !== null && !Array.isArray(value) && !isTensor(value);
 
 /** It looks at no field or item of a list, so that those can be refused by their own names. */

@@ -6,6 +6,7 @@ import { checkShape, formatShape, sizeBytesOf } from "../graph/layout.js";
 import { encode, type DType } from "../memory/host-data.js";
 import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
 import { activeTracer } from "../tensor/tracer.js";
+import { activeComposite } from "./composite.js";
 import { checkOptions } from "./parameters.js";
 
 export interface Upload {
@@ -52,5 +53,7 @@ export function upload(runtime: Runtime, { view, bytes }: Upload): Tensor {
     tracer.made.delete(constant);
     tracer.constants.push(constant);
   }
-  return new Tensor(runtime, storage, view, []);
+  const tensor = new Tensor(runtime, storage, view, []);
+  activeComposite()?.made.push(tensor);
+  return tensor;
 }

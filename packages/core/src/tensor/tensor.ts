@@ -27,15 +27,14 @@ export interface Runtime extends AsyncDisposable {
   readonly policy: PolicyControls;
   /** @internal */
   readonly engine: Engine;
+  /** @internal None while only types are inferred. */
+  readonly engineIfAny: Engine | undefined;
 
   /**
    * Copies flat, row-major data to the device. The shape is 1-D when left out. With a `dtype`, numbers are
    * rounded once to a float type, and must fit an integer type; a `Uint16Array` is the bits of f16 or bf16.
    */
-  tensor<A extends Exclude<TypedData, Uint16Array | Uint8Array>>(
-    data: A,
-    shape?: readonly number[],
-  ): Tensor<DTypeOf<A>>;
+  tensor<A extends Exclude<TypedData, Uint16Array>>(data: A, shape?: readonly number[]): Tensor<DTypeOf<A>>;
   tensor<T extends DType>(
     data: TypedData | readonly number[] | readonly boolean[],
     shape: readonly number[] | undefined,
@@ -67,13 +66,13 @@ export class Tensor<T extends DType = DType> {
   readonly dtype: T;
   readonly shape: readonly number[];
 
-  readonly #runtime: Runtime | undefined;
+  readonly #runtime: Runtime;
   readonly #memory: StorageView;
   readonly #claim: Claim;
   readonly #isTraced: boolean;
 
-  /** @internal With no runtime it is only a type. `sources` are the tensors that it is computed from. */
-  constructor(runtime: Runtime | undefined, storage: Storage, view: View, sources: readonly Tensor[]) {
+  /** @internal `sources` are the tensors that it is computed from. */
+  constructor(runtime: Runtime, storage: Storage, view: View, sources: readonly Tensor[]) {
     this.dtype = view.type as T;
     this.shape = Object.freeze(view.shape);
     this.#runtime = runtime;
@@ -82,7 +81,7 @@ export class Tensor<T extends DType = DType> {
       storage,
       view: view.shape.includes(0) ? { ...view, strides: view.strides.map(() => 0), offset: 0 } : view,
     };
-    const engine = runtime?.engine;
+    const engine = runtime.engineIfAny;
     const tracer = engine && activeTracer();
     this.#claim = new Claim(this, storage, engine?.claims);
     this.#claim.moveTo(engine?.scopes.current(sources));
@@ -91,7 +90,6 @@ export class Tensor<T extends DType = DType> {
   }
 
   get runtime(): Runtime {
-    if (!this.#runtime) throw invalid("runtime", "a tensor has none while its type is being inferred");
     return this.#runtime;
   }
 
@@ -102,11 +100,6 @@ export class Tensor<T extends DType = DType> {
 
   get disposed(): boolean {
     return this.#claim.isReleased;
-  }
-
-  /** @internal */
-  get runtimeIfAny(): Runtime | undefined {
-    return this.#runtime;
   }
 
   /** @internal */
@@ -126,7 +119,7 @@ export class Tensor<T extends DType = DType> {
 
   /** @internal */
   checkLive(operation: string): void {
-    this.#runtime?.engine.checkOpen(operation);
+    this.#runtime.engineIfAny?.checkOpen(operation);
     if (!this.disposed) return;
     const fate =
       this.#isTraced && !activeTracer()?.made.has(this)

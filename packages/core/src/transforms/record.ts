@@ -20,7 +20,7 @@ export type Traceable = (...given: never[]) => unknown;
 function standInFor(tensor: Tensor, isCopied: boolean): Tensor {
   const view = isCopied ? denseView(tensor.dtype, tensor.shape) : tensor.view;
   return new Tensor(
-    tensor.runtimeIfAny,
+    tensor.runtime,
     isCopied ? new Storage(sizeBytesOf(view)) : tensor.memory.storage,
     view,
     [],
@@ -97,7 +97,7 @@ function finish(
   const { recording } = tracer;
   const results = returned.tensors.map((tensor) => resultOf(tensor, standIns, tracer));
   const captured = [...tracer.captured].filter(isTensor);
-  const runtime = [...captured, ...tracer.made].find(isTensor)?.runtimeIfAny;
+  const runtime = [...captured, ...tracer.made].find(isTensor)?.runtime;
   const bufferOf = ({ memory }: Tensor): number => recording.bufferOf(memory.storage);
   const uploads = tracer.constants.filter(isTensor);
   const held = [...captured, ...uploads];

@@ -5,6 +5,7 @@ import type { Executable } from "../execute/executable.js";
 import type { Graph } from "../graph/graph.js";
 import { isBroadcast, isDense, sameShape, sameView } from "../graph/layout.js";
 import { Storage } from "../memory/storage.js";
+import { NO_DEVICE } from "../operations/no-device.js";
 import { Tensor, type Runtime } from "../tensor/tensor.js";
 import type { TensorHandle } from "../tensor/tracer.js";
 import { unshared } from "./constants.js";
@@ -106,7 +107,7 @@ export class Trace {
         const tensor = tensors[at];
         return (
           tensor?.dtype === view.type &&
-          tensor.runtimeIfAny === this.#parts.runtime &&
+          tensor.runtime === this.#parts.runtime &&
           sameShape(tensor.shape, view.shape)
         );
       })
@@ -151,7 +152,7 @@ export class Trace {
       if (result.kind === "captured") return result.tensor;
       if (result.kind === "argument") return tensors[result.place] as Tensor;
       const storage = (storages[result.buffer] ??= new Storage(graph.buffers[result.buffer]?.sizeBytes ?? 0));
-      const tensor = new Tensor(runtime, storage, result.view, tensors);
+      const tensor = new Tensor(runtime ?? NO_DEVICE, storage, result.view, tensors);
       return result.isKept ? tensor.keep() : tensor;
     });
 

@@ -166,6 +166,7 @@ export type Reduction = "sum" | "mean" | "max" | "min" | "argmax" | "argmin";
 
 export function reductionType(reduction: Reduction, type: ElementType): ElementType {
   if (reduction === "argmax" || reduction === "argmin") return "i32";
+  if (reduction === "sum" && type === "u8") return "u32";
   return reduction === "sum" && (type === "i8" || type === "bool") ? "i32" : type;
 }
 

@@ -36,7 +36,8 @@ export function sampleValues(type: ElementType, count: number, seed: number): Fl
   const bits = FRACTION_BITS[type];
   return new Float64Array(count).map(() => {
     if (type === "bool") return word() >>> 31;
-    if (bits === undefined) return type === "u32" ? word() : word() >> (type === "i8" ? 24 : 0);
+    if (type === "u32" || type === "u8") return word() >>> (type === "u8" ? 24 : 0);
+    if (bits === undefined) return word() >> (type === "i8" ? 24 : 0);
     // From 2⁴ to 2¹²: within f16, and large enough that an error in a sum's last place is about 1.
     const [fraction, rest] = [(word() >>> (32 - bits)) / 2 ** bits, word()];
     return (rest & 8 ? -1 : 1) * (1 + fraction) * (16 << (rest & 7));

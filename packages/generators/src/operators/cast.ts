@@ -31,7 +31,9 @@ function convert(x: Expr, from: ElementType, to: ElementType): Expr {
     if (from === "f64") return shortenF64(x).cast("f32");
     if (from === "i32" || from === "u32") return shortenInteger(x).cast("f32");
   }
-  return to === "i8" && isFloat(x.type) ? x.cast("i32").max(-128).min(127) : x.cast(computeType(to));
+  if (to === "i8" && isFloat(x.type)) return x.cast("i32").max(-128).min(127);
+  if (to === "u8" && isFloat(x.type)) return x.cast("u32").min(255);
+  return x.cast(computeType(to));
 }
 
 export function castProgram(from: ElementType, to: ElementType): ElementProgram {

@@ -19,7 +19,7 @@ export function widen(carrier: Expr, element: ElementType): Expr {
   }
 }
 
-/** From the element's compute type to what a `store` takes. Floats round to nearest even, and i8 wraps. */
+/** From the element's compute type to what a `store` takes. Floats round to nearest even, and bytes wrap. */
 export function narrow(value: Expr, element: ElementType): Expr {
   switch (element) {
     case "f16":
@@ -30,6 +30,8 @@ export function narrow(value: Expr, element: ElementType): Expr {
     }
     case "i8":
       return value.bitcast("u32").and(0xff);
+    case "u8":
+      return value.and(0xff);
     case "bool":
       return value.cast("u32");
     default:

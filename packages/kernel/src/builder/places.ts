@@ -15,7 +15,7 @@ export function indexValue(emitter: Emitter, index: Index): Value {
   return valueOf(emitter, unsigned, { scalar: "u32", lanes: 1 });
 }
 
-/** A buffer or workgroup array. f16 and bf16 elements are computed in f32, and i8 in i32. */
+/** A buffer or workgroup array. f16 and bf16 elements are computed in f32, i8 in i32, and u8 in u32. */
 export class ArrayRef<E extends ElementType = ElementType> {
   /** @internal */
   readonly array: KernelArray;

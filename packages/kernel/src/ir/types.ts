@@ -5,7 +5,7 @@ export type IntegerType = "i32" | "u32";
 export type ScalarType = FloatType | IntegerType | "bool";
 
 /** The types that only arrays hold. They are widened on load and narrowed on store. */
-export type NarrowType = "f16" | "bf16" | "i8" | "bool";
+export type NarrowType = "f16" | "bf16" | "i8" | "u8" | "bool";
 export type ElementType = FloatType | IntegerType | NarrowType;
 
 /** Every device has 1, 2 and 4 lanes; `maxVectorLanes` says whether it has more. */
@@ -27,6 +27,7 @@ export const elementBytes: Readonly<Record<ElementType, number>> = {
   i32: 4,
   u32: 4,
   i8: 1,
+  u8: 1,
   bool: 1,
 };
 
@@ -38,6 +39,7 @@ const computeTypes = {
   i32: "i32",
   u32: "u32",
   i8: "i32",
+  u8: "u32",
   bool: "bool",
 } as const;
 

@@ -18,6 +18,7 @@ const descriptors: Record<Exclude<DType, "bf16">, string> = {
   i32: "<i4",
   u32: "<u4",
   i8: "|i1",
+  u8: "|u1",
   bool: "|b1",
 };
 

@@ -34,7 +34,7 @@ export function compilerCapabilities(name: VectorSetName): CompilerCapabilities 
     f64: true,
     serialLanes: VECTOR_SETS[name].bits === 512 ? 16 : 8,
     prefetches: true,
-    narrowStorage: ["f16", "bf16", "i8", "bool"],
+    narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
     maskedAccess: ["f64", "f32", "i32", "u32"],
     exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"],
     fastOperations: [],

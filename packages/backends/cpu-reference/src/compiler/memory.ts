@@ -35,6 +35,7 @@ const scalarAccesses = {
   f16: ["i32.load16_u", "i32.store16"],
   bf16: ["i32.load16_u", "i32.store16"],
   i8: ["i32.load8_u", "i32.store8"],
+  u8: ["i32.load8_u", "i32.store8"],
   bool: ["i32.load8_u", "i32.store8"],
 } as const;
 

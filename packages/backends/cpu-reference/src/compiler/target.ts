@@ -11,7 +11,7 @@ export interface CompilerTarget {
 
 export const compilerCapabilities = {
   f64: true,
-  narrowStorage: ["f16", "bf16", "i8", "bool"],
+  narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
   exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16"],
   fastOperations: [],
   subgroupSizes: [],

@@ -38,6 +38,7 @@ function readElement(view: DataView, element: ElementType, at: number): number {
     case "bf16":
       return view.getUint16(at, true);
     case "i8":
+    case "u8":
     case "bool":
       return view.getUint8(at);
   }

@@ -8,6 +8,7 @@ import { prepareKernel } from "../../execute/compiler.js";
 import { isContiguous } from "../../graph/layout.js";
 import { isRuntime, type Runtime } from "../../tensor/tensor.js";
 import { Call, type CallOptions } from "../call.js";
+import { activeComposite } from "../composite.js";
 import { checkOptions, type Fields } from "../parameters.js";
 import { analyse, type Analysis } from "./analysis.js";
 import {
@@ -53,8 +54,9 @@ export function launch<P extends KernelParameters>(
   checkOptions(name, options, OPTIONS);
   const grid = checkGrid(kernel, options);
   const call = new Call({ name, tensors, grants: options.grants, callee: launch });
-  const { engine, policy } = call;
-  if (!engine) throw call.invalid("it needs at least one tensor");
+  if (tensors.length === 0) throw call.invalid("it needs at least one tensor");
+  const { policy } = call;
+  const { engine } = call.runtime;
   const isUnrolled = analysis.admit(engine, policy);
 
   const targets = analysis.written.flatMap((binding) => tensors[binding]?.memory ?? []);
@@ -85,7 +87,7 @@ export function launch<P extends KernelParameters>(
     isChecked: engine.target.capabilities.checksAccesses,
     words: rewrite ? [] : words,
   });
-  call.announce(undefined, options, []);
+  if (!activeComposite()) call.announce(undefined, options, []);
 }
 
 /** The source that the runtime's device is given for a kernel that runs on its own. */

@@ -31,7 +31,7 @@ export interface MatmulOptions<R extends DType = DType> extends CallOptions {
   readonly beta?: number | undefined;
   /** It broadcasts to the result, and has the operands' type or the result's. */
   readonly c?: Tensor | undefined;
-  /** f32, f16 or bf16, for operands of any of those. The operands' type when left out, and i32 for i8. */
+  /** f32, f16 or bf16, for operands of any of those. The operands' type when left out, i32 for i8, and u32 for u8. */
   readonly outputType?: R | undefined;
   /**
    * True runs it on the device's matrix units, or throws a `GateError`; false keeps it off them. When left out,
@@ -59,11 +59,13 @@ type MatmulAttributes = {
   readonly choice: Choice | undefined;
 };
 
+const isByte = (dtype: DType): boolean => dtype === "i8" || dtype === "u8";
+
 function outputTypeOf(call: Call, a: DType, b: DType, { c, outputType }: MatmulOptions): DType {
   if (a !== b) throw call.invalid(`the operands are ${a} and ${b}; cast one of them`);
   if (a === "bool") throw call.invalid("bool has no product; cast the operands to i8");
-  const output = outputType ?? (a === "i8" ? "i32" : a);
-  if (computeType(output) !== computeType(a) || output === "i8")
+  const output = outputType ?? (isByte(a) ? computeType(a) : a);
+  if (computeType(output) !== computeType(a) || isByte(output))
     throw call.invalid(`a product of ${a} cannot be given as ${output}; cast the operands or the result`);
   if (c && c.dtype !== a && c.dtype !== output)
     throw call.invalid(`c is ${c.dtype}, and the result is ${output}; cast it first`);
@@ -150,8 +152,8 @@ interface Matmul {
     b: Tensor<NoInfer<T>>,
     options?: MatmulOptions<R>,
   ): Tensor<NoInfer<R>>;
-  /** For integers, or a type that is known only at run time. A product of i8 is i32. */
-  <T extends DType, R extends DType = T extends "i8" ? ComputeType<"i8"> : T>(
+  /** For integers, or a type that is known only at run time. A product of i8 is i32, and one of u8 is u32. */
+  <T extends DType, R extends DType = T extends "i8" | "u8" ? ComputeType<T> : T>(
     a: Tensor<T>,
     b: Tensor<NoInfer<T>>,
     options?: MatmulOptions<R>,
@@ -161,7 +163,7 @@ interface Matmul {
 export const matmul: Matmul = definePrimitive({
   name: "matmul",
   summary:
-    "`alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32. See [The matrix product](matmul.md)",
+    "`alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32, and u8 gives u32. See [The matrix product](matmul.md)",
   types: NUMBERS,
   parameters: { a: "tensor", b: "tensor" },
   options: OPTIONS,

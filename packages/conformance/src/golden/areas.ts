@@ -1,0 +1,31 @@
+import { attentionCases } from "./attention.js";
+import { axisCases } from "./axis.js";
+import { elementwiseCases } from "./elementwise.js";
+import { functionsCases } from "./functions.js";
+import { imagesCases } from "./images.js";
+import { layoutCases } from "./layout.js";
+import { structuredCases } from "./structured.js";
+import type { GoldenCase } from "./case.js";
+import { digests as attention } from "./digests/attention.js";
+import { digests as axis } from "./digests/axis.js";
+import { digests as elementwise } from "./digests/elementwise.js";
+import { digests as functions } from "./digests/functions.js";
+import { digests as images } from "./digests/images.js";
+import { digests as layout } from "./digests/layout.js";
+import { digests as structured } from "./digests/structured.js";
+
+export interface GoldenArea {
+  readonly cases: readonly GoldenCase[];
+  readonly digests: Readonly<Record<string, string>>;
+}
+
+/** By the name of the file that holds their digests. */
+export const goldenAreas: Readonly<Record<string, GoldenArea>> = {
+  elementwise: { cases: elementwiseCases, digests: elementwise },
+  structured: { cases: structuredCases, digests: structured },
+  functions: { cases: functionsCases, digests: functions },
+  axis: { cases: axisCases, digests: axis },
+  layout: { cases: layoutCases, digests: layout },
+  images: { cases: imagesCases, digests: images },
+  attention: { cases: attentionCases, digests: attention },
+};

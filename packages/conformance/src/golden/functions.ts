@@ -1,0 +1,3 @@
+import type { GoldenCase } from "./case.js";
+
+export const functionsCases: readonly GoldenCase[] = [];

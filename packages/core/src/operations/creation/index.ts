@@ -1,0 +1,2 @@
+export { arange, eye, full, randomNormal, randomUniform, zeros } from "./creation.js";
+export type { CreationOptions, RandomOptions } from "./creation.js";

@@ -1,0 +1,91 @@
+import type { Expr } from "@samebit/kernel/internal";
+import { isFloat } from "@samebit/kernel/ir";
+import type { Tensor } from "../../tensor/tensor.js";
+import type { CallOptions } from "../call.js";
+import { binary, defineOperator, unary, type Binary, type Like, type Unary } from "../operator.js";
+import { FLOATS, INTEGERS, NUMBERS, type FloatDType, type IntegerDType, type NumberDType } from "../types.js";
+
+const ROUNDED = "Correctly rounded; integers wrap";
+
+export const add: Binary<NumberDType> = binary("add", NUMBERS, ROUNDED, (a, b) => a.add(b));
+export const subtract: Binary<NumberDType> = binary("subtract", NUMBERS, ROUNDED, (a, b) => a.sub(b));
+export const multiply: Binary<NumberDType> = binary("multiply", NUMBERS, ROUNDED, (a, b) => a.mul(b));
+export const square: Unary<NumberDType> = unary("square", NUMBERS, ROUNDED, (x) => x.mul(x));
+
+/** Correctly rounded. For integers, see `floorDivide`. */
+export const divide: Binary<FloatDType> = binary("divide", FLOATS, "Correctly rounded", (a, b) => a.div(b));
+/** Correctly rounded. */
+export const sqrt: Unary<FloatDType> = unary("sqrt", FLOATS, "Correctly rounded", (x) => x.sqrt());
+
+/** Whether dividing toward zero gave one more than dividing toward −∞. */
+function roundedUp(a: Expr, b: Expr): Expr<"bool"> {
+  const signsDiffer = a.lt(0).xor(b.lt(0));
+  return a.rem(b).ne(0).and(signsDiffer);
+}
+
+/** Rounds toward −∞. Dividing by zero gives 0. */
+export const floorDivide: Binary<IntegerDType> = binary(
+  "floorDivide",
+  INTEGERS,
+  "The quotient, rounded toward −∞. It is 0 where `b` is 0",
+  (a, b) => a.div(b).sub(roundedUp(a, b).cast(a.type)),
+);
+/** It has the divisor's sign. Dividing by zero gives 0. */
+export const remainder: Binary<IntegerDType> = binary(
+  "remainder",
+  INTEGERS,
+  "It has the sign of `b`, and is 0 where `b` is 0",
+  (a, b) => a.rem(b).add(roundedUp(a, b).select(b, 0)),
+);
+
+const EXTREME = "NaN propagates, and −0 is below +0";
+
+/** NaN propagates, and −0 is below +0. */
+export const minimum: Binary<NumberDType> = binary("minimum", NUMBERS, EXTREME, (a, b) => a.min(b));
+/** NaN propagates, and −0 is below +0. */
+export const maximum: Binary<NumberDType> = binary("maximum", NUMBERS, EXTREME, (a, b) => a.max(b));
+
+/** `minimum(maximum(x, min), max)`. */
+export const clamp: <T extends NumberDType>(
+  x: Tensor<T>,
+  min: Like<T>,
+  max: Like<T>,
+  options?: CallOptions,
+) => Tensor<T> = defineOperator({
+  name: "clamp",
+  summary: "`minimum(maximum(x, min), max)`",
+  types: NUMBERS,
+  parameters: { x: "operand", min: "operand", max: "operand" },
+  emit: (x, least, most) => x.max(least).min(most),
+});
+
+export const negative: Unary<NumberDType> = unary("negative", NUMBERS, "Integers wrap", (x) => x.neg());
+export const abs: Unary<NumberDType> = unary(
+  "abs",
+  NUMBERS,
+  "Integers wrap: `abs` of the least i32 is itself",
+  (x) => x.abs(),
+);
+
+/** −1, +0, 1 or NaN. */
+export const sign: Unary<NumberDType> = unary("sign", NUMBERS, "−1, +0, 1 or NaN", (x) => {
+  const positive = x.gt(0).cast(x.type);
+  if (x.type === "u32") return positive;
+  const signed = x.lt(0).select(-1, positive);
+  return isFloat(x.type) ? x.isNaN().select(x, signed) : signed;
+});
+
+const ceiling = (x: Expr): Expr => x.neg().floor().neg();
+
+export const floor: Unary<FloatDType> = unary("floor", FLOATS, "Rounds toward −∞", (x) => x.floor());
+export const ceil: Unary<FloatDType> = unary("ceil", FLOATS, "Rounds toward +∞", ceiling);
+export const trunc: Unary<FloatDType> = unary("trunc", FLOATS, "Rounds toward zero", (x) =>
+  x.lt(0).select(ceiling(x), x.floor()),
+);
+/** To the nearest integer, ties to even. */
+export const round: Unary<FloatDType> = unary(
+  "round",
+  FLOATS,
+  "To the nearest whole number, ties to even",
+  (x) => x.round(),
+);

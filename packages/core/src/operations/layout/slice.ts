@@ -1,0 +1,111 @@
+import { sliceView, type View } from "@samebit/generators";
+import { normaliseAxis } from "../../graph/layout.js";
+import { DTYPES, type DType } from "../../memory/host-data.js";
+import { isTensor, type Tensor } from "../../tensor/tensor.js";
+import type { Call, CallOptions, Inferred } from "../call.js";
+import { definePrimitive } from "../define.js";
+import type { Kind } from "../parameters.js";
+import { addWindowCopy, checkPosition, type Position } from "../position.js";
+
+/** As Python's `start:end:step`: a negative position counts from the end, and one past an end is held to it. */
+export interface SliceRange {
+  /** By default, the range's own place in the list. */
+  readonly axis?: number | undefined;
+  /** A tensor needs a `length`, and makes the slice a copy. Where it leaves the axis, reading that rejects. */
+  readonly start?: Position | undefined;
+  readonly end?: number | undefined;
+  readonly step?: number | undefined;
+  /** In place of `end` and `step`: exactly so many elements, which must all lie within the axis. */
+  readonly length?: number | undefined;
+}
+
+const RANGE: Kind = {
+  fields: {
+    axis: "integer",
+    start: { anyOf: ["integer", "tensor"] },
+    end: "integer",
+    step: "integer",
+    length: "length",
+  },
+};
+
+function cut(
+  call: Call,
+  view: View,
+  axis: number,
+  start: number | undefined,
+  { end, step = 1 }: SliceRange,
+): View {
+  if (step === 0) throw call.invalid("`step` must not be 0");
+  const [length = 0, stride = 0] = [view.shape[axis], view.strides[axis]];
+  const [least, most] = step > 0 ? [0, length] : [-1, length - 1];
+  const place = (given: number | undefined, otherwise: number): number =>
+    given === undefined ? otherwise : Math.min(Math.max(given < 0 ? given + length : given, least), most);
+  const [first, limit] =
+    step > 0 ? [place(start, least), place(end, most)] : [place(start, most), place(end, least)];
+  const count = Math.max(Math.ceil((limit - first) / step), 0);
+  return {
+    ...view,
+    shape: view.shape.with(axis, count),
+    strides: view.strides.with(axis, count > 1 && stride !== 0 ? stride * step : Math.abs(stride)),
+    offset: view.offset + first * stride,
+  };
+}
+
+/** Where a range of fixed length starts. A tensor counts as 0. */
+function fixedStart(call: Call, { start = 0, end, step }: SliceRange, length: number, room: number): number {
+  if (end !== undefined || step !== undefined)
+    throw call.invalid("a range with a `length` has no `end` or `step`");
+  const first = isTensor(start) ? 0 : start < 0 ? start + room : start;
+  if (first >= 0 && first + length <= room) return first;
+  throw call.invalid(
+    `${length} elements from ${isTensor(start) ? 0 : start} do not lie within an axis of ${room}`,
+  );
+}
+
+/** A view of part of a tensor, with the same rank. */
+export const slice: <T extends DType>(
+  x: Tensor<T>,
+  ranges: SliceRange | readonly SliceRange[],
+  options?: CallOptions,
+) => Tensor<T> = definePrimitive({
+  name: "slice",
+  summary: "A view of part of a tensor, with the same rank. See [Slices](operations.md#slices)",
+  types: DTYPES,
+  parameters: { x: "tensor", ranges: { anyOf: [RANGE, { listOf: RANGE }] } },
+  infer(call, x: Tensor, ranges: SliceRange | SliceRange[]): Inferred<{ readonly axis: number | undefined }> {
+    const cutAxes = new Set<number>();
+    let { view } = x;
+    let moving: { start: Tensor; axis: number; length: number } | undefined;
+    for (const [place, range] of (Array.isArray(ranges) ? ranges : [ranges]).entries()) {
+      const { start, length } = range;
+      const axis = normaliseAxis(call.name, range.axis ?? place, x.shape.length);
+      if (cutAxes.has(axis)) throw call.invalid(`axis ${axis} has two ranges`);
+      cutAxes.add(axis);
+      if (length === undefined) {
+        if (isTensor(start)) throw call.invalid("a range that starts at a tensor needs a `length`");
+        view = cut(call, view, axis, start, range);
+        continue;
+      }
+      const first = fixedStart(call, range, length, x.shape[axis] ?? 0);
+      if (!isTensor(start)) view = sliceView(view, axis, first, first + length);
+      else if (moving) throw call.invalid("only one range may start at a tensor; slice twice");
+      else moving = { start, axis, length };
+    }
+    if (!moving) return { attributes: { axis: undefined }, inputs: [x.memory], view };
+
+    const { start, axis, length } = moving;
+    checkPosition(call, start);
+    return {
+      attributes: { axis },
+      inputs: [{ storage: x.memory.storage, view }, start.memory],
+      results: [{ dtype: x.dtype, shape: view.shape.with(axis, length) }],
+      isChecked: true,
+      indices: { tensor: start, limit: (x.shape[axis] ?? 0) - length + 1 },
+    };
+  },
+  plan({ attributes: { axis }, inputs: [x, start], outputs: [result] }, planner) {
+    if (axis !== undefined && x && start && result)
+      addWindowCopy(planner, { direction: "read", axis }, [x, start, result]);
+  },
+});

@@ -1,0 +1,2 @@
+export { OUT_OF_RANGE, planGather, type OutOfRange } from "./gather.js";
+export { planWindowCopy, type WindowCopy } from "./window.js";
