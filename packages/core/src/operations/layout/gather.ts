@@ -11,7 +11,7 @@ import { checkShape, normaliseAxis } from "../../graph/layout.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
-import { definePrimitive } from "../define.js";
+import { definePrimitive, type WithPositional } from "../define.js";
 
 export interface GatherOptions extends CallOptions {
   /** 0 when left out. */
@@ -30,7 +30,7 @@ export interface GatherOptions extends CallOptions {
 export const gather: <T extends DType>(
   x: Tensor<T>,
   indices: Tensor<"i32">,
-  options?: GatherOptions,
+  ...rest: WithPositional<number, GatherOptions>
 ) => Tensor<T> = definePrimitive({
   name: "gather",
   summary:
@@ -38,6 +38,7 @@ export const gather: <T extends DType>(
   types: DTYPES,
   parameters: { x: "tensor", indices: "tensor" },
   options: { axis: "integer", outOfRange: { oneOf: OUT_OF_RANGE } },
+  positionalOption: "axis",
   infer(call, x: Tensor, indices: Tensor, { axis: given = 0, outOfRange = "error" }: GatherOptions) {
     if (indices.dtype !== "i32") throw call.invalid(`the indices must be i32, not ${indices.dtype}`);
     const axis = normaliseAxis(call.name, given, x.shape.length);

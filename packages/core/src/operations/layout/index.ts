@@ -1,5 +1,11 @@
-export { concat, writeRows, type WriteRowsOptions } from "./assembly.js";
+export { concat, stack, writeRows, type Join, type JoinOptions, type WriteRowsOptions } from "./assembly.js";
+export { expandDims, flip, squeeze, transpose } from "./axes.js";
+export type { AxisListOptions, AxisView, OneOrMore, TransposeOptions } from "./axes.js";
+export { diag, diagonal, type DiagonalViewOptions, type DiagOptions } from "./diagonals.js";
 export { gather, type GatherOptions } from "./gather.js";
+export { pad, type PadMode, type PadOptions, type PadWidths } from "./pad.js";
+export { roll, tile } from "./periodic.js";
 export { slice, type SliceRange } from "./slice.js";
-export { tril, triu } from "./triangle.js";
-export { broadcastTo, reshape, transpose } from "./views.js";
+export { split, type SplitOptions } from "./split.js";
+export { tril, triu, type DiagonalOptions, type Triangle } from "./triangle.js";
+export { broadcastTo, reshape, type Reshape } from "./views.js";

@@ -70,7 +70,7 @@ export const slice: <T extends DType>(
   options?: CallOptions,
 ) => Tensor<T> = definePrimitive({
   name: "slice",
-  summary: "A view of part of a tensor, with the same rank. See [Slices](operations.md#slices)",
+  summary: "A view of part of a tensor, with the same rank. See [Slices](shapes.md#slices)",
   types: DTYPES,
   parameters: { x: "tensor", ranges: { anyOf: [RANGE, { listOf: RANGE }] } },
   infer(call, x: Tensor, ranges: SliceRange | SliceRange[]): Inferred<{ readonly axis: number | undefined }> {

@@ -3,7 +3,7 @@ import { formatShape } from "../../graph/layout.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Call, CallOptions } from "../call.js";
-import { definePrimitive, type Operation } from "../define.js";
+import { definePrimitive, type Operation, type WithPositional } from "../define.js";
 import { planElementwise } from "../operator.js";
 
 export interface DiagonalOptions extends CallOptions {
@@ -30,6 +30,7 @@ function triangle(name: "tril" | "triu", side: string): Operation {
     types: DTYPES,
     parameters: { x: "tensor" },
     options: { diagonal: "integer" },
+    positionalOption: "diagonal",
     isElementwise: true,
     infer: (call, x: Tensor, options: DiagonalOptions) => ({
       attributes: { dtype: x.dtype },
@@ -41,7 +42,11 @@ function triangle(name: "tril" | "triu", side: string): Operation {
   });
 }
 
-type Triangle = <T extends DType>(x: Tensor<T>, options?: DiagonalOptions) => Tensor<T>;
+/** An operation that keeps one triangle of each matrix. */
+export type Triangle = <T extends DType>(
+  x: Tensor<T>,
+  ...rest: WithPositional<number, DiagonalOptions>
+) => Tensor<T>;
 
 /** A copy with zeros above a diagonal of the last two axes. */
 export const tril: Triangle = triangle("tril", "above");

@@ -2,7 +2,7 @@
 
 import { denseView, elementCount } from "@samebit/generators";
 import { addCopy } from "../../graph/copy.js";
-import { broadcastView, checkShape, formatShape, normaliseAxis } from "../../graph/layout.js";
+import { broadcastView, checkShape, formatShape } from "../../graph/layout.js";
 import { reshapeView } from "../../graph/reshape-view.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
@@ -10,7 +10,7 @@ import type { Call, CallOptions } from "../call.js";
 import { definePrimitive } from "../define.js";
 
 /** A view launches nothing. */
-const planNothing = (): void => undefined;
+export const planNothing = (): void => undefined;
 
 function inferLength(call: Call, shape: readonly number[], size: number): readonly number[] {
   const unknown = shape.indexOf(-1);
@@ -22,7 +22,12 @@ function inferLength(call: Call, shape: readonly number[], size: number): readon
   throw call.invalid(`no one length for the -1 gives ${formatShape(shape)} ${size} elements`);
 }
 
-type Reshape = <T extends DType>(x: Tensor<T>, shape: readonly number[], options?: CallOptions) => Tensor<T>;
+/** An operation that gives a tensor a new shape. */
+export type Reshape = <T extends DType>(
+  x: Tensor<T>,
+  shape: readonly number[],
+  options?: CallOptions,
+) => Tensor<T>;
 
 /** The elements in row-major order under another shape. One length may be −1, and is then inferred. */
 export const reshape: Reshape = definePrimitive({
@@ -47,34 +52,6 @@ export const reshape: Reshape = definePrimitive({
       addCopy(planner, x, { buffer: result.buffer, view: denseView(x.view.type, x.view.shape) });
   },
 });
-
-interface TransposeOptions extends CallOptions {
-  readonly axes?: readonly number[] | undefined;
-}
-
-/** A view whose axis `i` is the tensor's axis `axes[i]`. By default the axes are reversed. */
-export const transpose: <T extends DType>(x: Tensor<T>, options?: TransposeOptions) => Tensor<T> =
-  definePrimitive({
-    name: "transpose",
-    summary: "A view whose axis `i` is the source's `axes[i]`. By default the axes are reversed",
-    types: DTYPES,
-    parameters: { x: "tensor" },
-    options: { axes: "integers" },
-    infer(call, { view, memory }: Tensor, options: TransposeOptions) {
-      const rank = view.shape.length;
-      const given = options.axes ?? view.shape.map((_, axis) => rank - 1 - axis);
-      const axes = given.map((axis) => normaliseAxis(call.name, axis, rank));
-      if (axes.length !== rank || new Set(axes).size !== rank)
-        throw call.invalid(`\`axes\` must be an array that names each of the ${rank} axes once`);
-      const permute = (values: readonly number[]): number[] => axes.map((axis) => values[axis] ?? 0);
-      return {
-        attributes: { axes },
-        inputs: [memory],
-        view: { ...view, shape: permute(view.shape), strides: permute(view.strides) },
-      };
-    },
-    plan: planNothing,
-  });
 
 /** A view that repeats the tensor along new leading axes and axes of length 1. */
 export const broadcastTo: Reshape = definePrimitive({
