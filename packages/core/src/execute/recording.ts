@@ -42,6 +42,7 @@ export class Recording {
     makesOutputs,
     effect,
     isChecked,
+    errorOf,
     words,
     call,
   }: Recorded): void {
@@ -55,6 +56,7 @@ export class Recording {
       })),
       effect,
       isChecked,
+      errorOf,
       words,
       call,
     });

@@ -201,8 +201,11 @@ export class Submitter {
     const word = new Uint32Array(1);
     try {
       if (storage.buffer) await this.#parts.device.read(storage.buffer, 0, new Uint8Array(word.buffer));
-      const problem = check.problem(word[0] ?? 0);
-      return problem === undefined ? undefined : blame([issued], new SamebitError("out-of-range", problem));
+      const [finding = 0] = word;
+      const problem = check.problem(finding);
+      if (problem === undefined) return undefined;
+      const own = issued.graph.nodes[issued.item.nodes[0] ?? -1]?.errorOf?.(finding);
+      return own ?? blame([issued], new SamebitError("out-of-range", problem));
     } catch (error) {
       return blame([issued], error);
     }

@@ -51,6 +51,8 @@ export interface Node<A extends Attributes = Attributes> {
   readonly effect: Effect;
   /** The device looks for mistakes in it, which `finish` reports even where nothing reads its outputs. */
   readonly isChecked?: boolean | undefined;
+  /** Makes the program's own error for what its check found. It is in no key, so no plan may hold it. */
+  readonly errorOf?: ((finding: number) => Error) | undefined;
   /** The call's numbers, such as `alpha`. They reach kernels at run time, so no schedule depends on them. */
   readonly words: readonly number[];
   readonly call: CallSite;

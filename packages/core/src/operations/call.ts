@@ -40,6 +40,7 @@ export interface Inferred<A extends Attributes = Attributes> {
   readonly isPartial?: boolean;
   /** The device looks for mistakes in it. */
   readonly isChecked?: boolean | undefined;
+  readonly errorOf?: Recorded["errorOf"];
   readonly words?: readonly number[];
   /** A tensor whose values must lie from 0 to below a limit. Logged commands keep their random inputs so. */
   readonly indices?: { readonly tensor: Tensor; readonly limit: number };
@@ -132,6 +133,7 @@ export class Call {
       makesOutputs: !source && !targets,
       effect,
       isChecked,
+      errorOf: inferred.errorOf,
       words,
       call: this.site,
     };

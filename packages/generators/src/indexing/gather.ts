@@ -7,16 +7,13 @@ import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
 import { carrierType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { Draft } from "../axis/draft.js";
-import { foldNode, type Value } from "../axis/graph.js";
-import { denseLines } from "../axis/lines.js";
-import { addReduction } from "../axis/reduction.js";
-import { maximumFold } from "../axis/statistics.js";
 import { halves, sliceView } from "../elementwise/job.js";
 import type { ElementPass } from "../elementwise/pass.js";
 import { planPass } from "../elementwise/plan.js";
 import { range } from "../lists.js";
 import { bindView, denseView, elementCount } from "../plan.js";
 import type { IndexCheck, Plan, Step, Target, View } from "../plan.js";
+import { addLargestTerm } from "./first-true.js";
 
 export const OUT_OF_RANGE = ["error", "zero", "clamp"] as const;
 
@@ -174,19 +171,9 @@ function planPiece(piece: Piece, capabilities: Capabilities): Step[] {
 
 /** Finds the index that lies furthest out. Counting 0, −1, 1, −2 … as 0, 1, 2, 3 …, those in range come first. */
 function addIndexCheck(draft: Draft, indices: View, length: number): IndexCheck {
-  const { slot } = draft.workspace("furthest index", denseView("u32", [1]));
   const rank = (index: Expr): Expr[] => [index.shl(1).xor(index.shr(31)).bitcast("u32")];
-  const line = { ...indices, shape: [1, 1, ...indices.shape], strides: [0, 0, ...indices.strides] };
-  const index: Value = { type: "i32", perLine: false };
-  const fold = foldNode({ term: { key: "index rank", emit: rank }, fold: maximumFold("u32") }, index, "u32");
-  addReduction(draft, {
-    nodes: [fold],
-    inputs: [{ slot: 1, view: line, value: index }],
-    outputs: fold.results.map((value) => ({ slot, view: denseLines("u32", 1, 1, 1), value })),
-    positions: denseLines("u32", 1, 1, elementCount(indices.shape)),
-  });
   return {
-    slot,
+    slot: addLargestTerm(draft, 1, indices, { key: "index rank", emit: rank }),
     problem: (word) =>
       word < 2 * length
         ? undefined

@@ -1,1 +1,1 @@
-export {};
+export { failIf, type FailureReason } from "./fail-if.js";
