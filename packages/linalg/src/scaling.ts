@@ -1,0 +1,76 @@
+// The size of a matrix's elements: whether they are finite, and the power of two that brings them near 1.
+
+import { abs, defineKernel, launch, less, logicalNot, max, reshape, zeros } from "@samebit/core";
+import type { DType, Expr, KernelBuilder, Tensor } from "@samebit/core";
+import { sizesOf, type LinalgDType, type Stack } from "./arguments.js";
+import { failWhere, type Subject } from "./errors.js";
+import { cached } from "./kernel-cache.js";
+
+/** Exact on every engine, which `**` need not be. The result must be normal. */
+export function powerOfTwo(exponent: number): number {
+  const bits = new DataView(new ArrayBuffer(8));
+  bits.setUint32(0, (exponent + 1023) << 20);
+  return bits.getFloat64(0);
+}
+
+/** The largest magnitude in each column, as `[matrices, 1, columns]`. It is NaN where the column holds one. */
+export function columnMagnitudes(a: Stack): Stack {
+  const [count, rows, columns] = sizesOf(a);
+  if (rows === 0) return zeros(a.runtime, [count, 1, columns], { dtype: a.dtype });
+  using magnitudes = abs(a);
+  return max(magnitudes, { axis: 1, keepDims: true });
+}
+
+/** The largest magnitude in each matrix, as `[matrices, 1, 1]`. It is NaN where the matrix holds one. */
+export function matrixMagnitudes(a: Stack): Stack {
+  const [count, rows, columns] = sizesOf(a);
+  using column = reshape(a, [count, rows * columns, 1]);
+  return columnMagnitudes(column);
+}
+
+/** A copy of `x` that fails where one of the subject's magnitudes is not finite. */
+export function requireFinite<T extends DType>(x: Tensor<T>, magnitudes: Stack, subject: Subject): Tensor<T> {
+  using isFinite = less(magnitudes, Infinity);
+  using isNot = logicalNot(isFinite);
+  return failWhere(x, isNot, "not-finite", subject);
+}
+
+/** The largest exponent whose power of two, and the inverse of that, are both normal. */
+const MAX_EXPONENT = { f64: 1022, f32: 126 } as const;
+
+/** The power of two at or below a magnitude, held to where it and its inverse are normal. It is 1 for 0. */
+export function unitOf(k: KernelBuilder, magnitude: Expr<LinalgDType>): Expr<LinalgDType> {
+  const most = MAX_EXPONENT[magnitude.type];
+  const held = magnitude.max(powerOfTwo(-most)).min(powerOfTwo(most));
+  // A binary search of the exponent, from the least. A candidate that overflows is never taken.
+  let unit = k.constant(magnitude.type, powerOfTwo(-most));
+  for (let step = (most + 2) / 2, turn = 0; step >= 1; turn++) {
+    const candidate = unit.mul(powerOfTwo(step));
+    unit = candidate.le(held).select(candidate, unit);
+    // A step of the whole range would overflow, so half of it is taken three times.
+    if (turn >= 2) step /= 2;
+  }
+  return magnitude.eq(0).select(1, unit);
+}
+
+const unitKernel = cached((dtype: LinalgDType) =>
+  defineKernel(
+    {
+      name: "powers of two",
+      workgroupSize: 64,
+      parameters: { magnitudes: { input: dtype }, units: { output: dtype }, count: "u32" },
+    },
+    (k, { magnitudes, units, count }) => {
+      const at = k.globalId.x;
+      k.if(at.lt(count), () => units.store(at, unitOf(k, magnitudes.load(at))));
+    },
+  ),
+);
+
+/** `unitOf` each magnitude. Dividing by a unit is exact, unless the quotient is subnormal. */
+export function unitsOf(magnitudes: Stack): Stack {
+  const { runtime, dtype, shape, size } = magnitudes;
+  const units = zeros(runtime, shape, { dtype });
+  launch(unitKernel(dtype), { magnitudes, units, count: size }, { invocations: size });
+  return units;
+}
