@@ -2,9 +2,11 @@ export { concat, stack, writeRows, type Join, type JoinOptions, type WriteRowsOp
 export { expandDims, flip, squeeze, transpose } from "./axes.js";
 export type { AxisListOptions, AxisView, OneOrMore, TransposeOptions } from "./axes.js";
 export { diag, diagonal, type DiagonalViewOptions, type DiagOptions } from "./diagonals.js";
-export { gather, type GatherOptions } from "./gather.js";
+export { gather, takeAlongAxis, type Gather, type GatherOptions } from "./gather.js";
+export { oneHot, type OneHotOptions } from "./one-hot.js";
 export { pad, type PadMode, type PadOptions, type PadWidths } from "./pad.js";
 export { roll, tile } from "./periodic.js";
+export { scatter, scatterAdd, type Scatter, type ScatterOptions } from "./scatter.js";
 export { slice, type SliceRange } from "./slice.js";
 export { split, type SplitOptions } from "./split.js";
 export { tril, triu, type DiagonalOptions, type Triangle } from "./triangle.js";
