@@ -19,7 +19,10 @@ export const packages = [
   {
     folder: "packages/matrix-files",
     allowed: [],
-    order: ["*", "binary/", "text/", ["read.ts", "write.ts", "index.ts"]],
+    order: ["*", "binary/", "text/", ["read.ts", "browser.ts"], "node/", "index.ts"],
+    browser: true,
+    // The package's `browser` export condition leads to browser.ts, which is below it.
+    nodeOnly: "node/",
   },
   {
     folder: "packages/kernel",

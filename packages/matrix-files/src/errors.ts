@@ -1,7 +1,5 @@
 // Readers and writers throw a `Refusal`, which knows the cause. The entry points add the file's name.
 
-import { getSystemErrorMap } from "node:util";
-
 /** A place in a text file. Both count from 1, and a column is a cell, not a character. */
 export interface Place {
   readonly line?: number;
@@ -54,16 +52,19 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** The cause alone, from the system's "ENOENT: no such file or directory, open 'path'". */
+export function systemReason(error: unknown): string | undefined {
+  if (!(error instanceof Error && "syscall" in error && "errno" in error)) return undefined;
+  return /^\w+: ([^,]+),/.exec(error.message)?.[1] ?? error.message;
+}
+
 /** Runs `work`, and reports refusals and the system's errors as errors of `path`. Bugs pass unchanged. */
-export async function namingFile<T>(path: string, work: () => Promise<T>): Promise<T> {
+export async function namingFile<T>(path: string, work: () => Promise<T> | T): Promise<T> {
   try {
     return await work();
   } catch (error) {
     if (error instanceof Refusal) throw new MatrixFileError(path, error.message, error.place);
-    if (error instanceof Error && "syscall" in error && "errno" in error) {
-      const reason = getSystemErrorMap().get(Number(error.errno))?.[1] ?? error.message;
-      throw new MatrixFileError(path, reason, { cause: error });
-    }
-    throw error;
+    const reason = systemReason(error);
+    throw reason === undefined ? error : new MatrixFileError(path, reason, { cause: error });
   }
 }

@@ -1,6 +1,8 @@
 export { MatrixFileError } from "./errors.js";
-export type { DType, Matrix, MatrixData } from "./matrix.js";
+export type { DType, Matrix, MatrixData, TensorLike } from "./matrix.js";
+export { eachMatrix, listMatrices, readMatrices, readMatrix } from "./node/read.js";
+export { checkOutputPath, writeMatrices, writeMatrix } from "./node/write.js";
+export type { WriteMatricesOptions, WriteOptions } from "./node/write.js";
+export type { LoadedMatrix, MatrixListing, MatrixSource, ReadMatricesOptions } from "./read.js";
 export type { NamedMatrix, ReadOptions, Remedies } from "./reading.js";
-export { readMatrix } from "./read.js";
 export { formatCsvRow, formatElement, formatMatrix } from "./text/print.js";
-export { checkOutputPath, writeMatrix } from "./write.js";

@@ -27,6 +27,17 @@ export interface Matrix {
   readonly data: MatrixData;
 }
 
+/** Values that must be fetched before they are written, such as a Samebit tensor's. */
+export interface TensorLike {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  /** The elements, row-major and little-endian. */
+  readBytes(): Promise<Uint8Array>;
+}
+
+/** A file's matrices, in its order, each with its name. */
+export type Entries = readonly (readonly [name: string, matrix: Matrix])[];
+
 /** NumPy's limit. */
 const MAX_RANK = 64;
 
@@ -66,6 +77,6 @@ export function checkMatrix({ dtype, shape, data }: Matrix): void {
   }
 }
 
-export function bytesOf(data: MatrixData): Buffer {
-  return Buffer.from(data.buffer, data.byteOffset, data.byteLength);
+export function bytesOf(data: ArrayBufferView): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }

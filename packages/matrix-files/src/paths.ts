@@ -7,10 +7,14 @@ export interface Location {
   readonly tensor: string | undefined;
 }
 
+/** The name of a matrix that was given none. */
+export const DEFAULT_NAME = "matrix";
+
 /** Only a container's extension makes `#` special, so other files may have one in their names. */
 export function locate(path: string): Location {
   if (path.includes("\0")) throw new Refusal("a path cannot hold a NUL character");
-  const [, file = path, tensor] = /^(.*?\.(?:npz|safetensors))#(.*)$/is.exec(path) ?? [];
+  const [, file = path, tensor] =
+    /^(.*?\.(?:npz|safetensors|safetensors\.index\.json))#(.*)$/is.exec(path) ?? [];
   return { file, tensor };
 }
 
@@ -18,10 +22,10 @@ export function hasExtension(file: string, extension: string): boolean {
   return file.toLowerCase().endsWith(extension);
 }
 
-export function byExtension<T>(file: string, formats: Record<string, T>, verb: "read" | "write"): T {
+export function byExtension<T>(file: string, formats: Record<string, T>, problem: string): T {
   const match = Object.entries(formats).find(([extension]) => hasExtension(file, extension));
   if (match) return match[1];
-  throw new Refusal(`cannot ${verb} this kind of file; use one of ${Object.keys(formats).join(", ")}`);
+  throw new Refusal(`${problem}; use one of ${Object.keys(formats).join(", ")}`);
 }
 
 const MAX_LISTED_NAMES = 20;
@@ -31,18 +35,12 @@ export function listNames(names: readonly string[]): string {
   return names.length > MAX_LISTED_NAMES ? `${listed} and ${names.length - MAX_LISTED_NAMES} more` : listed;
 }
 
-/** The tensor of that name. A file's only tensor needs none. */
-export function chooseTensor<T>(tensors: ReadonlyMap<string, T>, name: string | undefined): T {
-  const names = [...tensors.keys()];
-  const [first] = names;
-  if (first === undefined) throw new Refusal("the file holds no tensors");
-  if (name === undefined && names.length > 1) {
-    throw new Refusal(`the file holds ${names.length} tensors; add #name to choose from ${listNames(names)}`);
-  }
-  const wanted = name ?? first;
-  const tensor = tensors.get(wanted);
+export function findTensor<T>(tensors: ReadonlyMap<string, T>, name: string): T {
+  const tensor = tensors.get(name);
   if (tensor !== undefined) return tensor;
-  const similar = names.filter((other) => other.toLowerCase().includes(wanted.toLowerCase()));
+  const names = [...tensors.keys()];
+  if (names.length === 0) throw new Refusal("the file holds no tensors");
+  const similar = names.filter((other) => other.toLowerCase().includes(name.toLowerCase()));
   const hint = similar.length > 0 ? `similar names are ${listNames(similar)}` : `it has ${listNames(names)}`;
-  throw new Refusal(`the file has no tensor named ${quote(wanted)}; ${hint}`);
+  throw new Refusal(`the file has no tensor named ${quote(name)}; ${hint}`);
 }

@@ -1,83 +1,164 @@
-// Chooses a reader by extension.
+// Reads one matrix or many, from bytes or from whatever a platform's `OpenFile` gives for a path.
 
-import { stat } from "node:fs/promises";
-import { readNpyFile } from "./binary/npy.js";
-import { readNpz } from "./binary/npz.js";
-import { readSafetensors } from "./binary/safetensors.js";
-import { aboutFile, namingFile, Refusal } from "./errors.js";
-import { checkDType, type DType } from "./matrix.js";
-import { byExtension, locate } from "./paths.js";
+import { openBytes } from "./binary/memory.js";
+import { type Container, type Member, recordOf } from "./container.js";
+import { aboutFile, MatrixFileError, namingFile, Refusal } from "./errors.js";
+import { findTensor, listNames, locate } from "./paths.js";
 import {
-  DEFAULT_MAX_BYTES,
   type NamedMatrix,
   noteUnusedColumns,
-  PROGRAM_REMEDIES,
   type Reading,
   type ReadOptions,
+  settleOptions,
 } from "./reading.js";
-import { readMatrixMarket } from "./text/matrix-market.js";
-import { readPlainText } from "./text/plain-text.js";
 
-const readers: Record<string, (reading: Reading, tensor: string | undefined) => Promise<NamedMatrix>> = {
-  ".npy": readNpyFile,
-  ".npz": readNpz,
-  ".safetensors": readSafetensors,
-  ".mtx": readMatrixMarket,
-  ".mtx.gz": readMatrixMarket,
-  ".csv": readPlainText,
-  ".tsv": readPlainText,
-  ".txt": readPlainText,
-  ".dat": readPlainText,
-};
+/** A path, or the bytes of a `.npy` or safetensors file. */
+export type MatrixSource = string | Uint8Array | ArrayBuffer;
 
-function isColumn(column: unknown): boolean {
-  return typeof column === "number" ? Number.isInteger(column) && column >= 0 : typeof column === "string";
+export interface LoadedMatrix extends NamedMatrix {
+  /** What was skipped or changed, in lines meant for the user. */
+  notices: string[];
 }
 
-function checkOptions({ dtype, decimal, header, index, columns, maxBytes }: ReadOptions): void {
-  if (dtype !== undefined) checkDType(dtype);
-  if (![undefined, ".", ","].includes(decimal)) throw new Refusal('the decimal option must be "." or ","');
-  for (const [name, value] of Object.entries({ header, index })) {
-    if (![undefined, true, false].includes(value))
-      throw new Refusal(`the ${name} option must be true or false`);
-  }
-  if (columns !== undefined && !(Array.isArray(columns) && columns.length > 0 && columns.every(isColumn))) {
-    throw new Refusal("the columns option must list one or more names, or positions from 0");
-  }
-  if (maxBytes !== undefined && !(maxBytes >= 0)) throw new Refusal("the maxBytes option must be 0 or more");
+export interface ReadMatricesOptions extends ReadOptions {
+  /** Reads only these, in this order. */
+  readonly names?: readonly string[] | undefined;
 }
 
-/**
- * Reads the matrix at `path`, which may be `file#tensor` for `.npz` and `.safetensors`. `notices` tells
- * what was skipped or changed, in lines meant for the user. Rejects with a `MatrixFileError`.
- */
-export function readMatrix<T extends DType>(
-  path: string,
-  options: ReadOptions & { readonly dtype: T },
-): Promise<NamedMatrix & { readonly dtype: T; notices: string[] }>;
-/** Without a `dtype`, the type is the file's. */
-export function readMatrix(path: string, options?: ReadOptions): Promise<NamedMatrix & { notices: string[] }>;
-export function readMatrix(
-  path: string,
-  options: ReadOptions = {},
-): Promise<NamedMatrix & { notices: string[] }> {
-  return namingFile(path, async () => {
-    checkOptions(options);
-    const { file, tensor } = locate(path);
-    const stats = await stat(file);
-    if (!stats.isFile()) throw new Refusal(stats.isDirectory() ? "this is a folder" : "not a regular file");
-    const read = byExtension(file, readers, "read");
-    if (stats.size === 0) throw new Refusal("the file is empty");
-    const notices: string[] = [];
-    const reading: Reading = {
-      ...options,
-      file,
-      sizeBytes: stats.size,
-      maxBytes: options.maxBytes ?? DEFAULT_MAX_BYTES,
-      remedies: options.remedies ?? PROGRAM_REMEDIES,
-      notify: (notice) => notices.push(aboutFile(path, notice)),
-    };
-    if (read !== readPlainText) noteUnusedColumns(reading);
-    return { ...(await read(reading, tensor)), notices };
+/** What a file holds, from its header alone. */
+export interface MatrixListing {
+  readonly names: string[];
+  /** That of a safetensors file or index. */
+  readonly metadata: Record<string, string>;
+  /** The paths of the files that an index names. */
+  readonly shards: string[];
+}
+
+export type OpenFile = (file: string) => Promise<Container>;
+
+/** A matrix that was asked for. Messages call it by its label. */
+interface Choice {
+  readonly name: string;
+  readonly label: string;
+  readonly member: Member;
+}
+
+type Settings = Omit<Reading, "notify">;
+
+const pathOf = (source: MatrixSource): string => (typeof source === "string" ? source : "<bytes>");
+
+/** The caller closes the container. */
+function open(
+  openFile: OpenFile,
+  source: MatrixSource,
+  options: ReadOptions,
+): Promise<{ container: Container; settings: Settings }> {
+  return namingFile(pathOf(source), async () => {
+    const settings = { ...settleOptions(options), uint8: "u8" } as const;
+    const container = await (typeof source === "string" ? openFile(locate(source).file) : openBytes(source));
+    return { container, settings };
   });
+}
+
+/** The tensor after the path's `#`, or those that are named, or else all. */
+function choose(source: MatrixSource, container: Container, names?: readonly string[]): Promise<Choice[]> {
+  const path = pathOf(source);
+  return namingFile(path, () => {
+    const { members, isSingle } = container;
+    const { tensor } = locate(path);
+    const given: unknown = names;
+    if (given !== undefined && !(Array.isArray(given) && given.every((name) => typeof name === "string")))
+      throw new Refusal("the names option must be an array of strings");
+    if (tensor !== undefined && names) throw new Refusal("give either #name or the names option");
+    return Array.from(tensor === undefined ? new Set(names ?? members.keys()) : [tensor], (name) => ({
+      name,
+      label: isSingle || tensor !== undefined ? path : `${path}#${name}`,
+      member: findTensor(members, name),
+    }));
+  });
+}
+
+function load({ label, member }: Choice, settings: Settings): Promise<LoadedMatrix> {
+  return namingFile(label, async () => {
+    const notices: string[] = [];
+    const reading: Reading = { ...settings, notify: (notice) => notices.push(aboutFile(label, notice)) };
+    reading.signal?.throwIfAborted();
+    if (!member.takesColumns) noteUnusedColumns(reading);
+    return { ...(await member.read(reading)), notices };
+  });
+}
+
+export async function readOne(
+  openFile: OpenFile,
+  source: MatrixSource,
+  options: ReadOptions = {},
+): Promise<LoadedMatrix> {
+  const { container, settings } = await open(openFile, source, options);
+  try {
+    const [label, choices] = [pathOf(source), await choose(source, container)];
+    const [only] = choices;
+    if (!only) throw new MatrixFileError(label, "the file holds no tensors");
+    if (choices.length > 1) {
+      const remedy = typeof source === "string" ? "add #name to choose from" : "use readMatrices for";
+      const names = listNames(choices.map(({ name }) => name));
+      throw new MatrixFileError(label, `the file holds ${choices.length} tensors; ${remedy} ${names}`);
+    }
+    // Programs and stored workloads count on this function widening uint8.
+    return await load({ ...only, label }, { ...settings, uint8: "i32" });
+  } finally {
+    await container.close?.();
+  }
+}
+
+/** Refuses from the headers alone what could not all be read. */
+async function checkTotal(path: string, choices: readonly Choice[], settings: Settings): Promise<void> {
+  const reading = { ...settings, notify: () => undefined };
+  let totalBytes = 0;
+  for (const { label, member } of choices) {
+    reading.signal?.throwIfAborted();
+    totalBytes += await namingFile(label, () => member.measure?.(reading) ?? 0);
+  }
+  if (totalBytes <= settings.maxBytes) return;
+  throw new MatrixFileError(
+    path,
+    `the matrices take ${totalBytes} bytes, and the limit is ${settings.maxBytes}; raise maxBytes, or use eachMatrix`,
+  );
+}
+
+export async function readAll(
+  openFile: OpenFile,
+  source: MatrixSource,
+  options: ReadMatricesOptions = {},
+): Promise<Record<string, LoadedMatrix>> {
+  const { container, settings } = await open(openFile, source, options);
+  try {
+    const choices = await choose(source, container, options.names);
+    await checkTotal(pathOf(source), choices, settings);
+    const matrices = new Map<string, LoadedMatrix>();
+    for (const choice of choices) matrices.set(choice.name, await load(choice, settings));
+    return recordOf(matrices);
+  } finally {
+    await container.close?.();
+  }
+}
+
+export async function* readEach(
+  openFile: OpenFile,
+  source: MatrixSource,
+  options: ReadMatricesOptions = {},
+): AsyncGenerator<[name: string, matrix: LoadedMatrix], void> {
+  const { container, settings } = await open(openFile, source, options);
+  try {
+    for (const choice of await choose(source, container, options.names))
+      yield [choice.name, await load(choice, settings)];
+  } finally {
+    await container.close?.();
+  }
+}
+
+export async function readListing(openFile: OpenFile, source: MatrixSource): Promise<MatrixListing> {
+  const { container } = await open(openFile, source, {});
+  await container.close?.();
+  const { members, metadata, shards = [] } = container;
+  return { names: [...members.keys()], metadata, shards: [...shards] };
 }

@@ -1,7 +1,15 @@
-// What every reader is given, and the limit that all of them keep.
+// The options of a read, what every reader is given, and the limit that all of them keep.
 
 import { Refusal } from "./errors.js";
-import { type DType, elementCount, formatShape, type Matrix, type MatrixData, storage } from "./matrix.js";
+import {
+  checkDType,
+  type DType,
+  elementCount,
+  formatShape,
+  type Matrix,
+  type MatrixData,
+  storage,
+} from "./matrix.js";
 
 /** How the caller's users spell each option that a refusal or a notice may tell them to give. */
 export interface Remedies {
@@ -10,14 +18,17 @@ export interface Remedies {
   readonly index: string;
   readonly columns: string;
   readonly decimal: string;
+  /** The dtype bf16. A program's spelling by default. */
+  readonly bf16?: string | undefined;
 }
 
-export const PROGRAM_REMEDIES: Remedies = {
+const PROGRAM_REMEDIES = {
   header: "header: true",
   noHeader: "header: false",
   index: "index: true",
   columns: "the columns option",
   decimal: "the decimal option",
+  bf16: 'dtype: "bf16"',
 };
 
 export interface ReadOptions {
@@ -45,18 +56,36 @@ export interface NamedMatrix extends Matrix {
 }
 
 export interface Reading extends ReadOptions {
-  readonly file: string;
-  readonly sizeBytes: number;
   readonly maxBytes: number;
-  readonly remedies: Remedies;
+  readonly remedies: Remedies & { readonly bf16: string };
+  /** What uint8 data loads as when no `dtype` is given. */
+  readonly uint8: "u8" | "i32";
   /** Tells the user of something that was skipped or changed. */
   readonly notify: (notice: string) => void;
 }
 
-export const DEFAULT_MAX_BYTES = 2 ** 32;
+const DEFAULT_MAX_BYTES = 2 ** 32;
 
-/** Deflate expands by less than this, which bounds what a compressed file can hold. */
-export const MAX_INFLATION = 1032;
+function isColumn(column: unknown): boolean {
+  return typeof column === "number" ? Number.isInteger(column) && column >= 0 : typeof column === "string";
+}
+
+/** Checks the options, and fills in their defaults. */
+export function settleOptions(options: ReadOptions): Omit<Reading, "uint8" | "notify"> {
+  const { dtype, decimal, header, index, columns, maxBytes = DEFAULT_MAX_BYTES } = options;
+  if (dtype !== undefined) checkDType(dtype);
+  if (![undefined, ".", ","].includes(decimal)) throw new Refusal('the decimal option must be "." or ","');
+  for (const [name, value] of Object.entries({ header, index })) {
+    if (![undefined, true, false].includes(value))
+      throw new Refusal(`the ${name} option must be true or false`);
+  }
+  if (columns !== undefined && !(Array.isArray(columns) && columns.length > 0 && columns.every(isColumn))) {
+    throw new Refusal("the columns option must list one or more names, or positions from 0");
+  }
+  if (!(maxBytes >= 0)) throw new Refusal("the maxBytes option must be 0 or more");
+  const remedies = options.remedies ?? PROGRAM_REMEDIES;
+  return { ...options, maxBytes, remedies: { ...remedies, bf16: remedies.bf16 ?? PROGRAM_REMEDIES.bf16 } };
+}
 
 /** A caller may give one set of options for files of several formats, so this is not an error. */
 export function noteUnusedColumns({ columns, notify, remedies }: Reading): void {

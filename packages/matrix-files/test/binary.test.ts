@@ -33,6 +33,18 @@ describe(".npy", () => {
     expect((await read(file("a.npy", npy("|b1", "3,", Uint8Array.of(0, 1, 255))))).data).toEqual([0, 1, 1]);
   });
 
+  test.each(["<V2", "|V2"])("ml_dtypes' bfloat16, %s, is read only as bf16", async (descriptor) => {
+    const bits = Uint16Array.of(0x3f80, 0x4000, 0xc040, 0x0001);
+    const path = file("a.npy", npy(descriptor, "2, 2", bits, { fortran: true }));
+    expect(await read(path, { dtype: "bf16" })).toMatchObject({
+      data: [0x3f80, 0xc040, 0x4000, 1],
+      notices: [],
+    });
+    for (const dtype of [undefined, "f16", "f32"])
+      expect(await refusal(path, { dtype })).toMatch(/if they are bfloat16, give dtype: "bf16"/);
+    expect(await refusal(file("a.npy", npy("|V4", "2,", bits)), { dtype: "bf16" })).toMatch(/void/);
+  });
+
   test("bytes after the array get a notice", async () => {
     expect((await read(file("a.npy", npy("<f4", "1,", pair)))).notices).toEqual([
       expect.stringMatching(/ignored 4 bytes/),

@@ -17,8 +17,22 @@ export const arrays = {
   i32: Int32Array,
   u32: Uint32Array,
   i8: Int8Array,
+  u8: Uint8Array,
   bool: Uint8Array,
 };
+
+/** Names that mean something to JavaScript, a path or a zip archive, and must be only text. */
+export const ODD_NAMES = [
+  "__proto__",
+  "constructor",
+  "then",
+  "7",
+  "/layer/out",
+  "../up",
+  "a\\b",
+  "a#b",
+  "é 名\n",
+];
 
 export const bytes = (data) => Buffer.from(data.buffer, data.byteOffset, data.byteLength);
 

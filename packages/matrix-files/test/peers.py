@@ -17,6 +17,7 @@ import scipy.sparse
 folder = Path(sys.argv[1])
 random = np.random.default_rng(1)
 report = {}
+metadata = {}
 
 
 def record(path, array):
@@ -26,23 +27,30 @@ def record(path, array):
 
 
 def load_safetensors(path):
+    with safetensors.safe_open(path, "np") as opened:
+        metadata[str(path)] = opened.metadata()
     for name, tensor in safetensors.deserialize(path.read_bytes()):
         if tensor["dtype"] == "BF16":  # NumPy has no such type
             bits = np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16
             record(f"{path}#{name}", bits.view("<f4").reshape(tensor["shape"]))
         else:
-            record(f"{path}#{name}", safetensors.numpy.load_file(path)[name])
+            with safetensors.safe_open(path, "np") as opened:
+                record(f"{path}#{name}", opened.get_tensor(name))
 
 
 for path in map(Path, sys.argv[2:]):
     if path.suffix == ".safetensors":
         load_safetensors(path)
+    elif path.suffix == ".npz":
+        with np.load(path) as arrays:
+            for name in arrays:
+                record(f"{path}#{name}", arrays[name])
     elif path.suffix == ".npy":
         record(path, np.load(path))
-    elif path.suffix == ".mtx":
+    elif ".mtx" in path.suffixes:
         record(path, scipy.io.mmread(path, spmatrix=False))
     else:
-        record(path, np.loadtxt(path, delimiter="," if path.suffix == ".csv" else None, ndmin=2))
+        record(path, np.loadtxt(path, delimiter="," if ".csv" in path.suffixes else None, ndmin=2))
 
 codes = ["f8", "f4", "f2", "i8", "u8", "i4", "u4", "i2", "u2", "i1", "u1", "b1"]
 samples = {code: random.uniform(-100 * (code[0] != "u"), 100, (2, 3, 4)).astype(code) for code in codes}
@@ -61,6 +69,10 @@ for container in ["stored.npz", "deflated.npz", "model.safetensors"]:
     for code, sample in samples.items():
         record(f"{folder / container}#{code}", sample)
 
+odd = {name: np.float32([at]) for at, name in enumerate(json.loads((folder / "names.json").read_bytes()))}
+np.savez(folder / "odd.npz", **odd)
+safetensors.numpy.save_file(odd, folder / "odd.safetensors")
+
 square = random.normal(size=(5, 5)) * (random.random((5, 5)) < 0.6) + 0.0
 for symmetry, matrix in {"general": square, "symmetric": square + square.T, "skew-symmetric": square - square.T}.items():
     for layout, stored in {"array": matrix, "coordinate": scipy.sparse.coo_array(matrix)}.items():
@@ -69,12 +81,13 @@ for symmetry, matrix in {"general": square, "symmetric": square + square.T, "ske
             scipy.io.mmwrite(stream, stored, symmetry=symmetry)
         record(path, matrix)
 
-np.savetxt(folder / "saved.txt", square, header="five by five")
-record(folder / "saved.txt", square)
+for name in ["saved.txt", "saved.txt.gz"]:
+    np.savetxt(folder / name, square, header="five by five")
+    record(folder / name, square)
 
 wide = random.normal(size=4000) * 10.0 ** random.integers(-9, 6, 4000)
 np.save(folder / "wide.npy", wide)
 with np.errstate(over="ignore"):
     np.save(folder / "narrow.npy", wide.astype("f2"))
 
-print(json.dumps(report))
+print(json.dumps({"report": report, "metadata": metadata}))

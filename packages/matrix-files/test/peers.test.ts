@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { available, prefix } from "@samebit/drivers";
 import { beforeAll, describe, expect, test } from "vitest";
-import { writeMatrix } from "../src/index.js";
-import { folder, read } from "./fixtures.js";
+import { listMatrices, readMatrices, writeMatrices, writeMatrix } from "../src/index.js";
+import { file, folder, ODD_NAMES, read } from "./fixtures.js";
 
 const python = join(prefix, "python/bin/python");
 const shared = fileURLToPath(new URL("../../../../shared/data", import.meta.url));
@@ -35,9 +35,11 @@ const cases = [
   ["i32", "int32", Int32Array.of(1, 2, 3, 0, -(2 ** 31), 2 ** 31 - 1)],
   ["u32", "uint32", Uint32Array.of(1, 2, 3, 0, 2 ** 31, 2 ** 32 - 1)],
   ["i8", "int8", Int8Array.of(1, 2, 3, 0, -128, 127)],
+  ["u8", "uint8", Uint8Array.of(1, 2, 3, 0, 128, 255)],
   ["bool", "bool", Uint8Array.of(1, 1, 0, 0, 0, 1)],
 ];
-const extensions = ["npy", "safetensors", "mtx", "csv", "tsv"];
+const OWN_TYPES = { f8: "f64", f4: "f32", f2: "f16", u4: "u32", i1: "i8", b1: "bool" };
+const extensions = ["npy", "safetensors", "mtx", "csv", "tsv", "csv.gz", "mtx.gz"];
 const ours = (dtype, extension) => join(folder, `ours-${dtype}.${extension}`);
 
 /** SciPy reads -0 as +0, from its own files too. */
@@ -47,6 +49,9 @@ describe.runIf(available("NumPy, SciPy and safetensors", existsSync(python), "ru
   "peers",
   () => {
     const held = new Map();
+    let theirMetadata;
+    const METADATA = { format: "pt", ["__proto__"]: "é\n" };
+    const wholeFiles = [ours("whole", "safetensors"), ours("whole", "npz")];
 
     beforeAll(async () => {
       const paths = [];
@@ -56,9 +61,19 @@ describe.runIf(available("NumPy, SciPy and safetensors", existsSync(python), "ru
           await writeMatrix(ours(dtype, extension), { dtype, shape: [2, 3], data });
         }
       }
+      const named = new Map([
+        ...cases.toReversed().map(([dtype, , data]) => [dtype, { dtype, shape: [2, 3], data }]),
+        ...ODD_NAMES.map((name, at) => [name, { dtype: "f32", shape: [], data: Float32Array.of(at) }]),
+      ]);
+      await writeMatrices(wholeFiles[0], named, { metadata: METADATA });
+      await writeMatrices(wholeFiles[1], named);
+      paths.push(...wholeFiles);
+      file("names.json", JSON.stringify(ODD_NAMES));
       const script = fileURLToPath(new URL("peers.py", import.meta.url));
       const output = execFileSync(python, [script, folder, ...paths, ...publicFiles], { maxBuffer: 2 ** 26 });
-      for (const [path, { shape, type, f64 }] of Object.entries(JSON.parse(output))) {
+      const { report, metadata } = JSON.parse(output);
+      theirMetadata = metadata;
+      for (const [path, { shape, type, f64 }] of Object.entries(report)) {
         held.set(path, {
           shape,
           type,
@@ -71,9 +86,36 @@ describe.runIf(available("NumPy, SciPy and safetensors", existsSync(python), "ru
       const expected = { shape: [2, 3], data: values };
       expect(held.get(ours(dtype, "npy"))).toEqual({ ...expected, type });
       expect(held.get(`${ours(dtype, "safetensors")}#matrix`)).toEqual({ ...expected, type });
-      expect(held.get(ours(dtype, "csv"))).toMatchObject(expected);
-      expect(held.get(ours(dtype, "tsv"))).toMatchObject(expected);
-      expect(held.get(ours(dtype, "mtx"))).toMatchObject({ ...expected, data: asSciPyReads([...values]) });
+      for (const path of wholeFiles) expect(held.get(`${path}#${dtype}`)).toEqual({ ...expected, type });
+      for (const extension of ["csv", "tsv", "csv.gz"])
+        expect(held.get(ours(dtype, extension))).toMatchObject(expected);
+      for (const extension of ["mtx", "mtx.gz"])
+        expect(held.get(ours(dtype, extension))).toMatchObject({
+          ...expected,
+          data: asSciPyReads([...values]),
+        });
+    });
+
+    test("odd names and metadata pass both ways", async () => {
+      const expected = ODD_NAMES.map((_, at) => at);
+      for (const path of wholeFiles)
+        expect(ODD_NAMES.map((name) => held.get(`${path}#${name}`).data[0])).toEqual(expected);
+      for (const path of ["odd.npz", "odd.safetensors"]) {
+        const theirs = await readMatrices(join(folder, path));
+        expect(ODD_NAMES.map((name) => theirs[name].data[0])).toEqual(expected);
+      }
+      expect(Object.entries(theirMetadata[wholeFiles[0]]).sort()).toEqual(Object.entries(METADATA).sort());
+      expect((await listMatrices(join(folder, "model.safetensors"))).metadata).toEqual({ format: "np" });
+    });
+
+    test.each(["stored.npz", "deflated.npz", "model.safetensors"])("%s is read whole", async (name) => {
+      const matrices = await readMatrices(join(folder, name));
+      expect(Object.keys(matrices)).toHaveLength(12);
+      for (const [code, { dtype, shape, data }] of Object.entries(matrices)) {
+        expect(dtype).toBe({ ...OWN_TYPES, u1: "u8" }[code] ?? "i32");
+        if (dtype !== "f16")
+          expect(held.get(`${join(folder, name)}#${code}`)).toMatchObject({ shape, data: [...data] });
+      }
     });
 
     test("we read the same values as they do, from every file", async () => {
@@ -81,17 +123,16 @@ describe.runIf(available("NumPy, SciPy and safetensors", existsSync(python), "ru
       for (const [path, { shape, data }] of held) {
         const matrix = await read(path, { dtype: "f64" });
         expect(matrix.shape, path).toEqual(shape);
-        expect(path.endsWith(".mtx") ? asSciPyReads(matrix.data) : matrix.data, path).toEqual(data);
+        expect(/\.mtx(\.gz)?$/.test(path) ? asSciPyReads(matrix.data) : matrix.data, path).toEqual(data);
       }
     });
 
-    test("a file keeps its type, and other integers load as i32", async () => {
-      const own = { f8: "f64", f4: "f32", f2: "f16", u4: "u32", i1: "i8", b1: "bool" };
+    test("readMatrix keeps a file's type, and loads other integers, uint8 too, as i32", async () => {
       const names = readdirSync(folder).filter((name) => /^\w\d-\d+\.npy$/.test(name));
       expect(names).toHaveLength(48);
       for (const name of names) {
         const { dtype, data } = await read(join(folder, name));
-        expect(dtype, name).toBe(own[name.slice(0, 2)] ?? "i32");
+        expect(dtype, name).toBe(OWN_TYPES[name.slice(0, 2)] ?? "i32");
         if (dtype !== "f16") expect(data, name).toEqual(held.get(join(folder, name)).data);
       }
     });

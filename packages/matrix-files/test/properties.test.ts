@@ -30,6 +30,9 @@ const grid = (min) => fc.tuple(fc.integer({ min, max: 5 }), fc.integer({ min, ma
 test.each([
   ["npy", anyRank],
   ["safetensors", anyRank],
+  ["npz", anyRank],
+  ["mtx.gz", grid(0)],
+  ["tsv.gz", grid(1)],
   ["mtx", grid(0)],
   ["csv", grid(1)],
   ["tsv", grid(1)],
@@ -39,7 +42,8 @@ test.each([
   const property = fc.asyncProperty(matrices(shapes), async (matrix) => {
     const { dtype, shape } = matrix;
     await writeMatrix(path, matrix);
-    const keepsType = extension === "safetensors" || (extension === "npy" && dtype !== "bf16");
+    const keepsType =
+      dtype !== "u8" && (extension === "safetensors" || (/np/.test(extension) && dtype !== "bf16"));
     const back = await read(path, keepsType ? {} : { dtype });
     expect(back).toMatchObject({ dtype, shape, data: canonicalValues(matrix) });
   });
@@ -60,6 +64,7 @@ describe("a damaged file is read or refused in one line", () => {
     "dense.mtx": "%%MatrixMarket matrix array integer skew-symmetric\n3 3\n1\n2\n3\n",
     "a.mtx.gz": gzipSync(sparse),
     "a.csv": 'Title\r\n"a";"b"\r\n1,5;"2"\r\n\r\nnan;-4e2\r\n',
+    "a.csv.gz": gzipSync("a,b\n1.5,2\n3,4\n"),
     "labels.csv": '"","a","b"\n"x",1.5,2\n"y",3,4\n',
     "octave.txt": "# name: x\n# type: sparse matrix\n# nnz: 2\n# rows: 2\n# columns: 3\n2 1 8\n1 3 7\n",
     "a.txt": "# note\n1.5  2\n3\tinf\n",

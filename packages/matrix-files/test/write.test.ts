@@ -31,18 +31,21 @@ test("bf16 goes into .npy as f32, with a notice", async () => {
   expect(await read(path)).toMatchObject({ dtype: "f32", data: [1.5] });
 });
 
-test("a write that is stopped halfway leaves the old file and nothing else", async () => {
-  const path = file("old.csv", "old");
-  const large = { dtype: "f64", shape: [100_000], data: new Float64Array(100_000).fill(Math.PI) };
-  const signal = {
-    throwIfAborted() {
-      if (temporaries().some((name) => statSync(join(folder, name)).size > 0)) throw new Error("stopped");
-    },
-  };
-  await expect(writeMatrix(path, large, { signal })).rejects.toThrow("stopped");
-  expect(readFileSync(path, "utf8")).toBe("old");
-  expect(temporaries()).toEqual([]);
-});
+test.each(["old.csv", "old.csv.gz", "old.npz"])(
+  "a stopped write leaves %s and nothing else",
+  async (name) => {
+    const path = file(name, "old");
+    const large = { dtype: "f64", shape: [100_000], data: new Float64Array(100_000).fill(Math.PI) };
+    const signal = {
+      throwIfAborted() {
+        if (temporaries().some((name) => statSync(join(folder, name)).size > 0)) throw new Error("stopped");
+      },
+    };
+    await expect(writeMatrix(path, large, { signal })).rejects.toThrow("stopped");
+    expect(readFileSync(path, "utf8")).toBe("old");
+    expect(temporaries()).toEqual([]);
+  },
+);
 
 test("a replaced file keeps its permissions and the links to it", async () => {
   const target = file("private.csv", "old");
@@ -55,8 +58,8 @@ test("a replaced file keeps its permissions and the links to it", async () => {
   expect(readFileSync(target, "utf8")).toBe("0.10000000149011612,-0\nnan,-inf\n");
 });
 
-test("file#name does not replace a file that holds another tensor", async () => {
-  const path = join(folder, "model.safetensors");
+test.each(["model.safetensors", "model.npz"])("%s#name does not replace another tensor", async (name) => {
+  const path = join(folder, name);
   await writeMatrix(`${path}#w`, matrix);
   await writeMatrix(`${path}#w`, matrix);
   await expect(writeMatrix(`${path}#v`, matrix)).rejects.toThrow(/would lose "w"/);
@@ -65,8 +68,10 @@ test("file#name does not replace a file that holds another tensor", async () => 
 
 mkdirSync(join(folder, "folder.npy"));
 test.each([
-  ["a.npz", [1], /cannot write this kind of file/],
+  ["a.npy.gz", [1], /cannot write this kind of file/],
   ["a.csv", [1, 1, 1], /at most two axes/],
+  ["a.csv.gz", [1, 1, 1], /at most two axes/],
+  ["a.npz#", [1], /followed by a name/],
   ["a.mtx", [1, 1, 1], /at most two axes/],
   ["a.csv", [0, 3], /empty matrix/],
   ["absent/a.npy", [1], /folder .* does not exist/],

@@ -1,17 +1,16 @@
 // Packed elements, as `.npy` and safetensors store them. They pass through in blocks, so reading
 // needs the result and one block, whatever the byte order, axis order, alignment or conversion.
 
-import { endianness } from "node:os";
 import { createConverter } from "../converter.js";
 import { Refusal } from "../errors.js";
 import { bytesOf, type DType, elementCount, formatShape, type Matrix, storage } from "../matrix.js";
 import { allocate, type Reading } from "../reading.js";
 import { breakTie, CANONICAL_NAN, decode } from "../rounding.js";
+import { type ByteOrder, reorder } from "./byte-order.js";
 import { type ByteSource, requireBytes } from "./source.js";
 
 const packedStorage = {
   ...storage,
-  u8: Uint8Array,
   i16: Int16Array,
   u16: Uint16Array,
   i64: BigInt64Array,
@@ -24,7 +23,7 @@ export type PackedType = keyof typeof packedStorage;
 export interface Layout {
   readonly type: PackedType;
   readonly shape: readonly number[];
-  readonly byteOrder: "LE" | "BE";
+  readonly byteOrder: ByteOrder;
   readonly columnMajor: boolean;
 }
 
@@ -36,14 +35,6 @@ export function packedBytes(type: PackedType, count: number): number {
 
 function isDType(type: PackedType): type is DType {
   return Object.hasOwn(storage, type);
-}
-
-/** Converts between the machine's byte order and `byteOrder`, in place. */
-function reorder(bytes: Buffer, type: PackedType, byteOrder: Layout["byteOrder"]): Buffer {
-  const width = packedBytes(type, 1);
-  if (byteOrder === endianness() || width === 1) return bytes;
-  if (width === 2) return bytes.swap16();
-  return width === 4 ? bytes.swap32() : bytes.swap64();
 }
 
 /** Returns a function that gives the row-major index of each element of the file in turn. */
@@ -78,7 +69,7 @@ async function readInPlace(
     reading.signal?.throwIfAborted();
     const bytes = bytesOf(data.subarray(start, start + BLOCK_ELEMENTS));
     await source.fill(bytes);
-    reorder(bytes, dtype, layout.byteOrder);
+    reorder(bytes, data.BYTES_PER_ELEMENT, layout.byteOrder);
   }
   return { dtype, shape: layout.shape, data };
 }
@@ -103,9 +94,9 @@ async function readConverted(
   for (let start = 0; start < count; start += BLOCK_ELEMENTS) {
     reading.signal?.throwIfAborted();
     const length = Math.min(count - start, BLOCK_ELEMENTS);
-    const bytes = Buffer.from(block.buffer, 0, packedBytes(type, length));
+    const bytes = bytesOf(block.subarray(0, length));
     await source.fill(bytes);
-    reorder(bytes, type, layout.byteOrder);
+    reorder(bytes, block.BYTES_PER_ELEMENT, layout.byteOrder);
     for (let offset = 0; offset < length; offset++) {
       const stored = block[offset] ?? 0;
       const value = typeof stored === "bigint" ? fromBigInt(stored, dtype) : decode(encoding, stored);
@@ -121,31 +112,38 @@ async function readConverted(
   return converter.finish();
 }
 
+function resultType({ type }: Layout, { dtype, uint8 }: Reading): DType {
+  return dtype ?? (type === "u8" ? uint8 : isDType(type) ? type : "i32");
+}
+
+/** The size of the matrix that `readElements` would give. */
+export function resultBytes(layout: Layout, reading: Reading): number {
+  return packedBytes(resultType(layout, reading), elementCount(layout.shape));
+}
+
 export function readElements(source: ByteSource, layout: Layout, reading: Reading): Promise<Matrix> {
   const { type, shape } = layout;
   requireBytes(source, packedBytes(type, elementCount(shape)), `${formatShape(shape)} of ${type}`);
-  const dtype = reading.dtype ?? (isDType(type) ? type : "i32");
+  const dtype = resultType(layout, reading);
   // Any nonzero byte is true, so bool is never taken as it is.
   const asStored = dtype === type && dtype !== "bool" && !layout.columnMajor;
   return (asStored ? readInPlace : readConverted)(source, layout, dtype, reading);
 }
 
+const INFINITY_BITS = { f32: 0x7f800000, f16: 0x7c00, bf16: 0x7f80 } as const;
+
 /** A copy of `data` in which each NaN is the canonical one, and each true is 1. */
-function canonicalCopy(dtype: DType, data: Matrix["data"]): Buffer {
+function canonicalCopy(dtype: DType, data: Matrix["data"]): Uint8Array {
   const copy = new storage[dtype](data.length);
   copy.set(data);
   // NaNs go in as integers, since an engine may store any NaN for a float.
-  const replaceNaNs = (replace: (index: number) => void): void => {
-    for (let index = 0; index < copy.length; index++) {
-      if (Number.isNaN(decode(dtype, copy[index] ?? 0))) replace(index);
-    }
-  };
   if (dtype === "f64") {
     const bits = new BigUint64Array(copy.buffer);
-    replaceNaNs((index) => (bits[index] = CANONICAL_NAN.f64));
+    for (let at = 0; at < bits.length; at++) if (Number.isNaN(copy[at])) bits[at] = CANONICAL_NAN.f64;
   } else if (dtype === "f32" || dtype === "f16" || dtype === "bf16") {
-    const bits = dtype === "f32" ? new Uint32Array(copy.buffer) : copy;
-    replaceNaNs((index) => (bits[index] = CANONICAL_NAN[dtype]));
+    const [bits, magnitude] = dtype === "f32" ? [new Int32Array(copy.buffer), 0x7fffffff] : [copy, 0x7fff];
+    const [infinity, nan] = [INFINITY_BITS[dtype], CANONICAL_NAN[dtype]];
+    for (let at = 0; at < bits.length; at++) if (((bits[at] ?? 0) & magnitude) > infinity) bits[at] = nan;
   } else if (dtype === "bool") {
     copy.forEach((stored, index) => (copy[index] = decode(dtype, stored)));
   }
@@ -158,6 +156,6 @@ export function* elementChunks({ dtype, data }: Matrix, widen = false): Generato
   for (let start = 0; start < data.length; start += BLOCK_ELEMENTS) {
     const block = data.subarray(start, start + BLOCK_ELEMENTS);
     const values = widen ? new Float32Array(block).map((bits) => decode(dtype, bits)) : block;
-    yield reorder(canonicalCopy(type, values), type, "LE");
+    yield reorder(canonicalCopy(type, values), values.BYTES_PER_ELEMENT, "LE");
   }
 }

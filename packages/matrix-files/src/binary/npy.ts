@@ -1,13 +1,14 @@
 // NumPy's `.npy`: a magic string, a version, a Python dictionary that describes the array, then its elements.
 
-import { endianness } from "node:os";
+import { type Container, singleContainer } from "../container.js";
 import { plural, quote, Refusal } from "../errors.js";
 import type { DType, Matrix } from "../matrix.js";
 import type { Reading } from "../reading.js";
-import { elementChunks, type Layout, type PackedType, readElements } from "./elements.js";
-import { type ByteSource, take, takeHeader, withFileSource } from "./source.js";
+import { HOST_ORDER } from "./byte-order.js";
+import { elementChunks, type Layout, type PackedType, readElements, resultBytes } from "./elements.js";
+import { type ByteSource, sourceAt, type StoredBytes, take, takeHeader, takeLength } from "./source.js";
 
-const MAGIC = Buffer.from("\x93NUMPY", "latin1");
+const MAGIC = Array.from("\x93NUMPY", (character) => character.charCodeAt(0));
 const MAX_HEADER_BYTES = 2 ** 20;
 const DATA_ALIGNMENT = 64;
 
@@ -24,7 +25,6 @@ const descriptors: Record<Exclude<DType, "bf16">, string> = {
 
 const typesByCode = new Map<string, PackedType>([
   ...Object.entries(descriptors).map(([dtype, descriptor]) => [descriptor.slice(1), dtype as DType] as const),
-  ["u1", "u8"],
   ["i2", "i16"],
   ["u2", "u16"],
   ["i8", "i64"],
@@ -42,19 +42,28 @@ const unsupportedKinds: Record<string, string> = {
   V: "void (raw bytes)",
 };
 
-function parseDescriptor(descriptor: string): Pick<Layout, "type" | "byteOrder"> {
+function parseDescriptor(
+  descriptor: string,
+  { dtype, remedies }: Reading,
+): Pick<Layout, "type" | "byteOrder"> {
   const code = descriptor.replace(/^[<>|=]/, "");
-  const type = typesByCode.get(code);
+  // ml_dtypes saves bfloat16 as two raw bytes, and nothing in the file says what they are.
+  if (code === "V2" && dtype !== "bf16") {
+    throw new Refusal(
+      `the elements are pairs of raw bytes (dtype ${quote(descriptor)}); if they are bfloat16, give ${remedies.bf16}`,
+    );
+  }
+  const type = code === "V2" ? "bf16" : typesByCode.get(code);
   if (type === undefined) {
     const kind = unsupportedKinds[code.charAt(0)] ?? "unknown";
     throw new Refusal(`${kind} data (dtype ${quote(descriptor)}) is not supported`);
   }
   if (descriptor.startsWith(">")) return { type, byteOrder: "BE" };
-  return { type, byteOrder: descriptor.startsWith("<") ? "LE" : endianness() };
+  return { type, byteOrder: descriptor.startsWith("<") ? "LE" : HOST_ORDER };
 }
 
 /** Picks the three fields out of the dictionary, which is never evaluated. */
-function parseHeader(header: string): Layout {
+function parseHeader(header: string, reading: Reading): Layout {
   if (/["']descr["']\s*:\s*\[/.test(header)) throw new Refusal("structured (record) data is not supported");
   const field = (key: string, value: RegExp): string => {
     const text = new RegExp(`["']${key}["']\\s*:\\s*${value.source}`).exec(header)?.[1];
@@ -64,33 +73,40 @@ function parseHeader(header: string): Layout {
   const lengths = field("shape", /\(([\d\s,L]*)\)/).split(",");
   if (lengths.at(-1)?.trim() === "") lengths.pop();
   return {
-    ...parseDescriptor(field("descr", /["']([^"']*)["']/)),
+    ...parseDescriptor(field("descr", /["']([^"']*)["']/), reading),
     columnMajor: field("fortran_order", /(True|False)/) === "True",
     // Python 2 wrote an L after a long integer.
     shape: lengths.map((length) => Number(/^(\d+)L?$/.exec(length.trim())?.[1])),
   };
 }
 
-export async function readNpy(source: ByteSource, reading: Reading): Promise<Matrix> {
+export const startsAsNpy = (bytes: Uint8Array): boolean => MAGIC.every((byte, at) => bytes[at] === byte);
+
+async function readLayout(source: ByteSource, reading: Reading): Promise<Layout> {
   const start = await take(source, MAGIC.length + 2, "the signature");
-  if (!start.subarray(0, MAGIC.length).equals(MAGIC)) {
-    throw new Refusal("not a .npy file: it does not start with NumPy's signature");
-  }
+  if (!startsAsNpy(start)) throw new Refusal("not a .npy file: it does not start with NumPy's signature");
   const version = start.subarray(MAGIC.length).join(".");
   if (!["1.0", "2.0", "3.0"].includes(version)) {
     throw new Refusal(`.npy version ${version} is not supported; versions 1.0 to 3.0 are`);
   }
-  const length = await take(source, version === "1.0" ? 2 : 4, "the header's length");
-  const header = await takeHeader(source, length.readUIntLE(0, length.length), MAX_HEADER_BYTES);
-  const matrix = await readElements(source, parseHeader(header), reading);
+  const headerBytes = await takeLength(source, version === "1.0" ? 2 : 4);
+  return parseHeader(await takeHeader(source, headerBytes, MAX_HEADER_BYTES), reading);
+}
+
+export async function measureNpy(source: ByteSource, reading: Reading): Promise<number> {
+  return resultBytes(await readLayout(source, reading), reading);
+}
+
+export async function readNpy(source: ByteSource, reading: Reading): Promise<Matrix> {
+  const matrix = await readElements(source, await readLayout(source, reading), reading);
   if (source.remainingBytes > 0) {
     reading.notify(`ignored ${plural(source.remainingBytes, "byte")} after the array`);
   }
   return matrix;
 }
 
-export function readNpyFile(reading: Reading): Promise<Matrix> {
-  return withFileSource(reading.file, (source) => readNpy(source, reading));
+export function openNpy(stored: StoredBytes): Container {
+  return singleContainer({ read: (reading) => readNpy(sourceAt(stored, 0), reading) });
 }
 
 /** Always version 1.0, whose header has room for the highest rank. */
@@ -100,11 +116,10 @@ export function* npyChunks(matrix: Matrix, notify: (notice: string) => void): Ge
   if (widen) notify("NumPy has no bf16, so the same values were written as f32");
   const tuple = `(${shape.join(", ")}${shape.length === 1 ? "," : ""})`;
   const dictionary = `{'descr': '${descriptors[widen ? "f32" : dtype]}', 'fortran_order': False, 'shape': ${tuple}, }`;
-  const start = Buffer.from([...MAGIC, 1, 0, 0, 0]);
-  const dataOffset = Math.ceil((start.length + dictionary.length + 1) / DATA_ALIGNMENT) * DATA_ALIGNMENT;
-  const headerBytes = dataOffset - start.length;
-  start.writeUInt16LE(headerBytes, MAGIC.length + 2);
-  yield start;
+  const startBytes = MAGIC.length + 4;
+  const dataOffset = Math.ceil((startBytes + dictionary.length + 1) / DATA_ALIGNMENT) * DATA_ALIGNMENT;
+  const headerBytes = dataOffset - startBytes;
+  yield Uint8Array.of(...MAGIC, 1, 0, headerBytes & 0xff, headerBytes >> 8);
   yield `${dictionary.padEnd(headerBytes - 1)}\n`;
   yield* elementChunks(matrix, widen);
 }

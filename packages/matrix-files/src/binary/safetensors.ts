@@ -1,20 +1,31 @@
 // safetensors: a 64-bit length, a JSON header that gives each tensor's byte range, then the bytes.
-// Only the header and the chosen range are read.
+// Only the header and the chosen ranges are read.
 
 import { z } from "zod";
-import { statIfPresent } from "../atomic.js";
+import { type Container, type Member, metadataOf } from "../container.js";
 import { quote, Refusal } from "../errors.js";
-import { elementCount, formatShape, type Matrix } from "../matrix.js";
-import { chooseTensor, listNames, type Location } from "../paths.js";
-import type { Reading } from "../reading.js";
-import { elementChunks, packedBytes, type PackedType, readElements } from "./elements.js";
-import { type ByteSource, requireBytes, take, takeHeader, withFileSource } from "./source.js";
+import { elementCount, type Entries, formatShape } from "../matrix.js";
+import {
+  elementChunks,
+  type Layout,
+  packedBytes,
+  type PackedType,
+  readElements,
+  resultBytes,
+} from "./elements.js";
+import {
+  type ByteSource,
+  requireBytes,
+  sourceAt,
+  type StoredBytes,
+  takeHeader,
+  takeLength,
+} from "./source.js";
 
 /** The format's own limit. */
-const MAX_HEADER_BYTES = 100_000_000;
+export const MAX_HEADER_BYTES = 100_000_000;
 const LENGTH_BYTES = 8;
 const METADATA_KEY = "__metadata__";
-const DEFAULT_NAME = "matrix";
 
 /** The format's name for each is the same in upper case. */
 const types: PackedType[] = [
@@ -41,39 +52,25 @@ const entrySchema = z.object({
 });
 type Entry = z.infer<typeof entrySchema>;
 
-function parseEntries(header: string): Map<string, Entry> {
+function parseHeader(header: string): Record<string, unknown> {
   if (!header.trimStart().startsWith("{")) throw new Refusal("not a safetensors file: it has no JSON header");
-  let fields: object;
   try {
-    fields = JSON.parse(header) as object;
+    return JSON.parse(header) as Record<string, unknown>;
   } catch {
     throw new Refusal("the header is not valid JSON");
   }
-  const entries = new Map<string, Entry>();
-  for (const [name, value] of Object.entries(fields)) {
-    if (name === METADATA_KEY) continue;
-    const { data, error } = entrySchema.safeParse(value);
-    if (error) {
-      const field = String(error.issues[0]?.path[0] ?? "description");
-      throw new Refusal(`the header has no valid ${field} for the tensor ${quote(name)}`);
-    }
-    entries.set(name, data);
-  }
-  return entries;
 }
 
-/** Reads the header, and checks that its ranges follow one another within the file, as the format demands. */
-async function readEntries(source: ByteSource): Promise<Map<string, Entry>> {
-  const headerBytes = (await take(source, LENGTH_BYTES, "the header's length")).readBigUInt64LE();
-  const entries = parseEntries(await takeHeader(source, Number(headerBytes), MAX_HEADER_BYTES));
-  const ranges = [...entries].map(
-    ([
-      name,
-      {
-        data_offsets: [begin, end],
-      },
-    ]) => ({ name, begin, end }),
-  );
+function parseEntry(name: string, value: unknown): Entry {
+  const { data, error } = entrySchema.safeParse(value);
+  if (!error) return data;
+  const field = String(error.issues[0]?.path[0] ?? "description");
+  throw new Refusal(`the header has no valid ${field} for the tensor ${quote(name)}`);
+}
+
+/** The format demands that the ranges follow one another, and fill the rest of the file. */
+function checkRanges(entries: readonly (readonly [string, Entry])[], data: ByteSource): void {
+  const ranges = entries.map(([name, { data_offsets: range }]) => ({ name, begin: range[0], end: range[1] }));
   let covered = 0;
   for (const { name, begin, end } of ranges.sort((a, b) => a.begin - b.begin || a.end - b.end)) {
     if (begin !== covered || end < begin) {
@@ -81,52 +78,70 @@ async function readEntries(source: ByteSource): Promise<Map<string, Entry>> {
     }
     covered = end;
   }
-  requireBytes(source, covered, "the tensors' data");
-  if (covered < source.remainingBytes) throw new Refusal("the file has bytes that belong to no tensor");
-  return entries;
+  requireBytes(data, covered, "the tensors' data");
+  if (covered < data.remainingBytes) throw new Refusal("the file has bytes that belong to no tensor");
 }
 
-export function readSafetensors(reading: Reading, tensor: string | undefined): Promise<Matrix> {
-  return withFileSource(reading.file, async (source) => {
-    const { dtype, shape, data_offsets: offsets } = chooseTensor(await readEntries(source), tensor);
-    const type = types.find((candidate) => candidate.toUpperCase() === dtype);
-    if (type === undefined) throw new Refusal(`tensors of type ${quote(dtype)} are not supported`);
-    const [begin, end] = offsets;
-    const sizeBytes = packedBytes(type, elementCount(shape));
-    if (sizeBytes !== end - begin) {
-      throw new Refusal(`${formatShape(shape)} of ${type} needs ${sizeBytes} bytes, but has ${end - begin}`);
-    }
-    source.skip(begin);
-    return readElements(source, { type, shape, byteOrder: "LE", columnMajor: false }, reading);
-  });
-}
-
-/** `file#name` looks as if it changed one tensor, so it must not replace a file that holds others. */
-export async function checkSafetensorsTarget({ file, tensor }: Location): Promise<void> {
-  if (tensor === undefined) return;
-  if (tensor === "" || tensor === METADATA_KEY)
-    throw new Refusal(`a tensor cannot be named ${quote(tensor)}`);
-  if (!(await statIfPresent(file))?.size) return;
-  const others = [...(await withFileSource(file, readEntries)).keys()].filter((name) => name !== tensor);
-  if (others.length > 0) {
-    throw new Refusal(
-      `writing replaces the whole file, and would lose ${listNames(others)}; choose another file`,
-    );
+function layoutOf({ dtype, shape, data_offsets: [begin, end] }: Entry): Layout {
+  const type = types.find((candidate) => candidate.toUpperCase() === dtype);
+  if (type === undefined) throw new Refusal(`tensors of type ${quote(dtype)} are not supported`);
+  const sizeBytes = packedBytes(type, elementCount(shape));
+  if (sizeBytes !== end - begin) {
+    throw new Refusal(`${formatShape(shape)} of ${type} needs ${sizeBytes} bytes, but has ${end - begin}`);
   }
+  return { type, shape, byteOrder: "LE", columnMajor: false };
 }
 
-export function* safetensorsChunks(matrix: Matrix, name = DEFAULT_NAME): Generator<Uint8Array> {
-  const entry: Entry = {
-    dtype: matrix.dtype.toUpperCase(),
-    shape: [...matrix.shape],
-    data_offsets: [0, matrix.data.byteLength],
+export const startsAsSafetensors = (bytes: Uint8Array): boolean =>
+  /^\s*\{/.test(String.fromCharCode(...bytes.subarray(LENGTH_BYTES, LENGTH_BYTES + 64)));
+
+export async function openSafetensors(stored: StoredBytes): Promise<Container> {
+  const source = sourceAt(stored, 0);
+  const headerBytes = await takeLength(source, LENGTH_BYTES);
+  const header = parseHeader(await takeHeader(source, headerBytes, MAX_HEADER_BYTES));
+  const entries = Object.entries(header)
+    .filter(([name]) => name !== METADATA_KEY)
+    .map(([name, value]) => [name, parseEntry(name, value)] as const);
+  checkRanges(entries, source);
+  const memberOf = (entry: Entry): Member => ({
+    measure: (reading) => resultBytes(layoutOf(entry), reading),
+    read(reading) {
+      const data = sourceAt(stored, LENGTH_BYTES + headerBytes + entry.data_offsets[0]);
+      return readElements(data, layoutOf(entry), reading);
+    },
+  });
+  return {
+    members: new Map(entries.map(([name, entry]) => [name, memberOf(entry)])),
+    metadata: metadataOf(header[METADATA_KEY]),
   };
-  const json = JSON.stringify({ [name]: entry });
-  // Padding with spaces aligns the data, for readers that map the file.
-  const headerBytes = Math.ceil(Buffer.byteLength(json) / 8) * 8;
-  const start = Buffer.alloc(LENGTH_BYTES + headerBytes, " ");
-  start.writeBigUInt64LE(BigInt(headerBytes));
-  start.write(json, LENGTH_BYTES);
+}
+
+export function checkSafetensorsNames(names: readonly string[]): void {
+  if (names.includes(METADATA_KEY)) throw new Refusal(`a tensor cannot be named ${quote(METADATA_KEY)}`);
+}
+
+/** For readers that map the file, every tensor is aligned: the header is padded, and wider types come first. */
+export function* safetensorsChunks(
+  entries: Entries,
+  metadata: Readonly<Record<string, string>> | undefined,
+): Generator<Uint8Array> {
+  const placed = entries.toSorted(([, a], [, b]) => b.data.BYTES_PER_ELEMENT - a.data.BYTES_PER_ELEMENT);
+  const ranges = new Map<string, Entry["data_offsets"]>();
+  let end = 0;
+  for (const [name, matrix] of placed) ranges.set(name, [end, (end += matrix.data.byteLength)]);
+  const described = entries.map(([name, { dtype, shape }]) => [
+    name,
+    { dtype: dtype.toUpperCase(), shape, data_offsets: ranges.get(name) },
+  ]);
+  const json = new TextEncoder().encode(
+    JSON.stringify(Object.fromEntries([[METADATA_KEY, metadata], ...described])),
+  );
+  const headerBytes = Math.ceil(json.length / 8) * 8;
+  if (headerBytes > MAX_HEADER_BYTES)
+    throw new Refusal(`the header would take ${headerBytes} bytes; the limit is ${MAX_HEADER_BYTES}`);
+  const start = new Uint8Array(LENGTH_BYTES + headerBytes).fill(" ".charCodeAt(0));
+  new DataView(start.buffer).setBigUint64(0, BigInt(headerBytes), true);
+  start.set(json, LENGTH_BYTES);
   yield start;
-  yield* elementChunks(matrix);
+  for (const [, matrix] of placed) yield* elementChunks(matrix);
 }

@@ -1,6 +1,5 @@
-// Bytes read in order, from a file or an archive entry whose length is known before any is read.
+// Bytes read in order, from a file, memory or an archive entry whose length is known before any is read.
 
-import { open } from "node:fs/promises";
 import { Refusal } from "../errors.js";
 
 export interface ByteSource {
@@ -9,8 +8,20 @@ export interface ByteSource {
   fill(target: Uint8Array): Promise<void>;
 }
 
-export interface FileSource extends ByteSource {
-  skip(sizeBytes: number): void;
+/** Bytes that can be read at any position. */
+export interface StoredBytes {
+  readonly sizeBytes: number;
+  fillFrom(position: number, target: Uint8Array): Promise<void> | void;
+}
+
+export function sourceAt(stored: StoredBytes, position: number): ByteSource {
+  return {
+    remainingBytes: stored.sizeBytes - position,
+    async fill(target) {
+      await stored.fillFrom(stored.sizeBytes - this.remainingBytes, target);
+      this.remainingBytes -= target.length;
+    },
+  };
 }
 
 export function requireBytes(source: ByteSource, sizeBytes: number, what: string): void {
@@ -21,41 +32,22 @@ export function requireBytes(source: ByteSource, sizeBytes: number, what: string
   }
 }
 
-export async function take(source: ByteSource, sizeBytes: number, what: string): Promise<Buffer> {
+export async function take(source: ByteSource, sizeBytes: number, what: string): Promise<Uint8Array> {
   requireBytes(source, sizeBytes, what);
-  const bytes = Buffer.alloc(sizeBytes);
+  const bytes = new Uint8Array(sizeBytes);
   await source.fill(bytes);
   return bytes;
+}
+
+/** A header's length, stored little-endian in `widthBytes`. */
+export async function takeLength(source: ByteSource, widthBytes: number): Promise<number> {
+  const bytes = await take(source, widthBytes, "the header's length");
+  return bytes.reduceRight((length, byte) => length * 256 + byte, 0);
 }
 
 export async function takeHeader(source: ByteSource, sizeBytes: number, limitBytes: number): Promise<string> {
   if (sizeBytes > limitBytes) {
     throw new Refusal(`the header claims ${sizeBytes} bytes; the limit is ${limitBytes}`);
   }
-  return (await take(source, sizeBytes, "the header")).toString();
-}
-
-export async function withFileSource<T>(file: string, use: (source: FileSource) => Promise<T>): Promise<T> {
-  const handle = await open(file);
-  try {
-    const { size } = await handle.stat();
-    const source: FileSource = {
-      remainingBytes: size,
-      skip(sizeBytes) {
-        source.remainingBytes -= sizeBytes;
-      },
-      async fill(target) {
-        for (let filled = 0; filled < target.length;) {
-          const position = size - source.remainingBytes;
-          const { bytesRead } = await handle.read(target, filled, target.length - filled, position);
-          if (bytesRead === 0) throw new Refusal("the file was truncated while it was being read");
-          filled += bytesRead;
-          source.remainingBytes -= bytesRead;
-        }
-      },
-    };
-    return await use(source);
-  } finally {
-    await handle.close();
-  }
+  return new TextDecoder().decode(await take(source, sizeBytes, "the header"));
 }

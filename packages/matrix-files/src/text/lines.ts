@@ -1,41 +1,33 @@
 // A text file as a stream of lines, so that its size is not bound by the longest string.
 
-import { createReadStream } from "node:fs";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
 import { Refusal } from "../errors.js";
-import { hasExtension } from "../paths.js";
 import type { Reading } from "../reading.js";
 
 export const MAX_LINE_LENGTH = 2 ** 26;
 
-export function isGzipped(file: string): boolean {
-  return hasExtension(file, ".gz");
+/** The reading of a text file, as it is once inflated. */
+export interface TextReading extends Reading {
+  /** Its name, without `.gz`. */
+  readonly file: string;
+  /** It cannot be longer than this. */
+  readonly maxTextBytes: number;
+  readonly chunks: AsyncIterable<Uint8Array>;
 }
 
-async function* decodedChunks({ file, signal }: Reading): AsyncGenerator<string> {
-  const stored = createReadStream(file, { highWaterMark: 2 ** 20 });
-  // A failure in the pipeline also fails the loop below.
-  const bytes: AsyncIterable<Buffer> = isGzipped(file)
-    ? pipeline(stored, createGunzip(), () => undefined)
-    : stored;
+async function* decodedChunks({ chunks, signal }: TextReading): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
-  try {
-    for await (const chunk of bytes) {
-      signal?.throwIfAborted();
-      decoder ??= new TextDecoder(chunk[0] === 0xff && chunk[1] === 0xfe ? "utf-16le" : "utf-8");
-      yield decoder.decode(chunk, { stream: true });
-    }
-  } catch (error) {
-    if (!(error instanceof Error && "code" in error && String(error.code).startsWith("Z_"))) throw error;
-    throw new Refusal(`the gzip data is damaged or truncated: ${error.message}`);
+  for await (const chunk of chunks) {
+    signal?.throwIfAborted();
+    decoder ??= new TextDecoder(chunk[0] === 0xff && chunk[1] === 0xfe ? "utf-16le" : "utf-8");
+    yield decoder.decode(chunk, { stream: true });
   }
-  yield decoder?.decode() ?? "";
+  if (!decoder) throw new Refusal("the file is empty");
+  yield decoder.decode();
 }
 
 /** Calls `visit` with each line, without its ending (LF, CRLF or CR), and its number. */
 export async function forEachLine(
-  reading: Reading,
+  reading: TextReading,
   visit: (text: string, line: number) => void,
 ): Promise<void> {
   let line = 1;

@@ -4,8 +4,8 @@
 
 import { type Place, plural, quote, Refusal } from "../errors.js";
 import type { Matrix, MatrixData } from "../matrix.js";
-import { allocate, checkSize, MAX_INFLATION, type Reading } from "../reading.js";
-import { forEachLine, isGzipped } from "./lines.js";
+import { allocate, checkSize, type Reading } from "../reading.js";
+import { forEachLine, type TextReading } from "./lines.js";
 import { NumberList, toMatrix } from "./numbers.js";
 import { checkWordCount, parseInteger, parseReal, parseWhole } from "./words.js";
 
@@ -49,7 +49,7 @@ function firstRow({ symmetry }: Banner, column: number): number {
   return symmetry === "skew-symmetric" ? column + 1 : column;
 }
 
-function parseSizes(banner: Banner, words: string[], line: number, reading: Reading): Header {
+function parseSizes(banner: Banner, words: string[], line: number, reading: TextReading): Header {
   const isArray = banner.format === "array";
   checkWordCount(words, isArray ? 2 : 3, line);
   const [rows = 0, columns = 0, listed] = words.map((word, index) =>
@@ -63,7 +63,7 @@ function parseSizes(banner: Banner, words: string[], line: number, reading: Read
   const entries = listed ?? (banner.symmetry === "general" ? rows * columns : (side * (side + 1)) / 2);
   const wordsPerEntry = (isArray ? 0 : 2) + (banner.field === "pattern" ? 0 : 1);
   // A word takes at least a digit and a separator.
-  if (entries * wordsPerEntry * 2 > reading.sizeBytes * (isGzipped(reading.file) ? MAX_INFLATION : 1)) {
+  if (entries * wordsPerEntry * 2 > reading.maxTextBytes) {
     throw new Refusal(`the file is truncated: it is too short for ${entries} entries`, { line });
   }
   if (entries * 8 > reading.maxBytes) {
@@ -123,7 +123,7 @@ function fillCoordinates(
   if (repeats > 0) reading.notify(`summed the values of ${plural(repeats, "repeated coordinate")}`);
 }
 
-export async function readMatrixMarket(reading: Reading): Promise<Matrix> {
+export async function readMatrixMarket(reading: TextReading): Promise<Matrix> {
   const values = new NumberList();
   const indices = new NumberList();
   const seen: { banner?: Banner; header?: Header } = {};

@@ -1,12 +1,12 @@
 // Text under an extension that promises no format: a table, unless it shows that Octave saved it.
 
 import { Refusal } from "../errors.js";
-import { type NamedMatrix, noteUnusedColumns, type Reading } from "../reading.js";
-import { forEachLine } from "./lines.js";
+import { type NamedMatrix, noteUnusedColumns } from "../reading.js";
+import { forEachLine, type TextReading } from "./lines.js";
 import { OctaveReader, opensOctaveVariable } from "./octave.js";
 import { TableReader } from "./table/table.js";
 
-export async function readPlainText(reading: Reading): Promise<NamedMatrix> {
+export async function readPlainText(reading: TextReading): Promise<NamedMatrix> {
   let reader: TableReader | OctaveReader = new TableReader(reading);
   let previous = "";
   await forEachLine(reading, (text, line) => {

@@ -3,6 +3,7 @@
 import { quote, Refusal } from "../../errors.js";
 import { hasExtension } from "../../paths.js";
 import type { Reading } from "../../reading.js";
+import type { TextReading } from "../lines.js";
 import { type Delimiter, isNumberRow, resemblesValue, type SplitRow, trySplit } from "./cells.js";
 import type { Row } from "./rows.js";
 
@@ -13,7 +14,7 @@ export interface Grid {
 }
 
 /** Those that can never be part of a number come first. */
-function candidates({ file, decimal }: Reading): Delimiter[] {
+function candidates({ file, decimal }: TextReading): Delimiter[] {
   return decimal === "," || hasExtension(file, ".tsv") ? [";", "\t", "|", " "] : [";", "\t", "|", ",", " "];
 }
 
@@ -71,7 +72,7 @@ function byLikeRows(
   return best;
 }
 
-export function findGrid(head: readonly Row[], reading: Reading): Grid {
+export function findGrid(head: readonly Row[], reading: TextReading): Grid {
   // Excel reads and writes a first line such as `sep=;`.
   const declared = /^"?sep=([;\t|,])"?$/i.exec(head[0]?.text ?? "")?.[1] as Delimiter | undefined;
   const rows = declared ? head.slice(1) : head;

@@ -3,6 +3,7 @@
 import { plural, quote, Refusal } from "../../errors.js";
 import { listNames } from "../../paths.js";
 import type { Reading } from "../../reading.js";
+import type { TextReading } from "../lines.js";
 import { type Delimiter, isNumberCell, resemblesValue, type SplitRow } from "./cells.js";
 import { findGrid } from "./delimiter.js";
 import { filledRange, splitAtHeader, type HeaderSplit } from "./header.js";
@@ -130,7 +131,7 @@ function checkFirstRowIsData({ sample: [first, ...below] }: Frame, reading: Read
   throw headerOrData(first.line, reading);
 }
 
-export function findLayout(head: readonly Row[], comments: readonly Row[], reading: Reading): Layout {
+export function findLayout(head: readonly Row[], comments: readonly Row[], reading: TextReading): Layout {
   const grid = findGrid(head, reading);
   const top = splitAtHeader(grid, comments, reading);
   const { delimiter } = grid;

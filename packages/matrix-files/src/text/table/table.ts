@@ -4,6 +4,7 @@
 
 import { plural } from "../../errors.js";
 import type { NamedMatrix, Reading } from "../../reading.js";
+import type { TextReading } from "../lines.js";
 import { Body } from "./body.js";
 import { MAX_TITLE_LINES } from "./header.js";
 import { findLayout } from "./layout.js";
@@ -36,7 +37,7 @@ interface Gap {
 }
 
 export class TableReader {
-  readonly #reading: Reading;
+  readonly #reading: TextReading;
   readonly #joiner = new RowJoiner();
   readonly #head: Row[] = [];
   /** The comment directly above each row of the head that has one. */
@@ -47,7 +48,7 @@ export class TableReader {
   #gap = { rows: 0, delimited: 0 };
   readonly #skipped = { comments: 0, between: 0, outside: 0 };
 
-  constructor(reading: Reading) {
+  constructor(reading: TextReading) {
     // Only a header can give names.
     const hasNames = reading.columns?.some((column) => typeof column === "string");
     this.#reading = hasNames ? { ...reading, header: reading.header ?? true } : reading;

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { access, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { quote, Refusal } from "./errors.js";
+import { quote, Refusal } from "../errors.js";
 
 export async function statIfPresent(path: string): Promise<Stats | undefined> {
   try {
@@ -28,9 +28,12 @@ export async function resolveTarget(path: string): Promise<{ target: string; mod
   return { target, mode: existing && existing.mode & 0o777 };
 }
 
+/** A file's contents, in pieces. Text is written as UTF-8. */
+export type Chunks = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
 export async function replaceFile(
   path: string,
-  chunks: Iterable<string | Uint8Array>,
+  chunks: Chunks,
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { target, mode } = await resolveTarget(path);
@@ -39,7 +42,7 @@ export async function replaceFile(
   try {
     try {
       if (mode !== undefined) await handle.chmod(mode);
-      for (const chunk of chunks) {
+      for await (const chunk of chunks) {
         signal?.throwIfAborted();
         await handle.appendFile(chunk);
       }

@@ -1,0 +1,16 @@
+// The entry for browsers: index.ts without its writers, and with readers that take only bytes.
+
+import { Refusal } from "./errors.js";
+import { type OpenFile, readAll, readEach, readListing, readOne } from "./read.js";
+
+export { MatrixFileError } from "./errors.js";
+export { formatCsvRow, formatElement, formatMatrix } from "./text/print.js";
+
+const refusePath: OpenFile = () => {
+  throw new Refusal("a browser cannot open a path; give the bytes, such as await response.arrayBuffer()");
+};
+
+export const readMatrix = readOne.bind(undefined, refusePath);
+export const readMatrices = readAll.bind(undefined, refusePath);
+export const eachMatrix = readEach.bind(undefined, refusePath);
+export const listMatrices = readListing.bind(undefined, refusePath);

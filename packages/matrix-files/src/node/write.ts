@@ -1,0 +1,197 @@
+// Chooses a writer by extension, and checks beforehand all that can be known to fail.
+
+import { npyChunks } from "../binary/npy.js";
+import { checkSafetensorsNames, safetensorsChunks } from "../binary/safetensors.js";
+import { checkWritable, fetchMatrix } from "../binary/tensor.js";
+import { aboutFile, namingFile, quote, Refusal } from "../errors.js";
+import type { Entries, Matrix, TensorLike } from "../matrix.js";
+import { byExtension, DEFAULT_NAME, hasExtension, listNames, type Location, locate } from "../paths.js";
+import { checkGridShape, checkTableShape, formatMatrix, matrixMarketChunks } from "../text/print.js";
+import { type Chunks, replaceFile, resolveTarget, statIfPresent } from "./atomic.js";
+import { gzip } from "./gzip.js";
+import { checkNpzNames, npzChunks } from "./npz.js";
+import { openFile } from "./open.js";
+
+export interface WriteOptions {
+  /** Stops the write, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface WriteMatricesOptions extends WriteOptions {
+  /** Text to store in the header of a safetensors file. */
+  readonly metadata?: Readonly<Record<string, string>> | undefined;
+}
+
+interface Context extends WriteMatricesOptions {
+  readonly notify: (notice: string) => void;
+}
+
+interface Writer {
+  readonly checkShape?: (shape: readonly number[]) => void;
+  readonly checkNames?: (names: readonly string[]) => void;
+  readonly chunks: (entries: Entries, context: Context) => Chunks;
+}
+
+/** For a format that holds one matrix. */
+function single(chunks: (matrix: Matrix, context: Context) => Chunks): Writer["chunks"] {
+  return ([entry], context) => (entry ? chunks(entry[1], context) : []);
+}
+
+function textWriters(
+  extension: string,
+  checkShape: Writer["checkShape"],
+  chunks: (matrix: Matrix) => Chunks,
+): Record<string, Writer> {
+  return {
+    [extension]: { checkShape, chunks: single(chunks) },
+    [`${extension}.gz`]: { checkShape, chunks: single((matrix) => gzip(chunks(matrix))) },
+  };
+}
+
+const containerWriters: Record<string, Writer> = {
+  ".safetensors": {
+    checkNames: checkSafetensorsNames,
+    chunks: (entries, { metadata }) => safetensorsChunks(entries, metadata),
+  },
+  ".npz": { checkNames: checkNpzNames, chunks: (entries, { notify }) => npzChunks(entries, notify) },
+};
+
+const writers: Record<string, Writer> = {
+  ".npy": { chunks: single((matrix, { notify }) => npyChunks(matrix, notify)) },
+  ...containerWriters,
+  ...textWriters(".mtx", checkGridShape, matrixMarketChunks),
+  ...textWriters(".csv", checkTableShape, (matrix) => formatMatrix(matrix, { delimiter: "," })),
+  ...textWriters(".tsv", checkTableShape, (matrix) => formatMatrix(matrix, { delimiter: "\t" })),
+  ...textWriters(".txt", checkTableShape, (matrix) => formatMatrix(matrix, { delimiter: " " })),
+};
+
+/** Half of a surrogate pair has no UTF-8. */
+function checkText(texts: readonly unknown[], what: string): void {
+  for (const text of texts) {
+    if (typeof text !== "string") throw new Refusal(`${what} must be strings, not of type ${typeof text}`);
+    if (/\p{Surrogate}/u.test(text)) throw new Refusal(`${quote(text)} is not well-formed Unicode`);
+  }
+}
+
+function checkNames(writer: Writer, names: readonly string[]): void {
+  checkText(names, "the names");
+  writer.checkNames?.(names);
+}
+
+function chooseWriter({ file, tensor }: Location, shape: readonly number[] | undefined): Writer {
+  const writer = byExtension(file, writers, "cannot write this kind of file");
+  if (tensor === "") throw new Refusal("the # must be followed by a name");
+  if (tensor !== undefined) checkNames(writer, [tensor]);
+  if (shape) writer.checkShape?.(shape);
+  return writer;
+}
+
+/** `file#name` looks as if it changed one tensor, so it must not replace a file that holds others. */
+async function checkTarget({ file, tensor }: Location): Promise<void> {
+  await resolveTarget(file);
+  if (tensor === undefined || !(await statIfPresent(file))?.size) return;
+  const container = await openFile(file);
+  await container.close?.();
+  const others = [...container.members.keys()].filter((name) => name !== tensor);
+  if (others.length > 0) {
+    throw new Refusal(
+      `writing replaces the whole file, and would lose ${listNames(others)}; choose another file`,
+    );
+  }
+}
+
+async function write(
+  path: string,
+  writer: Writer,
+  given: readonly (readonly [name: string, value: Matrix | TensorLike])[],
+  options: WriteMatricesOptions,
+): Promise<{ notices: string[] }> {
+  const location = locate(path);
+  const [entries] = await Promise.all([
+    Promise.all(given.map(async ([name, value]) => [name, await fetchMatrix(value)] as const)),
+    checkTarget(location),
+  ]);
+  const notices: string[] = [];
+  const chunks = writer.chunks(entries, {
+    ...options,
+    notify: (text) => notices.push(aboutFile(path, text)),
+  });
+  await replaceFile(location.file, chunks, options.signal);
+  return { notices };
+}
+
+/**
+ * Rejects as `writeMatrix` would if the extension is unknown, the format cannot hold `shape`, or the
+ * place cannot be written to. It changes nothing, so call it before long work.
+ */
+export function checkOutputPath(path: string, shape?: readonly number[]): Promise<void> {
+  return namingFile(path, () => {
+    chooseWriter(locate(path), shape);
+    return checkTarget(locate(path));
+  });
+}
+
+/**
+ * Writes a matrix, or a tensor's values as they stand at the call, in the format of the extension.
+ * `file.safetensors#name` names it. After a failure or an abort, a file that was there is unchanged.
+ * Rejects with a `MatrixFileError`.
+ */
+export function writeMatrix(
+  path: string,
+  matrix: Matrix | TensorLike,
+  { signal }: WriteOptions = {},
+): Promise<{ notices: string[] }> {
+  return namingFile(path, () => {
+    checkWritable(matrix);
+    const location = locate(path);
+    const writer = chooseWriter(location, matrix.shape);
+    return write(path, writer, [[location.tensor ?? DEFAULT_NAME, matrix]], { signal });
+  });
+}
+
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  Object.prototype.toString.call(value) === "[object Object]";
+
+function checkMetadata(file: string, metadata: unknown = {}): void {
+  if (!isPlain(metadata)) throw new Refusal("the metadata option must be a plain object of strings");
+  checkText(Object.entries(metadata).flat(), "the metadata's values");
+  if (Object.keys(metadata).length > 0 && hasExtension(file, ".npz"))
+    throw new Refusal(".npz holds no metadata; use .safetensors");
+}
+
+function checkNamed(name: string, value: Matrix | TensorLike): void {
+  try {
+    checkWritable(value);
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(`${quote(name)}: ${error.message}`) : error;
+  }
+}
+
+function entriesOf<T>(named: Readonly<Record<string, T>> | ReadonlyMap<string, T>): [string, T][] {
+  const given: unknown = named;
+  if (given instanceof Map) return [...(given as Map<string, T>)];
+  if (!isPlain(given) || Array.isArray(given.shape))
+    throw new Refusal("expected matrices or tensors by name, such as { weight, bias }");
+  return Object.entries(given) as [string, T][];
+}
+
+/** Writes matrices or tensors under their names, as a whole `.safetensors` or `.npz` file, as `writeMatrix` does. */
+export function writeMatrices(
+  path: string,
+  named: Readonly<Record<string, Matrix | TensorLike>> | ReadonlyMap<string, Matrix | TensorLike>,
+  options: WriteMatricesOptions = {},
+): Promise<{ notices: string[] }> {
+  return namingFile(path, () => {
+    const { file, tensor } = locate(path);
+    const writer = byExtension(file, containerWriters, "cannot write named matrices to this kind of file");
+    if (tensor !== undefined) throw new Refusal("the whole file is written, so its path takes no #name");
+    const entries = entriesOf(named);
+    checkNames(
+      writer,
+      entries.map(([name]) => name),
+    );
+    for (const [name, value] of entries) checkNamed(name, value);
+    checkMetadata(file, options.metadata);
+    return write(path, writer, entries, options);
+  });
+}
