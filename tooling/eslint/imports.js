@@ -73,7 +73,12 @@ export const packages = [
     ],
     browser: true,
   },
-  { folder: "packages/linalg", allowed: ["core"], order: ["*", "spectral/", "index.ts"], browser: true },
+  {
+    folder: "packages/linalg",
+    allowed: ["core"],
+    order: ["*", "kernels/", "blocked/", "operations/", "spectral/", "index.ts"],
+    browser: true,
+  },
   {
     folder: "packages/backends/cpu-reference",
     allowed: contract,
