@@ -1,7 +1,7 @@
 // What an operation asks of the scheduler. The kind of work decides what it can fuse with.
 
 import type { Consumer, ElementProgram, Normalisation, Plan, Prologue } from "@samebit/generators";
-import type { Reduction, Target } from "@samebit/generators";
+import type { Reduction, Target, View } from "@samebit/generators";
 import type { Grant } from "@samebit/policy";
 
 /** Every operand has the same shape. */
@@ -38,6 +38,8 @@ export interface PlannedWork {
   plan(target: Target, fused: Fused): Plan;
   /** Only for work with one output. */
   readonly takesEpilogue?: boolean | undefined;
+  /** Why it cannot take an epilogue that loads these views, which have the output's shape. */
+  readonly epilogueObstacle?: ((views: readonly View[]) => string | undefined) | undefined;
   readonly prologues?: {
     /** So many of the first inputs can have one. */
     readonly inputCount: number;

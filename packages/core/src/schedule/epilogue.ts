@@ -43,6 +43,7 @@ export function epilogueObstacle(
   if (!outputs.every(({ view }) => isDense(view))) return "the consumer's output is not dense";
   // The producer binds each of its inputs, and a workspace.
   const own = first.inputs.length + 1 + (work.extraBindings ?? 0);
-  const others = loadedOperands([{ ...first, inputs: [] }, ...consumers]).length;
-  return tooManyBindings(own + others + stored, context);
+  const others = loadedOperands([{ ...first, inputs: [] }, ...consumers]);
+  const views = others.map(({ view }) => view).filter(({ shape }) => sameShape(shape, product.view.shape));
+  return work.epilogueObstacle?.(views) ?? tooManyBindings(own + others.length + stored, context);
 }
