@@ -1,1 +1,4 @@
-export {};
+export type { Slide } from "../matmul/patches.js";
+export { planConv, prefersChannelsLast, type ConvRequest } from "./conv.js";
+export { planResample } from "./resample.js";
+export { planWindows, type WindowFold } from "./windows.js";

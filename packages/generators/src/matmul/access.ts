@@ -3,6 +3,7 @@
 import type { Lanes } from "@samebit/kernel/ir";
 import type { Access } from "./kernels/operand.js";
 import { knownStride } from "./kernels/parameters.js";
+import { knownSpacing } from "./kernels/patches.js";
 import { groupWidth } from "./kernels/register-block.js";
 import {
   along,
@@ -48,12 +49,13 @@ function accessOf(
     };
     return { type: array.type, outer: stride(outer), inner: stride(INNER) };
   });
-  const { panel } = main;
+  const { panel, patches } = main;
   return {
     type,
     alongK,
     lanes,
     panel,
+    patchSpacing: patches && "any",
     arrays,
     main: operand.arrays.indexOf(main),
     program: prologue?.program,
@@ -76,7 +78,7 @@ export function wideAccess(operand: Operand, sizes: readonly number[], outer: nu
   const alongK = runsAlongK(main, outer);
   const contiguous =
     along(main.strides, alongK ? INNER : outer) === 1 && (alongK || along(sizes, outer) >= lanes);
-  return contiguous && !main.panel
+  return contiguous && !main.panel && !main.patches
     ? accessOf(operand, outer, { alongK, lanes })
     : scalarAccess(operand, outer);
 }
@@ -88,9 +90,13 @@ export function gemmAccess(
   variant: GeneratedVariant,
 ): Access {
   const outer = side === 0 ? ROWS : COLUMNS;
+  const main = mainArray(operand);
+  if (main.patches) {
+    const patchSpacing = variant.step === "serial" ? knownSpacing(main.patches) : "any";
+    return { ...scalarAccess(operand, outer), patchSpacing };
+  }
   if (variant.step === "serial")
     return wideAccess(operand, sizes, outer, variant.vectorLoads ? variant.lanes : 1);
-  const main = mainArray(operand);
   const alongK = runsAlongK(main, outer);
   const run = alongK ? variant.depth : variant.step === "direct" ? variant.block[side] : variant.tile[side];
   const widest = groupWidth(run);

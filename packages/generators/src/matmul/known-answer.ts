@@ -22,7 +22,8 @@ import type { KnownAnswer, Step } from "../plan.js";
 import type { GemmSpec } from "./kernels/frame.js";
 import type { Access } from "./kernels/operand.js";
 import type { Pass } from "./pass.js";
-import { productType, type Operand, type Strided } from "./problem.js";
+import { matrixAsPatches } from "./patches.js";
+import { COLUMNS, productType, ROWS, type Operand, type Strided } from "./problem.js";
 import { evaluate } from "./program-summary.js";
 import { COLUMN_PERIOD, repeated, ROW_PERIOD, sampleSum, sampleValues } from "./sample.js";
 
@@ -93,13 +94,15 @@ export function knownAnswer(
   /** All its arrays have one layout, so whatever a kernel assumes of the fixed ones' strides stays in range. */
   function operand(name: "a" | "b"): Operand & { fill(lines: readonly Float64Array[]): Run } {
     const access = spec[name];
-    const { alongK, panel } = access;
+    const { alongK, panel, patchSpacing } = access;
     const [count, width] = [name === "a" ? m : n, panel ?? 1];
-    const [outer, inner] = panel || alongK ? [k, width] : [1, count];
-    const length = Math.ceil(count / width) * width * k;
+    const step = patchSpacing === 2 ? 2 : 1;
+    const [outer, inner] = panel || alongK ? [k, width] : [step, count * step];
+    const length = Math.ceil(count / width) * width * k * step;
     const arrays = access.arrays.map(({ type: element }) => ({
       ...array(element, name === "a" ? [outer, 0, inner] : [0, outer, inner]),
       panel,
+      patches: patchSpacing && matrixAsPatches(name === "a" ? ROWS : COLUMNS, count, step),
       sizeBytes: panel && Math.ceil((length * elementBytes[element]) / 16) * 16,
     }));
     const fill = (lines: readonly Float64Array[]): Run =>

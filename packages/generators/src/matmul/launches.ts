@@ -8,7 +8,7 @@ import type { ElementProgram } from "../elementwise/program.js";
 import { canMask } from "../elementwise/span.js";
 import { pick } from "../lists.js";
 import { bindView, type Binding, type KernelProgram, type Step } from "../plan.js";
-import { allowFlushing, gemmAccess, tilesBy, wideAccess } from "./access.js";
+import { allowFlushing, gemmAccess, scalarAccess, tilesBy, wideAccess } from "./access.js";
 import { lineOfInvocations } from "./cost.js";
 import { buildCombine, buildCopy, buildFinish, buildPack, FINISH_COLUMNS } from "./kernels/auxiliary.js";
 import type { EpilogueSpec } from "./kernels/epilogue.js";
@@ -16,8 +16,10 @@ import { scheduleScalars, type GemmSpec } from "./kernels/frame.js";
 import { buildGemm } from "./kernels/gemm.js";
 import type { Access } from "./kernels/operand.js";
 import { knownStride, PASSED_STRIDES, type ArrayKind } from "./kernels/parameters.js";
+import { patchScalars } from "./kernels/patches.js";
 import { knownAnswer } from "./known-answer.js";
 import type { Move, Pass } from "./pass.js";
+import { reachOf, type Patches } from "./patches.js";
 import { along, COLUMNS, extents, INNER, mapOperand, productType, ROWS } from "./problem.js";
 import type { Box, Operand, Strided } from "./problem.js";
 import { stagingOf } from "./serial-memory.js";
@@ -32,15 +34,33 @@ interface Bound extends Strided {
 export function bind(array: Strided, sizes: readonly number[], capabilities: Capabilities): Bound {
   const { slot, sizeBytes } = array;
   if (sizeBytes !== undefined) return { ...array, binding: { slot, offsetBytes: 0, sizeBytes } };
+  if (array.patches) return bindPatches(array, array.patches, sizes, capabilities);
   return { ...array, ...bindView(slot, { ...array, shape: sizes }, capabilities) };
+}
+
+/** The offset stays that of the first image's corner, which may lie before the binding. */
+function bindPatches(
+  array: Strided,
+  patches: Patches,
+  sizes: readonly number[],
+  capabilities: Capabilities,
+): Bound {
+  const [least, most] = reachOf(patches, along(sizes, patches.outer), along(sizes, INNER));
+  const shape = sizes.with(patches.outer, 1).with(INNER, most - least + 1);
+  const strides = array.strides.with(INNER, 1);
+  const view = { type: array.type, shape, strides, offset: array.offset + least };
+  const { binding, offset } = bindView(array.slot, view, capabilities);
+  const extent = shape.reduce((end, length, axis) => end + (length - 1) * along(strides, axis), offset + 1);
+  return { ...array, binding, offset: offset - least, patches: { ...patches, extent } };
 }
 
 export function outputsOf({ result }: Box, program: ElementProgram): Strided[] {
   return program.outputs.map((type, at) => ({ ...result, slot: result.slot + at, type }));
 }
 
-function scalarsOf({ offset, strides }: Strided, kind: ArrayKind): number[] {
-  return [offset, ...strides.slice(0, ROWS), ...PASSED_STRIDES[kind].map((axis) => along(strides, axis))];
+function scalarsOf({ offset, strides, patches }: Strided, kind: ArrayKind): number[] {
+  const passed = PASSED_STRIDES[kind].map((axis) => along(strides, axis));
+  return [offset, ...strides.slice(0, ROWS), ...passed, ...(patches ? patchScalars(patches) : [])];
 }
 
 export function programOf<S extends object>(
@@ -79,7 +99,7 @@ function arrayParameters(
 const wordsOf = ({ prologue }: Operand): readonly number[] => prologue?.words ?? [];
 
 /** The box's sizes and the arrays' parameters, then those of `declareEpilogue`. */
-function parametersOf(
+export function parametersOf(
   { box, finish }: Pick<Pass, "box" | "finish">,
   arrays: readonly (readonly [Strided, ArrayKind])[],
   capabilities: Capabilities,
@@ -199,12 +219,12 @@ export function moveParameters({ sizes, from, to }: Move, capabilities: Capabili
   return { ...arrayParameters(sizes, arrays, capabilities), takesArguments: wordsOf(from) };
 }
 
-/** The operand must be a stored one. */
+/** The operand must have no prologue. */
 export function copyStep(move: Move, capabilities: Capabilities): Step {
   const { batches, n, k } = extents(move);
   const spec = {
     batchRank: move.sizes.length - 3,
-    type: move.from.type,
+    source: scalarAccess(move.from, COLUMNS),
     invocations: lineOfInvocations(capabilities),
   };
   const grid: Size3 = [Math.ceil(n / spec.invocations), k, batches];

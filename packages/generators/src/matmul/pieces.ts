@@ -5,6 +5,7 @@ import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities } from "@samebit/plugin-api";
 import { elementCount } from "../plan.js";
 import { bind } from "./launches.js";
+import { spanOf } from "./patches.js";
 import {
   along,
   cutBox,
@@ -31,10 +32,12 @@ export function fitsBinding(array: Strided, sizes: readonly number[], capabiliti
 
 /** Where one chunk of an operand spans most of a binding, no cut helps, and it is copied closer together. */
 export function needsCopy({ arrays }: Operand, { sizes }: Box, capabilities: Capabilities): boolean {
-  const steps = Math.min(along(sizes, INNER), MATMUL_CHUNK_LENGTH) - 1;
+  const steps = Math.min(along(sizes, INNER), MATMUL_CHUNK_LENGTH);
+  const span = ({ patches, strides }: Strided): number =>
+    patches ? spanOf(patches, steps) : (steps - 1) * along(strides, INNER);
   return arrays.some(
     (array) =>
-      steps * along(array.strides, INNER) * elementBytes[array.type] > bindingBytesOf(capabilities) / 2 &&
+      span(array) * elementBytes[array.type] > bindingBytesOf(capabilities) / 2 &&
       !fitsBinding(array, sizes, capabilities),
   );
 }

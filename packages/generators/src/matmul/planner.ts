@@ -5,7 +5,8 @@ import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
 import { defaultCandidate } from "./candidates.js";
 import { combineStep, copyStep, gemmStep, outputsOf, packStep, registeredSteps } from "./launches.js";
-import type { Move, Pass } from "./pass.js";
+import type { Move, Pass, PassEpilogue } from "./pass.js";
+import { tapsOf } from "./patches.js";
 import {
   bindingBytesOf,
   cutIntoPasses,
@@ -62,8 +63,9 @@ const KEPT_ROLES: readonly Role[] = ["b-panels", "a-keys", "b-keys"];
 
 const batchAxes = ({ sizes }: Box): number[] => [...sizes.slice(0, ROWS).keys()];
 
-function distinctBytes({ strides, type }: Strided, sizes: readonly number[]): number {
-  return elementCount(sizes.filter((_, axis) => along(strides, axis) > 0)) * elementBytes[type];
+function distinctBytes({ strides, type, patches }: Strided, sizes: readonly number[]): number {
+  const count = elementCount(sizes.filter((_, axis) => along(strides, axis) > 0));
+  return (count / (patches ? tapsOf(patches.axes) : 1)) * elementBytes[type];
 }
 
 /** An operand and its workspace, seen with its outer axis as columns. Batches that repeat it are left out. */
@@ -74,12 +76,18 @@ function moveOf(box: Box, { name, outer }: Side, from: Operand, to: Strided): Mo
     along(list, outer),
     along(list, INNER),
   ];
-  const turn = (array: Strided): Strided => ({ ...array, strides: asColumns(array.strides, 0) });
+  const turn = (array: Strided): Strided => ({
+    ...array,
+    strides: asColumns(array.strides, 0),
+    patches: array.patches && { ...array.patches, outer: COLUMNS },
+  });
   const distinct = box.sizes.map((size, axis) =>
     axis < box.sizes.length + ROWS && !variesAlong(box[name], axis) ? 1 : size,
   );
   return { sizes: asColumns(distinct, 1), from: mapOperand(from, turn), to: turn(to) };
 }
+
+type Epilogue = Omit<PassEpilogue, "inPlace">;
 
 class Planner {
   readonly #whole: Box;
@@ -95,12 +103,13 @@ class Planner {
   /** Each time that a workspace was filled. The last is what it holds now. */
   readonly #fillings = new Map<Role, Filling[]>();
 
-  constructor(whole: Box, request: MatmulRequest, target: Target, variant: Variant) {
-    const program = request.epilogue?.program;
+  constructor(whole: Box, epilogue: Epilogue | undefined, target: Target, variant: Variant) {
     const { k } = extents(whole);
     this.#whole = whole;
-    const words = argumentPlaces(request).epilogue;
-    this.#epilogue = program && { program, inPlace: program.outputs.indexOf(whole.result.type), words };
+    this.#epilogue = epilogue && {
+      ...epilogue,
+      inPlace: epilogue.program.outputs.indexOf(whole.result.type),
+    };
     this.#target = target;
     this.#variant = variant;
     this.#subnormals = k > 0 ? subnormalHandling(variant, whole.a.type, target) : "plain";
@@ -273,7 +282,12 @@ class Planner {
   /** Calls `fill` unless the workspace holds this part of the operand already. `fill` adds steps by its argument. */
   #fill(role: Role, move: Move, fill: (add: (steps: readonly Step[]) => void) => void): void {
     const fillings = this.#fillings.get(role) ?? [];
-    const layouts = move.from.arrays.map(({ type, offset, strides }) => [type, offset, strides]);
+    const layouts = move.from.arrays.map(({ type, offset, strides, patches }) => [
+      type,
+      offset,
+      strides,
+      patches,
+    ]);
     const key = JSON.stringify([layouts, move.from.prologue?.program.key, move.sizes, move.to.panel]);
     if (fillings.at(-1)?.key === key) return;
     const filling: Filling = { key, move, steps: [] };
@@ -363,6 +377,16 @@ function withOneBatchAxis(whole: Box): Box[] | undefined {
   );
 }
 
+/** The box has results. Gives `undefined` where a registered kernel cannot take it. */
+export function planBox(
+  whole: Box,
+  epilogue: Epilogue | undefined,
+  target: Target,
+  variant: Variant,
+): Plan | undefined {
+  return new Planner(whole, epilogue, target, variantFor(variant, whole, target)).plan();
+}
+
 /**
  * The candidate must come from `matmulCandidates` for this request's shape class and this target. Without one,
  * the first that needs neither a grant nor matrix units runs. Prologues need the consent of `prologueObstacle`.
@@ -372,6 +396,9 @@ export function planMatmul(request: MatmulRequest, target: Target, candidate?: M
   const { batches, m, n } = extents(whole);
   if (batches * m * n === 0) return { steps: [] };
   const { variant } = candidate ?? defaultCandidate(matmulShapeClass(request), target);
-  const chosen = new Planner(whole, request, target, variantFor(variant, whole, target)).plan();
-  return chosen ?? planMatmul(request, { ...target, registered: [] });
+  const epilogue = request.epilogue && {
+    program: request.epilogue.program,
+    words: argumentPlaces(request).epilogue,
+  };
+  return planBox(whole, epilogue, target, variant) ?? planMatmul(request, { ...target, registered: [] });
 }

@@ -6,6 +6,7 @@ import type { Consumer } from "../elementwise/job.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick, range } from "../lists.js";
 import { denseView, type View } from "../plan.js";
+import type { Patches } from "./patches.js";
 
 /** Computes an operand of a product where it is loaded. */
 export interface Prologue {
@@ -51,6 +52,8 @@ export interface Strided {
   readonly sizeBytes?: number | undefined;
   /** Set where it is packed in panels this wide, which start at multiples of that along its outer axis. */
   readonly panel?: number | undefined;
+  /** Set where these find its elements along its outer axis and K. Its strides there are then only a guide for cuts. */
+  readonly patches?: Patches | undefined;
 }
 
 /** A or B, as the arrays that its elements come from. */
@@ -117,7 +120,15 @@ export function mapArrays(box: Box, sizes: readonly number[], change: (array: St
 }
 
 export function sliceArray(array: Strided, axis: number, start: number): Strided {
-  return { ...array, offset: array.offset + start * along(array.strides, axis) };
+  const { patches, strides } = array;
+  const fromEnd = axis < 0 ? axis : axis - strides.length;
+  if (!patches || (fromEnd !== INNER && fromEnd !== patches.outer))
+    return { ...array, offset: array.offset + start * along(strides, axis) };
+  const name = fromEnd === INNER ? "inner" : "outer";
+  return {
+    ...array,
+    patches: { ...patches, first: { ...patches.first, [name]: patches.first[name] + start } },
+  };
 }
 
 export function sliceBox(box: Box, axis: number, start: number, length: number): Box {
@@ -168,6 +179,10 @@ function columnAsRow(box: Box): Box {
   return { ...turned, a: turned.b, b: turned.a };
 }
 
+export function wordCountOf(program: ElementProgram | undefined): number {
+  return (program?.arguments ?? []).reduce((count, type) => count + (type === "f64" ? 2 : 1), 0);
+}
+
 /** The places among the call's words of each program's arguments. */
 export function argumentPlaces({
   prologues,
@@ -175,7 +190,7 @@ export function argumentPlaces({
 }: MatmulRequest): Record<"a" | "b" | "epilogue", number[]> {
   let taken = 0;
   const take = (program: ElementProgram | undefined): number[] =>
-    (program?.arguments ?? []).flatMap((type) => range(type === "f64" ? 2 : 1).map(() => taken++));
+    range(wordCountOf(program)).map(() => taken++);
   return {
     a: take(prologues?.a?.program),
     b: take(prologues?.b?.program),
@@ -224,7 +239,8 @@ export function boxOf(request: MatmulRequest): Box {
 }
 
 /** Whether neighbours in memory run along K, and not along the operand's `outer` axis. */
-export function runsAlongK({ strides }: Strided, outer: number): boolean {
+export function runsAlongK({ strides, patches }: Strided, outer: number): boolean {
+  if (patches) return false;
   const [across, inner] = [along(strides, outer), along(strides, INNER)];
   return across === 0 || (inner !== 0 && inner < across);
 }

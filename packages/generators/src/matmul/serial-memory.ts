@@ -1,7 +1,7 @@
 // What a processor core's kernel keeps in workgroup memory: sums on their way to the result, and staged operands,
 // which are copies in the layout and type that the innermost loop wants.
 
-import { elementBytes, isNarrow, type ElementType } from "@samebit/kernel/ir";
+import { elementBytes, isNarrow, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH, type Capabilities } from "@samebit/plugin-api";
 import { mainArray, productType, ROWS, runsAlongK, type Box, type Operand } from "./problem.js";
 import type { SerialVariant, Size2 } from "./variant.js";
@@ -67,17 +67,23 @@ export function serialBytes(
   return lengthOf(variant, staging) * elementBytes[productType(type)] + PADDING_BYTES;
 }
 
+const leastCommonMultiple = (rows: number, lanes: Lanes): number =>
+  (rows * lanes) / Math.min(rows & -rows, lanes);
+
 const needsWork = ({ type, prologue }: Operand): boolean => isNarrow(type) || prologue !== undefined;
 
 /** Stages what would otherwise be widened, computed or gathered for every block, as far as there is room. */
 export function stagingOf(variant: SerialVariant, { a, b }: Box, { limits }: Capabilities): Staging {
-  const { reads, block, tile } = variant;
+  const { reads, block, tile, lanes } = variant;
   const fits = (staging: Staging): boolean =>
     serialBytes(variant, a.type, staging) <= limits.maxWorkgroupBytes;
   const widensPanels = reads === "packed" && tile[0] > FEW_ROWS && needsWork(b);
   const stripOfB = reads === "staged" || (widensPanels && fits({ rowsOfA: 0, stripOfB: true }));
   const stagesA = needsWork(a) || !runsAlongK(mainArray(a), ROWS);
-  let rowsOfA = reads === "dots" ? block[0] * STAGED_CHUNKS : reads !== "sweep" && stagesA ? tile[0] : 0;
-  while (rowsOfA > 0 && !fits({ rowsOfA, stripOfB })) rowsOfA -= block[0];
+  // Patches are staged in whole vectors of rows.
+  const unit = mainArray(a).patches ? leastCommonMultiple(block[0], lanes) : block[0];
+  const wanted = reads === "dots" ? block[0] * STAGED_CHUNKS : reads !== "sweep" && stagesA ? tile[0] : 0;
+  let rowsOfA = Math.ceil(wanted / unit) * unit;
+  while (rowsOfA > 0 && !fits({ rowsOfA, stripOfB })) rowsOfA -= unit;
   return { rowsOfA, stripOfB };
 }

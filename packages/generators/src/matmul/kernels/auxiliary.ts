@@ -51,22 +51,22 @@ export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel
 
 export interface CopySpec {
   readonly batchRank: number;
-  readonly type: ElementType;
+  readonly source: Access;
   readonly invocations: number;
 }
 
 /** Copies an operand between two layouts. Its box has one row, and the grid runs over columns, K and batches. */
-export function buildCopy({ batchRank, type, invocations }: CopySpec): Kernel {
+export function buildCopy({ batchRank, source, invocations }: CopySpec): Kernel {
   return buildKernel({ name: "matmul", workgroupSize: invocations }, (k) => {
     const { x: column, y: inner, z } = k.globalId;
     const box = declareBox(k, batchRank, () => z);
-    const [from, to] = [box.array("source", "right"), box.array("copy", "right")].map((at) =>
-      addressOf(at, k.u32(0), column).add(inner.mul(at.innerStride)),
-    ) as [U32, U32];
-    const [source, copy] = [k.input("source", type), k.output("copy", type)];
-    k.if(column.lt(box.n), () =>
-      k.emitter.store(copy.array, to.value, k.emitter.load(source.array, from.value)),
-    );
+    const declareArguments = declareOperand(k, "source", source, box, "right");
+    const [to, copy] = [box.array("copy", "right"), k.output("copy", source.type)];
+    const from = declareArguments();
+    k.if(column.lt(box.n), () => {
+      const index = addressOf(to, k.u32(0), column).add(inner.mul(to.innerStride));
+      k.emitter.store(copy.array, index.value, from.compute(from.line(column).fetch(inner)).bits.value);
+    });
   });
 }
 

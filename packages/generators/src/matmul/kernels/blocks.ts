@@ -15,6 +15,7 @@ import { ceilDiv, type U32 } from "./parameters.js";
 import { prefetcherOf } from "./prefetch.js";
 import { copyPanel, copyRows } from "./rearrange.js";
 import { settle } from "./settle.js";
+import { stagePatches } from "./stage-patches.js";
 import { wideReader, type WideReader } from "./wide-reads.js";
 
 /** Nothing can prefetch the first strip in time, so up to so many rows a strip is one block wide. */
@@ -29,7 +30,12 @@ interface Context extends GemmSpec<SerialVariant> {
 type Rows = (row: U32, i: number) => (inner: U32) => Expr;
 
 /** Gives the function that makes a chunk of the tile's first `count` rows ready. */
-function rowsOfA({ frame, arithmetic, staging }: Context): (chunk: Chunk, count: U32) => Rows {
+function rowsOfA({
+  frame,
+  arithmetic,
+  variant: { lanes },
+  staging,
+}: Context): (chunk: Chunk, count: U32) => Rows {
   const { k, m, a } = frame;
   if (!staging?.rowsOfA) {
     return () => (row, i) => {
@@ -38,6 +44,25 @@ function rowsOfA({ frame, arithmetic, staging }: Context): (chunk: Chunk, count:
     };
   }
   const staged = k.shared<ElementType>("rows", arithmetic.type, staging.rowsOfA * STAGED_LINE);
+  const { patches } = a;
+  if (patches) {
+    // Their vectors run across the rows, so each vector of rows is a panel.
+    const placeOf = (row: U32): U32 => {
+      const at = row.sub(frame.row);
+      return at
+        .div(lanes)
+        .mul(lanes * STAGED_LINE)
+        .add(at.rem(lanes));
+    };
+    const stage = { array: staged, lanes, placeOf, line: lanes, convert: arithmetic.factor };
+    return (chunk, count) => {
+      stagePatches(k, a, patches, { start: frame.row, end: frame.row.add(count) }, chunk, stage);
+      return (row, i) => {
+        const first = placeOf(row.add(i)).sub(chunk.start.mul(lanes));
+        return (inner) => staged.load(first.add(inner.mul(lanes)));
+      };
+    };
+  }
   return (chunk, count) => {
     const place = (i: U32, inner: U32): U32 => i.mul(STAGED_LINE).add(inner.sub(chunk.start));
     copyRows(k, a, frame.row, count, chunk, (i, inner, values) =>
@@ -71,11 +96,21 @@ function columnsOfB(context: Context): (chunk: Chunk, first: U32, end: U32) => C
     const place = (corner: U32, inner: U32): U32 =>
       corner.sub(first).mul(MATMUL_CHUNK_LENGTH).add(inner.sub(chunk.start).mul(panel));
     const covered = ceilDiv(end.sub(first), widest).mul(widest);
-    k.for({ start: first, end: first.add(covered), step: panel }, (corner) => {
-      copyPanel(k, b, corner, { panel, lanes }, chunk, (inner, across, values) =>
-        staged.store(place(corner, inner).add(across), arithmetic.factor(values), { aligned: true }),
-      );
-    });
+    const columns = { start: first, end: first.add(covered) };
+    if (b.patches) {
+      const placeOf = (column: U32): U32 => {
+        const across = column.sub(first).rem(panel);
+        return place(column.sub(across), chunk.start).add(across);
+      };
+      const stage = { array: staged, lanes, placeOf, line: panel, convert: arithmetic.factor };
+      stagePatches(k, b, b.patches, columns, chunk, stage);
+    } else {
+      k.for({ ...columns, step: panel }, (corner) => {
+        copyPanel(k, b, corner, { panel, lanes }, chunk, (inner, across, values) =>
+          staged.store(place(corner, inner).add(across), arithmetic.factor(values), { aligned: true }),
+        );
+      });
+    }
     return (column, count) => {
       const offsets = range(count).map((at) => at * lanes);
       const step = (inner: U32): Expr[] =>

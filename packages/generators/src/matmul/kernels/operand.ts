@@ -7,6 +7,7 @@ import type { ElementProgram } from "../../elementwise/program.js";
 import { CACHE_LINE_BYTES } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
+import { declarePatches, patchLine, type PatchReader, type Spacing } from "./patches.js";
 import { exactPrologue, flushingPrologue, type PrologueResult } from "./prologue.js";
 
 export interface ArrayAccess {
@@ -23,6 +24,8 @@ export interface Access {
   readonly lanes: Lanes;
   /** Set where it is packed in panels this wide. A line must then start at a panel's first outer index. */
   readonly panel?: number | undefined;
+  /** Set where it is the patches of images. Its lines then have one lane. */
+  readonly patchSpacing?: Spacing | undefined;
   /** The operand itself, or its prologue's inputs. */
   readonly arrays: readonly ArrayAccess[];
   /** The place of the array whose layout `alongK` and `lanes` describe. */
@@ -54,6 +57,7 @@ export interface LineOptions {
 
 export interface OperandReader extends Access {
   readonly outerSize: U32;
+  readonly patches: PatchReader | undefined;
   /** Inputs that do not change along K are loaded here, once. */
   line(outer: U32, options?: LineOptions): Line;
   /** Asks for the main array's element that lies `skip` past the given one. It may be out of range. */
@@ -74,7 +78,7 @@ export function declareOperand(
   kind: "left" | "right",
 ): () => OperandReader {
   const { emitter } = k;
-  const { alongK, panel, program } = access;
+  const { alongK, panel, program, patchSpacing } = access;
   const arrays = access.arrays.map((known, place) => {
     const label = program ? `${name}${place}` : name;
     const at = box.array(label, kind);
@@ -88,10 +92,17 @@ export function declareOperand(
     };
   });
 
+  const main = pick(arrays, access.main);
+  const patches = patchSpacing && declarePatches(k, main.array, main.base, patchSpacing);
+
   function line(
     outer: U32,
     { lanes = 1, aligned = false, start = k.u32(0) }: LineOptions,
   ): (inner: U32, skip?: number) => Expr[] {
+    if (patches) {
+      const read = patchLine(patches, outer);
+      return (inner) => [read(start.add(inner))];
+    }
     const readers = arrays.map(({ known, array, base, outerStride, innerStride }) => {
       const first = base.add(outer.mul(outerStride)).add(start.mul(innerStride));
       const load = (index: U32, width: Lanes): Expr =>
@@ -126,9 +137,10 @@ export function declareOperand(
     return {
       ...access,
       outerSize: kind === "left" ? box.m : box.n,
+      patches,
       compute,
       prefetch(outer, inner, skip) {
-        const { array, base, outerStride, innerStride } = pick(arrays, access.main);
+        const { array, base, outerStride, innerStride } = main;
         emitter.prefetch(array, base.add(outer.mul(outerStride)).add(inner.mul(innerStride)).add(skip).value);
       },
       line(outer, options = {}) {

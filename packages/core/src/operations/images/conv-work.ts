@@ -1,0 +1,84 @@
+// Turns a convolution into the scheduler's work.
+
+import {
+  denseView,
+  elementCount,
+  mayLoseSubnormals,
+  planConv,
+  prefersChannelsLast,
+} from "@samebit/generators";
+import { REPAIR_BINDINGS, type ConvRequest, type View } from "@samebit/generators";
+import { computeType } from "@samebit/kernel/ir";
+import type { Operand, Planner } from "../../graph/graph.js";
+import { alongChannels, finishingProgram, windowWork } from "./window-work.js";
+
+/** The operands have the shapes of a `ConvRequest`. */
+export interface Convolution {
+  readonly x: Operand;
+  readonly weights: Operand;
+  readonly slides: ConvRequest["slides"];
+}
+
+const requestOf = ({ x, weights, slides }: Convolution): ConvRequest => ({
+  x: x.view,
+  weights: weights.view,
+  slides,
+});
+
+const keyOf = ({ slides }: Convolution): string => `conv ${JSON.stringify(slides)}`;
+
+export function sumsShape({ x, weights, slides }: Convolution): [number, number, number, number] {
+  const channels = elementCount(weights.view.shape.slice(0, 2));
+  return [x.view.shape[0] ?? 0, channels, slides[0].positions, slides[1].positions];
+}
+
+/** Stores the bare sums at the start of a buffer, in the faster layout. Gives them as `[images, channels, height, width]`. */
+export function addSums(planner: Planner, convolution: Convolution, buffer: number): View {
+  const { x, weights } = convolution;
+  const channelsLast = prefersChannelsLast(requestOf(convolution), planner.target);
+  const shape = sumsShape(convolution);
+  const [images, channels, height, width] = shape;
+  const stored = denseView(
+    computeType(x.view.type),
+    channelsLast ? [images, height, width, channels] : shape,
+  );
+  planner.add(
+    {
+      kind: "planned",
+      key: `${keyOf(convolution)} sums`,
+      plan: (target) => planConv({ ...requestOf(convolution), channelsLast }, target),
+    },
+    [x, weights],
+    [{ buffer, view: stored }],
+  );
+  if (!channelsLast) return stored;
+  return { ...stored, shape, strides: [height * width * channels, 1, width * channels, channels] };
+}
+
+/** `result` has elements, and leaves out the height where it is a signal. */
+export function addConvolution(
+  planner: Planner,
+  convolution: Convolution,
+  bias: Operand | undefined,
+  result: Operand,
+): void {
+  const { x, weights } = convolution;
+  const { type, shape } = result.view;
+  const program = finishingProgram(x.view.type, bias?.view.type, type);
+  const addends = bias ? [{ buffer: bias.buffer, view: alongChannels(bias.view, shape) }] : [];
+  const request = requestOf(convolution);
+
+  if (prefersChannelsLast(request, planner.target)) {
+    const { buffer } = planner.temporary(computeType(x.view.type), shape);
+    const sums = addSums(planner, convolution, buffer);
+    const view = { ...sums, shape, strides: sums.strides.toSpliced(2, 4 - shape.length) };
+    planner.add({ kind: "element", program }, [{ buffer, view }, ...addends], [result]);
+    return;
+  }
+  const own = { program, inputs: addends.map(({ view }) => view) };
+  const work = windowWork(keyOf(convolution), own, (target, epilogue) =>
+    planConv({ ...request, epilogue }, target),
+  );
+  const extraBindings = mayLoseSubnormals(x.view.type, planner.target) ? REPAIR_BINDINGS : 0;
+  planner.add({ ...work, extraBindings }, [x, weights, ...addends], [result]);
+}

@@ -1,0 +1,92 @@
+import { elementCount, planWindows, type WindowFold } from "@samebit/generators";
+import { forwards } from "../../graph/copy.js";
+import type { Node, Planner } from "../../graph/graph.js";
+import type { DType } from "../../memory/host-data.js";
+import type { Tensor } from "../../tensor/tensor.js";
+import type { Call, Inferred } from "../call.js";
+import { definePrimitive } from "../define.js";
+import { FLOATS, NUMBERS, type FloatDType, type NumberDType } from "../types.js";
+import { asImages, imageLengths, inTwoAxes, PER_AXIS, perAxis, SLIDE_OPTIONS, slidesOf } from "./slides.js";
+import type { PerAxis, SlideOptions, Slides } from "./slides.js";
+import { finishingProgram, windowWork } from "./window-work.js";
+
+/** The stride is the window's size when left out. */
+export interface PoolOptions extends SlideOptions {
+  /** Keeps a last window that overhangs the padded axis, unless it starts in the padding at the end. */
+  readonly ceilMode?: boolean | undefined;
+}
+
+export interface AveragePoolOptions extends PoolOptions {
+  /** Whether padding counts in the divisor, as it does when left out. An overhang under `ceilMode` never does. */
+  readonly countPadding?: boolean | undefined;
+}
+
+type PoolAttributes = { readonly slides: Slides; readonly countPadding: boolean };
+
+/** An f32 holds any count up to here, and one invocation walks the whole window. */
+const MAX_TAPS = 2 ** 24;
+
+const OPTIONS = { ...SLIDE_OPTIONS, ceilMode: "flag" } as const;
+const PARAMETERS = { x: "tensor", window: PER_AXIS } as const;
+
+function rule(types: readonly DType[]) {
+  return (call: Call, x: Tensor, window: PerAxis, options: AveragePoolOptions): Inferred<PoolAttributes> => {
+    const { stride = window, padding, dilation, ceilMode, countPadding = true } = options;
+    call.checkType(x.dtype, types);
+    const lengths = imageLengths(call, x.shape);
+    const windows = perAxis(call, "window", window, lengths.length);
+    const taps = elementCount(windows);
+    if (taps > MAX_TAPS) throw call.invalid(`a window of ${taps} elements is past the limit of ${MAX_TAPS}`);
+    const slides = slidesOf(call, lengths, windows, { stride, padding, dilation }, ceilMode);
+    const shape = [...x.shape.slice(0, 2), ...slides.axes.map(({ positions }) => positions)];
+    return { attributes: { slides, countPadding }, inputs: [x.memory], results: [{ dtype: x.dtype, shape }] };
+  };
+}
+
+function planFold(fold: "max" | "average") {
+  return ({ attributes, inputs: [given], outputs }: Node<PoolAttributes>, planner: Planner): void => {
+    if (!given || given.view.shape.includes(0)) return;
+    const { buffer, view } = forwards(planner, given);
+    const [x, slides] = [asImages(view), inTwoAxes(attributes.slides)];
+    const margins = slides.map(({ padding, paddingAfter }) =>
+      attributes.countPadding ? ([padding, paddingAfter] as const) : ([0, 0] as const),
+    );
+    const folding: WindowFold = fold === "max" ? { fold } : { fold, margins };
+    const key = `pool ${attributes.slides.key} ${JSON.stringify(folding)}`;
+    const own = { program: finishingProgram(x.type, undefined, x.type), inputs: [] };
+    const work = windowWork(key, own, (target, epilogue) =>
+      planWindows({ x, slides, epilogue, ...folding }, target),
+    );
+    planner.add(work, [{ buffer, view: x }], outputs);
+  };
+}
+
+/** The greatest element of each window, as PyTorch's `max_pool1d` and `max_pool2d`. A NaN in it gives NaN. */
+export const maxPool: <T extends NumberDType>(
+  x: Tensor<T>,
+  window: PerAxis,
+  options?: PoolOptions,
+) => Tensor<T> = definePrimitive({
+  name: "maxPool",
+  summary: "PyTorch's `max_pool1d` or `max_pool2d`. See [Pooling](images.md#pooling)",
+  types: NUMBERS,
+  parameters: PARAMETERS,
+  options: OPTIONS,
+  infer: rule(NUMBERS),
+  plan: planFold("max"),
+});
+
+/** The mean of each window, as PyTorch's `avg_pool1d` and `avg_pool2d`. */
+export const averagePool: <T extends FloatDType>(
+  x: Tensor<T>,
+  window: PerAxis,
+  options?: AveragePoolOptions,
+) => Tensor<T> = definePrimitive({
+  name: "averagePool",
+  summary: "PyTorch's `avg_pool1d` or `avg_pool2d`. See [Pooling](images.md#pooling)",
+  types: FLOATS,
+  parameters: PARAMETERS,
+  options: { ...OPTIONS, countPadding: "flag" },
+  infer: rule(FLOATS),
+  plan: planFold("average"),
+});

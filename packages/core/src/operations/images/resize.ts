@@ -1,0 +1,181 @@
+import { denseView, elementCount, planResample } from "@samebit/generators";
+import { computeType } from "@samebit/kernel/ir";
+import { reshaped } from "../../graph/copy.js";
+import { checkShape, formatShape } from "../../graph/layout.js";
+import { invalid } from "../../errors.js";
+import { DTYPES, type DType } from "../../memory/host-data.js";
+import type { Tensor } from "../../tensor/tensor.js";
+import type { CallOptions } from "../call.js";
+import { defineComposite, definePrimitive, type WithPositional } from "../define.js";
+import { cast } from "../elementwise/cast.js";
+import { gather } from "../layout/gather.js";
+import { FLOATS } from "../types.js";
+import { COORDINATES, filterTaps, nearestIndices, ROUNDINGS, type Sampling, type Taps } from "./sampling.js";
+
+export interface ResizeOptions extends CallOptions {
+  /** The new lengths of the last axes. One number serves every axis after the first two. */
+  readonly size?: number | readonly number[] | undefined;
+  /** In place of `size`: an axis gets `⌊length·scale⌋` elements, and its coordinates follow the scale itself. */
+  readonly scale?: number | readonly number[] | undefined;
+  /** `nearest` when left out. The others need floats. */
+  readonly mode?: "nearest" | "linear" | "cubic" | undefined;
+  /** Where a result lies in the source. As in PyTorch, `asymmetric` for `nearest` and otherwise `half-pixel`. */
+  readonly coordinates?:
+    "half-pixel" | "pytorch-half-pixel" | "half-pixel-symmetric" | "align-corners" | "asymmetric" | undefined;
+  /** How `nearest` makes a coordinate whole. When left out, `floor` for `asymmetric` and otherwise `half-up`. */
+  readonly rounding?: "floor" | "ceil" | "half-up" | "half-down" | undefined;
+  /** Widens the filter along an axis that shrinks, so that every element counts. */
+  readonly antialias?: boolean | undefined;
+  /** Drops the filter's part past an edge, which otherwise meets the edge's element. As `antialias` when left out. */
+  readonly excludeOutside?: boolean | undefined;
+  /** When left out it is −0.75, or −0.5 with `antialias`. */
+  readonly cubicCoefficient?: number | undefined;
+}
+
+/** The host makes a table for each axis. */
+const MAX_LENGTH = 2 ** 26;
+
+type ResampleAttributes = { readonly axis: number; readonly taps: Taps };
+
+const resample: (
+  x: Tensor,
+  starts: Tensor,
+  weights: Tensor,
+  options: ResampleAttributes & { readonly dtype: DType },
+) => Tensor = definePrimitive<ResampleAttributes>({
+  name: "resample",
+  summary: "One axis of `resize`",
+  types: FLOATS,
+  parameters: { x: "tensor", starts: "tensor", weights: "tensor" },
+  options: { axis: "length", taps: "unchecked", dtype: "dtype" },
+  infer: (
+    _,
+    x: Tensor,
+    starts: Tensor,
+    weights: Tensor,
+    { axis, taps, dtype }: ResampleAttributes & { dtype: DType },
+  ) => ({
+    attributes: { axis, taps },
+    inputs: [x.memory, starts.memory, weights.memory],
+    results: [{ dtype, shape: x.shape.with(axis, starts.size) }],
+  }),
+  plan({ attributes: { axis, taps }, inputs: [given, starts, weights], outputs: [output] }, planner) {
+    if (!given || !starts || !weights || !output || output.view.shape.includes(0)) return;
+    const asLines = (shape: readonly number[]): number[] =>
+      [shape.slice(0, axis), shape.slice(axis, axis + 1), shape.slice(axis + 1)].map(elementCount);
+    const x = reshaped(planner, given, asLines(given.view.shape));
+    const result = denseView(output.view.type, asLines(output.view.shape));
+    const request = { x: x.view, starts: starts.view, weights: weights.view, result, startOf: taps.startOf };
+    planner.add(
+      { kind: "planned", key: `resample ${taps.key}`, plan: (target) => planResample(request, target) },
+      [x, starts, weights],
+      [output],
+    );
+  },
+});
+
+const refuse = (problem: string): Error => invalid("resize", problem);
+
+function checkMode({ dtype }: Tensor, options: ResizeOptions): void {
+  const { mode = "nearest", cubicCoefficient = 0 } = options;
+  const foreign = {
+    nearest: ["antialias", "excludeOutside", "cubicCoefficient"],
+    linear: ["rounding", "cubicCoefficient"],
+    cubic: ["rounding"],
+  } as const;
+  const unused = foreign[mode].find((name) => options[name] !== undefined && options[name] !== false);
+  if (unused) throw refuse(`the mode ${mode} does not take \`${unused}\``);
+  if (mode !== "nearest" && !FLOATS.some((type) => type === dtype))
+    throw refuse(`the mode ${mode} needs floats, not ${dtype}; cast it first`);
+  if (!Number.isFinite(cubicCoefficient)) throw refuse("`cubicCoefficient` must be finite");
+}
+
+/** The axes that change, from the last. */
+function samplingsOf(shape: readonly number[], options: ResizeOptions): (Sampling & { axis: number })[] {
+  const {
+    size,
+    scale,
+    mode = "nearest",
+    coordinates = mode === "nearest" ? "asymmetric" : "half-pixel",
+  } = options;
+  const given = size ?? scale;
+  if (given === undefined || (size !== undefined && scale !== undefined))
+    throw refuse("give either `size` or `scale`");
+  const values = typeof given === "number" ? shape.slice(2).map(() => given) : given;
+  if (values.length === 0 || values.length > shape.length)
+    throw refuse(
+      `x is ${formatShape(shape)}; give a list with an entry for each of its last axes, or a number for those after the first two`,
+    );
+  const first = shape.length - values.length;
+  const samplings = values.map((value, at) => {
+    const length = shape[first + at] ?? 0;
+    if (scale === undefined) return { axis: first + at, length, size: value, scale, coordinates };
+    if (!(value > 0 && value < Infinity)) throw refuse(`a scale must be finite and above 0, not ${value}`);
+    return { axis: first + at, length, size: Math.floor(length * value), scale: value, coordinates };
+  });
+  const changed = samplings.filter((one) => one.size !== one.length || (one.scale ?? 1) !== 1).reverse();
+  let partial = shape;
+  for (const { axis, length, size: wanted } of changed) {
+    if (length === 0 && wanted > 0) throw refuse(`axis ${axis} is empty, and cannot be given elements`);
+    if (Math.max(length, wanted) > MAX_LENGTH)
+      throw refuse(
+        `axis ${axis} would go from ${length} to ${wanted} elements, and the limit is ${MAX_LENGTH}`,
+      );
+    partial = checkShape("resize", partial.with(axis, wanted));
+  }
+  return changed;
+}
+
+function compute(x: Tensor, options: ResizeOptions): Tensor {
+  checkMode(x, options);
+  const { mode = "nearest", antialias = false, excludeOutside = antialias } = options;
+  const { cubicCoefficient = antialias ? -0.5 : -0.75 } = options;
+  const samplings = samplingsOf(x.shape, options);
+  if (samplings.length === 0) return cast(x, x.dtype);
+  const sumType = computeType(x.dtype);
+  return samplings.reduce((source, sampling, at) => {
+    const { axis, size, coordinates } = sampling;
+    if (mode === "nearest" || size === 0) {
+      const { rounding = coordinates === "asymmetric" ? "floor" : "half-up" } = options;
+      const picked = gather(source, x.runtime.tensor(nearestIndices(sampling, rounding)), {
+        axis,
+        outOfRange: "zero",
+      });
+      return picked.dtype === x.dtype ? picked : cast(picked, x.dtype);
+    }
+    const { taps, weights } = filterTaps(sampling, { mode, antialias, excludeOutside, cubicCoefficient });
+    const starts = x.runtime.tensor(new Int32Array(size).map((_, result) => taps.startOf(result)));
+    const table = x.runtime.tensor(sumType === "f64" ? weights : Float32Array.from(weights), [
+      size,
+      taps.count,
+    ]);
+    return resample(source, starts, table, {
+      axis,
+      taps,
+      dtype: at === samplings.length - 1 ? x.dtype : sumType,
+    });
+  }, x);
+}
+
+/** Gives the last axes other lengths, as PyTorch's `interpolate` and ONNX's `Resize` do. */
+export const resize: <T extends DType>(
+  x: Tensor<T>,
+  ...rest: WithPositional<number | readonly number[], ResizeOptions>
+) => Tensor<T> = defineComposite({
+  name: "resize",
+  summary: "PyTorch's `interpolate`, to a `size` or by a `scale`. See [Resizing](images.md#resizing)",
+  types: DTYPES,
+  parameters: { x: "tensor" },
+  options: {
+    size: { anyOf: ["length", "shape"] },
+    scale: { anyOf: ["number", { listOf: "number" }] },
+    mode: { oneOf: ["nearest", "linear", "cubic"] },
+    coordinates: { oneOf: COORDINATES },
+    rounding: { oneOf: ROUNDINGS },
+    antialias: "flag",
+    excludeOutside: "flag",
+    cubicCoefficient: "number",
+  },
+  positionalOption: "size",
+  compute,
+});

@@ -1,0 +1,149 @@
+// How a kernel finds the elements of image patches. Coordinates and indices wrap, so one unsigned comparison tells
+// whether a tap lies in the image. A tap outside it loads some element of the binding, which a mask then replaces.
+
+import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
+import { carrierType, type KernelArray, type Lanes } from "@samebit/kernel/ir";
+import { positionsFrom } from "../../elementwise/span.js";
+import { pick, range } from "../../lists.js";
+import { runLengthOf, spacingOf, type ImageAxis, type Patches } from "../patches.js";
+import type { U32 } from "./parameters.js";
+
+/** What a processor's kernel assumes of the distance between a vector's elements. */
+export type Spacing = 1 | 2 | "any";
+
+export function knownSpacing(patches: Patches): Spacing {
+  const spacing = spacingOf(patches);
+  return spacing === 1 || spacing === 2 ? spacing : "any";
+}
+
+const AXIS_WORDS = ["window", "stride", "dilation", "padding", "positions", "length", "step"] as const;
+const WORDS = ["firstOuter", "firstInner", "imageStep", "channelStep", "extent", "runLength"] as const;
+
+export function patchScalars(patches: Patches): number[] {
+  const { axes, first, imageStep, channelStep, extent = 0 } = patches;
+  const words = [first.outer, first.inner, imageStep, channelStep, extent, runLengthOf(patches)];
+  return [...words, ...axes.flatMap((axis) => AXIS_WORDS.map((name) => axis[name]))];
+}
+
+type Axis = Readonly<Record<keyof ImageAxis, U32>>;
+
+/** A place in an image, or a move from one. Of a vector of places, `index` is the first lane's. */
+export interface Place {
+  readonly y: U32;
+  readonly x: U32;
+  readonly index: U32;
+}
+
+/** A step along K. */
+export interface Tap {
+  readonly channel: U32;
+  readonly row: U32;
+  readonly column: U32;
+}
+
+export interface PatchReader {
+  readonly axes: readonly [vertical: Axis, horizontal: Axis];
+  readonly channelStep: U32;
+  /**
+   * Cuts positions into runs whose elements are evenly spaced. A vector of positions must start its lanes within
+   * one, and those past the run's end are not valid.
+   */
+  eachRun(start: U32, end: U32, body: (start: U32, end: U32) => void): void;
+  /** The corners of the windows from one position on, which take the lanes from `skipped` on. */
+  corners(outer: U32, lanes?: Lanes, skipped?: U32): Place;
+  tapAt(inner: U32): Tap;
+  moveOf(tap: Tap): Place;
+  isInside(corners: Place, move: Place): Expr<"bool">;
+  /** The stored bits of a vector from each index, whatever it is. They must ascend, as signed numbers. */
+  fetch(indices: readonly U32[], lanes: Lanes): Expr[];
+}
+
+function divide(value: U32, by: U32): [quotient: U32, remainder: U32] {
+  const quotient = value.apply("quotient", [by]);
+  return [quotient, value.sub(quotient.mul(by))];
+}
+
+export function declarePatches(k: KernelBuilder, array: KernelArray, base: U32, known: Spacing): PatchReader {
+  const scalars = <N extends string>(prefix: string, names: readonly N[]): Record<N, U32> =>
+    Object.fromEntries(names.map((name) => [name, k.scalar(prefix + name, "u32")])) as Record<N, U32>;
+  const { firstOuter, firstInner, imageStep, channelStep, extent, runLength } = scalars("", WORDS);
+  const [y, x] = [scalars("y.", AXIS_WORDS), scalars("x.", AXIS_WORDS)];
+  const spacing = known === "any" ? x.stride.mul(x.step) : k.u32(known);
+  const load = (index: U32, lanes: Lanes): Expr =>
+    new Expr(k.emitter, k.emitter.load(array, index.value, lanes));
+  const gather = (index: U32, lanes: Lanes): Expr =>
+    k.vector(range(lanes).map((lane) => load(index.add(spacing.mul(lane)).min(extent.sub(1)), 1)));
+
+  function loadVector(index: U32, lanes: Lanes): Expr {
+    if (known === 1) return load(index, lanes);
+    if (known === "any") return k.vector(range(lanes).map((lane) => load(index.add(spacing.mul(lane)), 1)));
+    const halves = [load(index, lanes), load(index.add(lanes), lanes)];
+    return k.vector(
+      range(lanes).map((at) => pick(halves, Math.floor((2 * at) / lanes)).lane((2 * at) % lanes)),
+    );
+  }
+
+  return {
+    axes: [y, x],
+    channelStep,
+    eachRun(start, end, body) {
+      const [, before] = divide(start.add(firstOuter), runLength);
+      k.for({ end: end.sub(start).add(before), step: runLength }, (at) =>
+        body(start.add(at.max(before)).sub(before), start.add(at.add(runLength).sub(before)).min(end)),
+      );
+    },
+    corners(outer, lanes = 1, skipped = k.u32(0)) {
+      const [line, column] = divide(outer.add(firstOuter), x.positions);
+      const [image, row] = divide(line, y.positions);
+      const top = (at: U32): U32 => at.mul(y.stride).sub(y.padding);
+      const left = (at: U32): U32 => at.mul(x.stride).sub(x.padding);
+      const first = column.sub(skipped);
+      const index = base.add(image.mul(imageStep)).add(top(row).mul(y.step)).add(left(first).mul(x.step));
+      if (lanes === 1) return { y: top(row), x: left(first), index };
+
+      const [rows, columns] = [k.variable(row.splat(lanes)), k.variable(positionsFrom(k, first, lanes))];
+      const end = runLength.gt(x.positions).select(first.add(lanes), 0);
+      k.for({ start: x.positions, end, step: x.positions }, () => {
+        const stays = columns.get().lt(x.positions);
+        rows.set(stays.select(rows.get(), rows.get().add(1)));
+        columns.set(stays.select(columns.get(), columns.get().sub(x.positions)));
+      });
+      return { y: top(rows.get()), x: left(columns.get()), index };
+    },
+    tapAt(inner) {
+      const [line, column] = divide(inner.add(firstInner), x.window);
+      const [channel, row] = divide(line, y.window);
+      return { channel, row, column };
+    },
+    moveOf({ channel, row, column }) {
+      const [down, across] = [row.mul(y.dilation), column.mul(x.dilation)];
+      return {
+        y: down,
+        x: across,
+        index: channel.mul(channelStep).add(down.mul(y.step)).add(across.mul(x.step)),
+      };
+    },
+    isInside: (corners, move) => corners.y.add(move.y).lt(y.length).and(corners.x.add(move.x).lt(x.length)),
+    fetch(indices, lanes) {
+      if (lanes === 1) return indices.map((index) => gather(index, 1));
+      // Only the vectors at either end of the binding cross it.
+      const span = spacing.min(2 ** 32 / lanes - 1).mul(lanes);
+      const starts = extent.max(span.sub(1)).sub(span.sub(1));
+      const [first, last] = [pick(indices, 0), pick(indices, -1)];
+      const held = indices.map(() => k.variable(k.constant(carrierType(array.element), 0).splat(lanes)));
+      const fill = (read: typeof gather) => (): void =>
+        indices.forEach((index, at) => pick(held, at).set(read(index, lanes)));
+      k.if((first === last ? first : first.max(last)).lt(starts), fill(loadVector), fill(gather));
+      return held.map((variable) => variable.get());
+    },
+  };
+}
+
+/** The stored bits at one position. */
+export function patchLine(reader: PatchReader, outer: U32): (inner: U32) => Expr {
+  const corner = reader.corners(outer);
+  return (inner) => {
+    const move = reader.moveOf(reader.tapAt(inner));
+    return reader.isInside(corner, move).select(pick(reader.fetch([corner.index.add(move.index)], 1), 0), 0);
+  };
+}

@@ -1,0 +1,92 @@
+// Copies image patches into a processor core's own memory, one vector of positions at a time. A tap has the same
+// mask in every channel, so the innermost loop runs over channels, and only loads, masks and stores.
+
+import { widen, type ArrayRef, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
+import type { Lanes } from "@samebit/kernel/ir";
+import { positionsFrom } from "../../elementwise/span.js";
+import { pick } from "../../lists.js";
+import type { OperandReader } from "./operand.js";
+import type { U32 } from "./parameters.js";
+import type { PatchReader } from "./patches.js";
+import type { Span } from "./rearrange.js";
+
+export interface PatchStage {
+  readonly array: ArrayRef;
+  readonly lanes: Lanes;
+  /** Where the vector that starts at a position goes, for the span's first step. It is aligned. */
+  readonly placeOf: (outer: U32) => U32;
+  /** From one step along K to the next. */
+  readonly line: number;
+  readonly convert: (elements: Expr) => Expr;
+}
+
+/** Visits the span's first step at each tap, and tells how many channels of the span have that tap. */
+function eachTap(
+  k: KernelBuilder,
+  patches: PatchReader,
+  { start, end }: Span,
+): (body: (step: U32, move: ReturnType<PatchReader["moveOf"]>, channels: U32) => void) => void {
+  const [y, x] = patches.axes;
+  const [taps, steps] = [y.window.mul(x.window), end.sub(start)];
+  const channels = steps.apply("quotient", [taps]);
+  const longer = steps.sub(channels.mul(taps));
+  const first = patches.tapAt(start);
+  return (body) => {
+    const [channel, row, column] = [
+      k.variable(first.channel),
+      k.variable(first.row),
+      k.variable(first.column),
+    ];
+    k.for(taps.min(steps), (step) => {
+      const move = patches.moveOf({ channel: channel.get(), row: row.get(), column: column.get() });
+      body(step, move, step.lt(longer).select(channels.add(1), channels));
+      column.set(column.get().add(1));
+      k.if(column.get().eq(x.window), () => {
+        column.set(0);
+        row.set(row.get().add(1));
+        k.if(row.get().eq(y.window), () => {
+          row.set(0);
+          channel.set(channel.get().add(1));
+        });
+      });
+    });
+  };
+}
+
+/** Fills the vectors that cover `positions`. Lanes past the operand's edge hold other elements, or zeros. */
+export function stagePatches(
+  k: KernelBuilder,
+  { type, outerSize }: OperandReader,
+  patches: PatchReader,
+  positions: Span,
+  span: Span,
+  { array, lanes, placeOf, line, convert }: PatchStage,
+): void {
+  const [y, x] = patches.axes;
+  const channelLine = y.window.mul(x.window).mul(line);
+  const visitTaps = eachTap(k, patches, span);
+
+  k.for({ ...positions, step: lanes }, (outer) => {
+    const place = placeOf(outer);
+    patches.eachRun(outer, outer.add(lanes).min(outerSize).max(outer.add(1)), (start) => {
+      const skipped = start.sub(outer);
+      const corners = patches.corners(start, lanes, skipped);
+      // A later run leaves the lanes of those before it.
+      const copy = (merges: boolean) => (): void => {
+        const keeps = merges ? positionsFrom(k, k.u32(0), lanes).lt(skipped) : undefined;
+        visitTaps((step, move, channels) => {
+          const inside = patches.isInside(corners, move);
+          const [from, to] = [corners.index.add(move.index), place.add(step.mul(line))];
+          k.for(channels, (channel) => {
+            const bits = pick(patches.fetch([from.add(channel.mul(patches.channelStep))], lanes), 0);
+            const values = convert(widen(inside.select(bits, 0), type));
+            const index = to.add(channel.mul(channelLine));
+            const merged = keeps?.select(array.load(index, { lanes, aligned: true }), values);
+            array.store(index, merged ?? values, { aligned: true });
+          });
+        });
+      };
+      k.if(skipped.eq(0), copy(false), copy(true));
+    });
+  });
+}
