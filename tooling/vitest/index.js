@@ -4,7 +4,9 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    // Checks that are too slow for every change are named `*.long.ts`, and `pnpm test:long` runs those alone.
+    include: [process.env.LONG_TESTS ? "test/**/*.long.ts" : "test/**/*.test.ts"],
+    passWithNoTests: Boolean(process.env.LONG_TESTS),
     // Drivers read their variables when a process starts, so each file needs a process of its own.
     pool: "forks",
     testTimeout: 180_000,

@@ -8,7 +8,7 @@ import { reportMemory } from "./diagnostics/memory-report.js";
 import { invalid } from "./errors.js";
 import { Engine, type RuntimeStatistics } from "./execute/engine.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
-import type { DType } from "./memory/host-data.js";
+import { addMethods } from "./operations/methods/methods.js";
 import { checkOptions, type Fields } from "./operations/parameters.js";
 import { checkUpload, upload } from "./operations/upload.js";
 import { isTensor, type Runtime, type Tensor } from "./tensor/tensor.js";
@@ -32,6 +32,7 @@ class DeviceRuntime implements Runtime {
   #closing: Promise<Error | undefined> | undefined;
 
   constructor(host: Host, open: OpenDevice, subnormals: Subnormals) {
+    addMethods();
     const { capabilities, arithmetic } = open.target;
     this.device = structuredClone({ id: open.id, backend: open.backend, capabilities, arithmetic });
     this.#engine = new Engine(host, open, subnormals);
@@ -47,13 +48,9 @@ class DeviceRuntime implements Runtime {
     return this.#engine;
   }
 
-  tensor(
-    data: ArrayLike<number | boolean>,
-    shape?: readonly number[],
-    options?: { readonly dtype: DType },
-  ): Tensor<never> {
+  tensor(data: unknown, ...rest: unknown[]): Tensor<never> {
     this.#engine.checkOpen("tensor");
-    return upload(this, checkUpload(data, shape, options)) as Tensor<never>;
+    return upload(this, checkUpload(data, ...rest)) as Tensor<never>;
   }
 
   scope<T>(body: () => T): T {

@@ -24,9 +24,8 @@ describe("tensors", () => {
 
   test("nothing is narrowed or guessed silently", async () => {
     const runtime = await compiled.open({ environment: { SAMEBIT_FP64: "0" } });
-    expect(() => runtime.tensor([1, 2])).toThrow("give a dtype");
+    expect(() => runtime.tensor(Uint16Array.of(1, 2))).toThrow("give a dtype");
     expect(() => runtime.tensor([1.5], [1], { dtype: "i32" })).toThrow("1.5 is not a value of i32");
-    expect(() => runtime.tensor([[1], [2]], [2, 1], { dtype: "f32" })).toThrow("the data is flat");
     expect(() => runtime.tensor(new Float32Array(5), [2, 3])).toThrow("has 6 elements, and the data has 5");
     expect(() => runtime.tensor(new Float64Array(1))).toThrow(
       expect.objectContaining({ code: "unsupported" }),

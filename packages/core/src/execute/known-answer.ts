@@ -3,7 +3,7 @@
 import type { KnownAnswer } from "@samebit/generators";
 import type { Device, DeviceBuffer, Pipeline } from "@samebit/plugin-api";
 import { SamebitError } from "../errors.js";
-import { encode } from "../memory/host-data.js";
+import { encode } from "../memory/encode.js";
 import type { ReadyKernel } from "./compiler.js";
 
 /** Unlike a failure to compile, it would happen again. */
@@ -24,7 +24,7 @@ async function runOnce(
   scalars.set([...step.scalars, ...words]);
   const given = step.buffers.map(({ slot, sizeBytes }) => {
     const fill = fills.find((one) => one.slot === slot);
-    return { sizeBytes, bytes: fill ? encode("matmul", fill.values, fill.type).bytes : [] };
+    return { sizeBytes, bytes: fill ? encode(fill.values, fill.type).bytes : [] };
   });
   if (isSpilled) given.push({ sizeBytes: scalars.byteLength, bytes: new Uint8Array(scalars.buffer) });
 

@@ -6,7 +6,7 @@ import { invalid } from "../errors.js";
 
 /** Kernels index with 32 bits, and indices are i32. */
 const MAX_ELEMENTS = 2 ** 31 - 1;
-const MAX_RANK = 8;
+export const MAX_RANK = 8;
 
 export function formatShape(shape: readonly number[]): string {
   return `[${shape.join(", ")}]`;

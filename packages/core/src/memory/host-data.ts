@@ -27,25 +27,26 @@ interface HostArrays {
 /** What `read` gives. f16 and bf16 are widened, which is exact. */
 export type DataOf<T extends DType> = HostArrays[T];
 
+/** A JavaScript value that stands for an element of a type. */
+export type Scalar<T extends DType> = Scalars[T];
+
+// A table, because TypeScript cannot see through a conditional type while `T` is still generic.
+type Scalars = { [T in DType]: T extends "bool" ? boolean : number };
+
 export type TypedData =
-  Float64Array | Float32Array | Uint16Array | Int32Array | Uint32Array | Int8Array | Uint8Array;
+  | Float64Array
+  | Float32Array
+  | BigInt64Array
+  | BigUint64Array
+  | Int32Array
+  | Uint32Array
+  | Int16Array
+  | Uint16Array
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray;
 
-/** The type that a typed array has when no `dtype` is given. */
-export type DTypeOf<A> = A extends Float64Array
-  ? "f64"
-  : A extends Float32Array
-    ? "f32"
-    : A extends Int32Array
-      ? "i32"
-      : A extends Uint32Array
-        ? "u32"
-        : A extends Int8Array
-          ? "i8"
-          : A extends Uint8Array
-            ? "u8"
-            : never;
-
-const STORED = {
+export const STORED = {
   f64: Float64Array,
   f32: Float32Array,
   f16: Uint16Array,
@@ -58,15 +59,6 @@ const STORED = {
 } as const;
 
 export const DTYPES = Object.keys(STORED) as readonly DType[];
-
-const NATURAL: Readonly<Record<string, DType>> = {
-  Float64Array: "f64",
-  Float32Array: "f32",
-  Int32Array: "i32",
-  Uint32Array: "u32",
-  Int8Array: "i8",
-  Uint8Array: "u8",
-};
 
 const INTEGER_RANGES: Partial<Record<DType, readonly [number, number]>> = {
   i32: [-(2 ** 31), 2 ** 31 - 1],
@@ -89,47 +81,6 @@ export function fitNumber(operation: string, dtype: DType, value: number): numbe
   }
   if (dtype === "f16") return widenF16(narrowF16(value));
   return dtype === "bf16" ? widenBf16(narrowBf16(value)) : dtype === "f32" ? Math.fround(value) : value;
-}
-
-/** By its tag, since an array from another realm fails `instanceof`. */
-const kindOf = (data: unknown): string => Object.prototype.toString.call(data).slice(8, -1);
-
-export function encode(
-  operation: string,
-  data: ArrayLike<number | boolean>,
-  given: DType | undefined,
-): { dtype: DType; bytes: Uint8Array } {
-  const kind = kindOf(data);
-  if (!kind.endsWith("Array") || kind.startsWith("Big"))
-    throw invalid(operation, `the data must be an array of numbers, not ${kind}`);
-  const natural = given ?? NATURAL[kind];
-  if (!natural) throw invalid(operation, `give a dtype for this ${kind}, such as { dtype: "f32" }`);
-  const dtype = checkDType(operation, natural);
-  const asStored =
-    kind === STORED[dtype].name && (dtype !== "bool" || (data as Uint8Array).every((value) => value < 2));
-  const stored = asStored ? (data as TypedData) : convert(operation, data, dtype);
-  return { dtype, bytes: new Uint8Array(stored.buffer, stored.byteOffset, stored.byteLength) };
-}
-
-function convert(operation: string, data: ArrayLike<unknown>, dtype: DType): TypedData {
-  const stored = new STORED[dtype](data.length);
-  const store =
-    dtype === "f16"
-      ? narrowF16
-      : dtype === "bf16"
-        ? narrowBf16
-        : (value: number) => fitNumber(operation, dtype, value);
-  for (let at = 0; at < data.length; at++) {
-    const value = data[at];
-    if (typeof value !== "number" && !(typeof value === "boolean" && dtype === "bool")) {
-      throw invalid(
-        operation,
-        `element ${at} is not a number; the data is flat, and the shape is given apart`,
-      );
-    }
-    stored[at] = store(Number(value));
-  }
-  return stored;
 }
 
 /** Only a NaN's magnitude carries into the sign bit. */
@@ -169,4 +120,18 @@ export function decode(dtype: DType, { buffer, byteLength }: Uint8Array<ArrayBuf
   const values = new Float32Array(count);
   for (let at = 0; at < count; at++) values[at] = widen(bits[at] ?? 0);
   return values;
+}
+
+export type NestedArray<V> = V | NestedArray<V>[];
+
+export function nest(
+  dtype: DType,
+  values: DataOf<DType>,
+  shape: readonly number[],
+): NestedArray<number | boolean> {
+  let at = 0;
+  const next = (): number | boolean => (dtype === "bool" ? values[at++] === 1 : (values[at++] ?? 0));
+  const part = (axis: number): NestedArray<number | boolean> =>
+    axis === shape.length ? next() : Array.from({ length: shape[axis] ?? 0 }, () => part(axis + 1));
+  return part(0);
 }

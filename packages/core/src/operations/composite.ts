@@ -24,6 +24,9 @@ export function runComposite(site: CallSite, body: () => Tensor[]): Tensor[] {
     return returned;
   } finally {
     active = outer;
-    for (const tensor of made) if (!results.has(tensor)) tensor.dispose();
+    for (const tensor of made) {
+      if (results.has(tensor)) outer?.made.push(tensor);
+      else tensor.dispose();
+    }
   }
 }

@@ -61,6 +61,8 @@ export interface Entry {
   readonly isComposite: boolean;
   /** Makes the call. With no runtime, it takes its tensors'. */
   invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[];
+  /** The operation, with `this` for its first argument. */
+  readonly method: Operation;
 }
 
 const entries = new WeakMap<object, Entry>();
@@ -90,7 +92,7 @@ function define(signature: Signature, body: Body): Operation {
     return { ...options, [positionalOption]: value };
   }
 
-  function invoke(runtime: Runtime | undefined, given: readonly unknown[]): Tensor[] {
+  function invoke(runtime: Runtime | undefined, given: readonly unknown[], callee = operation): Tensor[] {
     const tensors: Tensor[] = [];
     const positional = parameters.map(([parameter, kind], at) => {
       checkValue(name, parameter, kind, given[at], tensors);
@@ -100,36 +102,43 @@ function define(signature: Signature, body: Body): Operation {
     checkOptions(name, options, optionKinds, tensors);
     if (!takesRuntime && tensors.length === 0) throw invalid(name, "it needs at least one tensor");
 
-    const outer = activeComposite();
     const call = new Call({
       name,
       tensors,
       runtime,
       grants: options?.grants,
-      callee: operation,
+      callee,
     });
     const { results, indices } = body(call, [...positional, options ?? {}] as never[]);
-    if (outer) for (const result of results) outer.made.push(result);
-    else call.announce(positional, options, results, indices);
+    if (!activeComposite()) call.announce(positional, options, results, indices);
     return results;
+  }
+
+  function returned(results: Tensor[]): never {
+    if (keys === "list") return results as never;
+    return (keys ? Object.fromEntries(keys.map((key, at) => [key, results[at]])) : results[0]) as never;
   }
 
   function operation(...given: unknown[]): never {
     const runtime = takesRuntime ? given.shift() : undefined;
     if (takesRuntime && !isRuntime(runtime)) throw invalid(name, "the first argument must be the runtime");
-    const results = invoke(runtime as Runtime | undefined, given);
-    if (keys === "list") return results as never;
-    return (keys ? Object.fromEntries(keys.map((key, at) => [key, results[at]])) : results[0]) as never;
+    return returned(invoke(runtime as Runtime | undefined, given));
   }
 
-  entries.set(operation, { signature, isComposite: "compute" in signature, invoke });
+  function method(this: unknown, ...rest: unknown[]): never {
+    return returned(invoke(undefined, [this, ...rest], method));
+  }
+
+  entries.set(operation, { signature, isComposite: "compute" in signature, invoke, method });
   return Object.defineProperty(operation, "name", { value: name });
 }
 
 export function definePrimitive<A extends Attributes>(definition: PrimitiveDefinition<A>): Operation {
   return define(definition, (call, given) => {
     const inferred = definition.infer(call, ...given);
-    return { results: call.record(definition, inferred), indices: inferred.indices };
+    const results = call.record(definition, inferred);
+    for (const result of results) activeComposite()?.made.push(result);
+    return { results, indices: inferred.indices };
   });
 }
 

@@ -5,7 +5,7 @@ import { invalid } from "../errors.js";
 import { sizeBytesOf } from "../graph/layout.js";
 import { Storage } from "../memory/storage.js";
 import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
-import { inferDataType } from "./upload.js";
+import { checkUpload } from "./upload.js";
 
 export function placeholder({ dtype, shape }: TensorType): Tensor {
   const view = denseView(dtype, [...shape]);
@@ -28,8 +28,10 @@ export const NO_DEVICE: Runtime = {
     return refuseWithNoDevice();
   },
   engineIfAny: undefined,
-  tensor: (...given: unknown[]) =>
-    placeholder(inferDataType(...(given as Parameters<typeof inferDataType>))) as Tensor<never>,
+  tensor(data: unknown, ...rest: unknown[]) {
+    const { type, shape } = checkUpload(data, ...rest).view;
+    return placeholder({ dtype: type, shape }) as Tensor<never>;
+  },
   scope: (body) => body(),
   ready: refuseWithNoDevice,
   finish: refuseWithNoDevice,

@@ -48,7 +48,11 @@ export interface Fields {
 }
 
 export const isRecord = (value: unknown): value is Readonly<Record<string, unknown>> =>
-  typeof value === "object" && value !== null && !Array.isArray(value) && !isTensor(value);
+  typeof value === "object" &&
+  value !== null &&
+  !Array.isArray(value) &&
+  !isTensor(value) &&
+  !ArrayBuffer.isView(value);
 
 /** It looks at no field or item of a list, so that those can be refused by their own names. */
 function isOfKind(kind: Kind, value: unknown): boolean {

@@ -6,6 +6,7 @@ import { checkDType } from "../memory/host-data.js";
 import type { TensorType } from "../tensor/tensor.js";
 import { entryOf, type Entry, type Signature } from "./define.js";
 import * as exported from "./index.js";
+import { addMethods } from "./methods/methods.js";
 import { placeholder } from "./no-device.js";
 
 /** Found on demand, so that a bundler can drop the operations that a program does not use. */
@@ -52,6 +53,7 @@ export function inferTypes(
     typeof operation === "function" ? operation : (exported as Record<string, unknown>)[name],
   );
   if (!entry) throw invalid("inferTypes", `there is no operation ${JSON.stringify(name)}`);
+  addMethods();
   const results = entry.invoke(undefined, withPlaceholders(name, given) as unknown[]);
   return results.map(({ dtype, shape }) => ({ dtype, shape }));
 }

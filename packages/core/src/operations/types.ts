@@ -12,11 +12,7 @@ export type FloatDType = "f64" | "f32" | "f16" | "bf16";
 export type IntegerDType = "i32" | "u32" | "i8" | "u8";
 export type NumberDType = FloatDType | IntegerDType;
 
-/** A JavaScript value that stands for an element of a type. */
-export type Scalar<T extends DType> = Scalars[T];
-
-// A table, because TypeScript cannot see through a conditional type while `T` is still generic.
-type Scalars = { [T in DType]: T extends "bool" ? boolean : number };
+export type { Scalar } from "../memory/host-data.js";
 
 /** The type that all the tensors among the operands have. */
 export function commonType(call: Call, operands: readonly unknown[]): DType | undefined {

@@ -3,37 +3,39 @@
 import { denseView, elementCount, type View } from "@samebit/generators";
 import { invalid } from "../errors.js";
 import { checkShape, formatShape, sizeBytesOf } from "../graph/layout.js";
-import { encode, type DType } from "../memory/host-data.js";
+import { encode, type HostMatrix, type HostValues } from "../memory/encode.js";
+import type { DType } from "../memory/host-data.js";
 import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
 import { activeTracer } from "../tensor/tracer.js";
 import { activeComposite } from "./composite.js";
-import { checkOptions } from "./parameters.js";
+import { checkOptions, isRecord } from "./parameters.js";
 
 export interface Upload {
   readonly view: View;
   readonly bytes: Uint8Array;
 }
 
-export function checkUpload(
-  data: ArrayLike<number | boolean>,
-  shape: readonly number[] | undefined,
-  options: { readonly dtype: DType } | undefined,
-): Upload {
+/** It takes the arguments of `runtime.tensor`, where the shape may be left out before the options. */
+export function checkUpload(data: unknown, ...rest: unknown[]): Upload {
+  const [shape, options] = isRecord(rest[0]) && rest[1] === undefined ? [undefined, rest[0]] : rest;
   checkOptions("tensor", options, { dtype: "dtype" });
   if (shape !== undefined && !Array.isArray(shape))
-    throw invalid("tensor", "the second argument is the shape, an array or undefined; options come third");
-  const { dtype, bytes } = encode("tensor", data, options?.dtype);
-  const view = denseView(dtype, checkShape("tensor", shape ?? [data.length]));
-  if (sizeBytesOf(view) === bytes.length) return { view, bytes };
+    throw invalid(
+      "tensor",
+      'after the data comes a shape such as [2, 3], options such as { dtype: "f64" }, or both',
+    );
+  const encoded = encode(data, (options as { dtype?: DType } | undefined)?.dtype);
+  const view = denseView(encoded.dtype, shape ? checkShape("tensor", shape as number[]) : encoded.shape);
+  if (sizeBytesOf(view) === encoded.bytes.length) return { view, bytes: encoded.bytes };
   throw invalid(
     "tensor",
-    `the shape ${formatShape(view.shape)} has ${elementCount(view.shape)} elements, and the data has ${data.length}`,
+    `the shape ${formatShape(view.shape)} has ${elementCount(view.shape)} elements, and the data has ${elementCount(encoded.shape)}`,
   );
 }
 
 /** The type that `runtime.tensor` would give, with no device. It throws what that would throw on any device. */
 export function inferDataType(
-  data: ArrayLike<number | boolean>,
+  data: HostValues | HostMatrix,
   shape?: readonly number[],
   options?: { readonly dtype: DType },
 ): TensorType {

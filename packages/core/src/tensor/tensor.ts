@@ -10,13 +10,15 @@ import type { StorageView } from "../execute/recording.js";
 import { copyPrimitive } from "../graph/copy.js";
 import { formatShape, isContiguous, sizeBytesOf } from "../graph/layout.js";
 import { Claim } from "../memory/claim.js";
+import type { DTypeOf, HostMatrix, HostValues, NaturalArray, Nested } from "../memory/encode.js";
 import {
   canonicalise,
   decode,
+  nest,
   type DataOf,
   type DType,
-  type DTypeOf,
-  type TypedData,
+  type NestedArray,
+  type Scalar,
 } from "../memory/host-data.js";
 import { Storage } from "../memory/storage.js";
 import { activeTracer, NO_READING, refuseWhileTracing } from "./tracer.js";
@@ -31,12 +33,18 @@ export interface Runtime extends AsyncDisposable {
   readonly engineIfAny: Engine | undefined;
 
   /**
-   * Copies flat, row-major data to the device. The shape is 1-D when left out. With a `dtype`, numbers are
-   * rounded once to a float type, and must fit an integer type; a `Uint16Array` is the bits of f16 or bf16.
+   * Copies values to the device: one, nested arrays, a typed array, or a matrix from a file. Numbers are f32, booleans
+   * bool and bigints i32, and the others bring their own type. With a `shape`, the values fill it in row-major order.
    */
-  tensor<A extends Exclude<TypedData, Uint16Array>>(data: A, shape?: readonly number[]): Tensor<DTypeOf<A>>;
+  tensor(data: Nested<number>, shape?: readonly number[]): Tensor<"f32">;
+  tensor(data: Nested<boolean>, shape?: readonly number[]): Tensor<"bool">;
+  tensor(data: Nested<bigint>, shape?: readonly number[]): Tensor<"i32">;
+  tensor<A extends NaturalArray>(data: A | readonly A[], shape?: readonly number[]): Tensor<DTypeOf<A>>;
+  tensor<T extends DType>(matrix: HostMatrix<T>, shape?: readonly number[]): Tensor<T>;
+  /** Numbers are rounded once to a float type, and must fit an integer type. A `Uint16Array` is the bits of f16 or bf16. */
+  tensor<T extends DType>(data: HostValues | HostMatrix, options: { readonly dtype: T }): Tensor<T>;
   tensor<T extends DType>(
-    data: TypedData | readonly number[] | readonly boolean[],
+    data: HostValues | HostMatrix,
     shape: readonly number[] | undefined,
     options: { readonly dtype: T },
   ): Tensor<T>;
@@ -139,6 +147,20 @@ export class Tensor<T extends DType = DType> {
     return this.#readBytes().then((bytes) => decode(this.dtype, bytes) as DataOf<T>);
   }
 
+  /** The value of a tensor that has one element. */
+  item(): Promise<Scalar<T>> {
+    refuseWhileTracing("item", NO_READING, this.item);
+    if (this.size === 1) return this.#readNested([]) as Promise<Scalar<T>>;
+    const problem = `it needs one element, and ${formatShape(this.shape)} has ${this.size}; \`toArray\` gives them all`;
+    return Promise.reject(invalid("item", problem));
+  }
+
+  /** The values in arrays that nest as deep as the rank, as NumPy's `tolist` gives them. */
+  toArray(): Promise<NestedArray<Scalar<T>>> {
+    refuseWhileTracing("toArray", NO_READING, this.toArray);
+    return this.#readNested(this.shape) as Promise<NestedArray<Scalar<T>>>;
+  }
+
   /** The values as stored: little-endian and row-major, with f16 and bf16 as their bits. */
   readBytes(): Promise<Uint8Array<ArrayBuffer>> {
     refuseWhileTracing("readBytes", NO_READING, this.readBytes);
@@ -169,6 +191,25 @@ export class Tensor<T extends DType = DType> {
 
   [Symbol.dispose](): void {
     this.dispose();
+  }
+
+  /** Its type and shape. The values are on the device, and `format` waits for them. */
+  toString(): string {
+    return `Tensor ${this.dtype} ${formatShape(this.shape)}${this.disposed ? " (disposed)" : ""}`;
+  }
+
+  /** `loss < 0.1` would otherwise be false whatever the loss, with no sign of it. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint !== "number") return this.toString();
+    throw invalid(
+      this.toString(),
+      "it is not a number; use `await x.item()`, or a method such as `x.mul(y)`",
+    );
+  }
+
+  /** @internal What Node's `console.log` shows. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.disposed ? this.toString() : `${this.toString()} (\`await x.print()\` shows its values)`;
   }
 
   /** @internal A dense copy that the runtime makes for itself, under the name of the operation that needs it. */
@@ -203,6 +244,10 @@ export class Tensor<T extends DType = DType> {
     const bytes = padded.subarray(0, sizeBytes);
     canonicalise(this.dtype, bytes);
     return bytes;
+  }
+
+  async #readNested(shape: readonly number[]): Promise<NestedArray<number | boolean>> {
+    return nest(this.dtype, decode(this.dtype, await this.#readBytes()), shape);
   }
 
   async #copyTo(runtime: Runtime): Promise<Tensor<T>> {

@@ -4,7 +4,7 @@ import { elementBytes, isFloat } from "@samebit/kernel/ir";
 import { denseView, productType, repeated, sampleProduct } from "@samebit/generators";
 import type { MatmulCandidate, Plan, SampleProduct, View } from "@samebit/generators";
 import type { Primitive } from "../graph/graph.js";
-import { encode } from "../memory/host-data.js";
+import { encode } from "../memory/encode.js";
 import { Call, type CallOptions } from "../operations/call.js";
 import { choiceOf, planChoice, type Choice } from "../operations/matmul/choice.js";
 import { productLayout, type ProductLayout } from "../operations/matmul/layout.js";
@@ -135,7 +135,7 @@ export class TrialProduct {
           { length: k * lines.length },
           (_, at) => repeated(lines, at)[Math.floor(at / lines.length)] ?? 0,
         );
-    const stored = encode("tune", period, dtype).bytes;
+    const stored = encode(period, dtype).bytes;
     const runs = alongK ? 1 : k;
     const [periodBytes, runBytes] = [stored.length / runs, (stored.length / runs / lines.length) * count];
     const bytes = new Uint8Array(batches * runs * runBytes);

@@ -1,0 +1,3 @@
+export interface OperationMethods {
+  _?: 1;
+}
