@@ -45,6 +45,12 @@ export function driverEnvironment() {
   };
 }
 
+/** Under `pnpm test:long`, tests run on more drivers and more random cases than a change can wait for. */
+export const isLong = process.env.LONG_TESTS === "1";
+
+/** How many of a seeded test's cases to run. */
+export const sampled = (count) => (isLong ? count : Math.ceil(count / 3));
+
 /**
  * Returns whether tests that need `what` can run. When it is absent they fail under `CI=true`, and
  * elsewhere are skipped with a line that says how to add it.

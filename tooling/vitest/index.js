@@ -1,12 +1,10 @@
 import { fileURLToPath } from "node:url";
-import { driverEnvironment, lavapipe } from "@samebit/drivers";
+import { driverEnvironment, isLong, lavapipe } from "@samebit/drivers";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    // Checks that are too slow for every change are named `*.long.ts`, and `pnpm test:long` runs those alone.
-    include: [process.env.LONG_TESTS ? "test/**/*.long.ts" : "test/**/*.test.ts"],
-    passWithNoTests: Boolean(process.env.LONG_TESTS),
+    include: [isLong ? "test/**/*.{test,long}.ts" : "test/**/*.test.ts"],
     // Drivers read their variables when a process starts, so each file needs a process of its own.
     pool: "forks",
     testTimeout: 180_000,

@@ -1,5 +1,6 @@
 // Products that must be cut up, with and without an epilogue, keep their bits and their memory bound.
 
+import { sampled } from "@samebit/drivers";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { argumentWords, denseView, elementCount, planMatmul } from "../../src/index.js";
@@ -102,7 +103,7 @@ test.each([
       await (epilogue ? expectEpilogue(rig, given, candidate, epilogue) : expectExact(rig, given, candidate));
     },
   );
-  await fc.assert(property, { seed: 11, numRuns, endOnFailure: true });
+  await fc.assert(property, { seed: 11, numRuns: sampled(numRuns), endOnFailure: true });
 });
 
 /** Shrinks one element in about every second line, so that some sums meet subnormals and others cannot. */
@@ -137,7 +138,7 @@ test.each([
       await (epilogue ? expectEpilogue(rig, given, candidate, epilogue) : expectExact(rig, given, candidate));
     },
   );
-  await fc.assert(property, { seed: 12, numRuns, endOnFailure: true });
+  await fc.assert(property, { seed: 12, numRuns: sampled(numRuns), endOnFailure: true });
 });
 
 test("an operand whose one chunk spans more than a binding is copied closer together", async () => {
