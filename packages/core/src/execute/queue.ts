@@ -139,10 +139,12 @@ export class Queue {
     this.#pump();
   }
 
-  /** Fills `into` with the storage's bytes as all earlier calls leave them. */
-  read(storage: Storage, offsetBytes: number, into: Uint8Array): Promise<void> {
+  /** Fills `into` with the storage's bytes as all earlier calls leave them, once `isFree` resolves. It must not reject. */
+  read(storage: Storage, offsetBytes: number, into: Uint8Array, isFree?: Promise<unknown>): Promise<void> {
     const { submitter, pool } = this.#parts;
     let failure: Error | undefined;
+    const restore = (): Promise<unknown> | undefined =>
+      this.#residency.restore(storage)?.then((error) => (failure = error));
     storage.retain();
     return this.#afterIssue(
       () => {
@@ -152,7 +154,7 @@ export class Queue {
         storage.release(pool);
         return reading;
       },
-      () => this.#residency.restore(storage)?.then((error) => (failure = error)),
+      isFree ? () => isFree.then(restore) : restore,
     );
   }
 

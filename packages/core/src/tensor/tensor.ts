@@ -231,14 +231,25 @@ export class Tensor<T extends DType = DType> {
     return copy;
   }
 
-  async #readBytes(): Promise<Uint8Array<ArrayBuffer>> {
+  /** @internal As `readBytes`, into a buffer that is in use until `isFree` resolves. Later calls wait for that too. */
+  readInto(buffer: ArrayBuffer, isFree: Promise<unknown> | undefined): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#readBytes(buffer, isFree);
+  }
+
+  async #readBytes(buffer?: ArrayBuffer, isFree?: Promise<unknown>): Promise<Uint8Array<ArrayBuffer>> {
     this.checkLive("read");
     const sizeBytes = sizeBytesOf(this.view);
-    const padded = new Uint8Array(Math.ceil(sizeBytes / 4) * 4);
+    const paddedBytes = Math.ceil(sizeBytes / 4) * 4;
+    const padded = buffer ? new Uint8Array(buffer, 0, paddedBytes) : new Uint8Array(paddedBytes);
     const isReadable = isContiguous(this.view) && (this.view.offset * elementBytes[this.dtype]) % 4 === 0;
     const copy = isReadable ? undefined : this.denseCopy("read");
     const { storage, view } = (copy ?? this).#memory;
-    const done = this.runtime.engine.queue.read(storage, view.offset * elementBytes[this.dtype], padded);
+    const done = this.runtime.engine.queue.read(
+      storage,
+      view.offset * elementBytes[this.dtype],
+      padded,
+      isFree,
+    );
     copy?.dispose();
     await done;
     const bytes = padded.subarray(0, sizeBytes);
