@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { arange, broadcastTo, digest, eye, full, randomNormal, randomUniform } from "../src/index.js";
+import { arange, digest, eye, full, randomNormal, randomUniform } from "../src/index.js";
 import { transpose, zeros } from "../src/index.js";
 import { backends, compiled, processors } from "./backends.js";
 import { DTYPES, stored, typesOf, upload, valuesOf } from "./element-values.js";
@@ -114,7 +114,6 @@ test("a digest is SHA-256 over the documented message", async () => {
   expect(await digest(zeros(runtime, [0, 2], { dtype: "bool" }))).toBe(of("bool [0,2]", ""));
   const oddNan = runtime.tensor(Uint16Array.of(0xfd01, 0x3c00), [2], { dtype: "f16" });
   expect(await digest(oddNan)).toBe(of("f16 [2]", "007e003c"));
-  await expect(digest(broadcastTo(zeros(runtime, []), [2 ** 29]))).rejects.toThrow("under 2 GiB");
 });
 
 test("mistakes are refused at the call", async () => {

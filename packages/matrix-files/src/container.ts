@@ -18,7 +18,7 @@ export interface Container {
   readonly isSingle?: boolean;
   /** The files that an index names. */
   readonly shards?: readonly string[];
-  readonly close?: () => Promise<unknown> | void;
+  readonly close?: () => unknown;
 }
 
 /** With no prototype, every name is a plain key, `__proto__` and `constructor` included. */

@@ -75,6 +75,6 @@ export async function openShards(index: string, sizeBytes: number): Promise<Cont
     members: new Map(Array.from(shardNames, ([name, shard]) => [name, memberOf(name, shard)])),
     metadata: metadataOf(metadata),
     shards: [...new Set(Array.from(shardNames.values(), (shard) => join(dirname(index), shard)))],
-    close: () => Promise.all(Array.from(opened.values(), async (container) => container.close?.())),
+    close: () => Promise.all(Array.from(opened.values(), async (container) => await container.close?.())),
   };
 }
