@@ -56,9 +56,9 @@ test("values on the host have their tensor's digest, and are not changed", async
     { dtype: "f16", shape: [2, 1], data: Uint16Array.of(0, 0xfd01, 0x8000).subarray(1) },
     { dtype: "f64", shape: [0, 3], data: new Float64Array() },
   ] as const)
-    expect(await digest(matrix)).toBe(
-      await digest(runtime.tensor(matrix.data, matrix.shape, { dtype: matrix.dtype })),
-    );
+    expect(await digest(matrix)).toBe(await digest(runtime.tensor(matrix)));
   expect(Buffer.from(copy.buffer).equals(new Uint8Array(words.buffer, 0, copy.byteLength))).toBe(true);
-  await expect(digest({ dtype: "u8", shape: [3], data: Uint8Array.of(1) })).rejects.toThrow("has 3 elements");
+  await expect(digest({ dtype: "u8", shape: [3], data: Uint8Array.of(1) })).rejects.toThrow(
+    "Uint8Array of 3 elements",
+  );
 });

@@ -4,7 +4,8 @@ import { elementCount } from "@samebit/generators";
 import { elementBytes } from "@samebit/kernel/ir";
 import { invalid } from "../errors.js";
 import { formatShape } from "../graph/layout.js";
-import { canonicalise, encode, type TypedData } from "../memory/host-data.js";
+import type { HostMatrix } from "../memory/encode.js";
+import { canonicalise, STORED } from "../memory/host-data.js";
 import { nodeProcess } from "../platform.js";
 import { PIECE_BYTES, readPieces } from "../tensor/pieces.js";
 import { isTensor, type Tensor, type TensorType } from "../tensor/tensor.js";
@@ -13,9 +14,6 @@ import { checkValue, isRecord } from "./parameters.js";
 
 const VERSION = "sb1";
 const MAX_WEB_CRYPTO_BYTES = 2 ** 31 - 1;
-
-/** Values on the host, as a matrix file gives them. */
-type HostValues = TensorType & { readonly data: TypedData };
 
 interface Hash {
   update(bytes: Uint8Array): unknown;
@@ -54,16 +52,17 @@ async function hashTensor(x: Tensor): Promise<Hash> {
 }
 
 /** No device holds them, so a tensor's limits on rank and size do not apply. */
-function hashHostValues({ dtype, shape, data }: HostValues): Hash {
+function hashMatrix({ dtype, shape, data }: HostMatrix): Hash {
   checkValue("digest", "dtype", "dtype", dtype, []);
   checkValue("digest", "shape", "shape", shape, []);
-  const { bytes } = encode("digest", data, dtype);
-  if (data.length !== elementCount(shape)) {
+  const [{ name }, count] = [STORED[dtype], elementCount(shape)];
+  if (!ArrayBuffer.isView(data) || data[Symbol.toStringTag] !== name || data.length !== count)
     throw invalid(
       "digest",
-      `the shape ${formatShape(shape)} has ${elementCount(shape)} elements, and the data has ${data.length}`,
+      `the data of ${dtype} ${formatShape(shape)} must be a ${name} of ${count} elements`,
     );
-  }
+  const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (dtype === "bool" && bytes.some((byte) => byte > 1)) throw invalid("digest", "a bool must be 0 or 1");
   const hash = startHash({ dtype, shape });
   const buffer = new Uint8Array(Math.min(bytes.length, PIECE_BYTES));
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
@@ -75,9 +74,9 @@ function hashHostValues({ dtype, shape, data }: HostValues): Hash {
   return hash;
 }
 
-async function digestOf(x: Tensor | HostValues): Promise<string> {
+async function digestOf(x: Tensor | HostMatrix): Promise<string> {
   const isOnHost = !isTensor(x) && isRecord(x) && "data" in x;
-  const hash = isOnHost ? hashHostValues(x) : await hashTensor(x as Tensor);
+  const hash = isOnHost ? hashMatrix(x) : await hashTensor(x as Tensor);
   return `${VERSION}:${Array.from(await hash.digest(), (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
@@ -85,7 +84,7 @@ async function digestOf(x: Tensor | HostValues): Promise<string> {
  * Names the type, shape and values as they stand after every earlier call: `sb1:` and a SHA-256 in hex. A matrix
  * on the host needs no device, and has the digest that its tensor would.
  */
-export function digest(x: Tensor | (TensorType & { readonly data: TypedData })): Promise<string> {
+export function digest(x: Tensor | HostMatrix): Promise<string> {
   refuseWhileTracing("digest", NO_READING, digest);
   return digestOf(x);
 }
