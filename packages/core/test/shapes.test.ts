@@ -1,6 +1,7 @@
 // The operations that rearrange a tensor, against NumPy.
 
 import { hasOracle, oracle } from "@samebit/oracle";
+import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
 import { add, arange, compile, concat, diag, diagonal, expandDims, flip, inferTypes } from "../src/index.js";
 import { multiply, pad, reshape, roll, split, squeeze, stack, sum, tile } from "../src/index.js";
@@ -207,4 +208,11 @@ test("types are inferred, and mistakes refused, with no device", () => {
     ["diagonal", [x, { axis1: 1 }], "both axis 1"],
   ];
   for (const [name, given, message] of refusals) expect(() => inferTypes(name, given)).toThrow(message);
+});
+
+test("the manual's example prints what its comments say", async () => {
+  const [code] = examples(new URL("../../../docs/shapes.md", import.meta.url));
+  const said = code.match(/(?<=; \/\/ ).*/g);
+  expect(said).toHaveLength(3);
+  expect((await runExample(code)).stdout).toBe(`${said.join("\n")}\n`);
 });

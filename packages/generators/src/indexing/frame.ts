@@ -42,10 +42,10 @@ export function mergedDimensions(piece: Piece, start = 0, end = piece.values.vie
   return merged;
 }
 
-export const strideWords = ({ strides }: Dimension): number[] => OPERANDS.map((name) => strides[name]);
+const strideWords = ({ strides }: Dimension): number[] => OPERANDS.map((name) => strides[name]);
 
 /** Declares the scalars of `strideWords`. It gives the place that lies so many steps from another. */
-export function declareStrides(k: KernelBuilder): (from: Place, steps: Word) => Place {
+function declareStrides(k: KernelBuilder): (from: Place, steps: Word) => Place {
   const strides = byOperand(() => k.scalar("stride", "u32"));
   return (from, steps) => byOperand((name) => from[name].add(steps.mul(strides[name])));
 }
@@ -62,6 +62,7 @@ export function entryOfIndex(given: Expr<"i32">, entryCount: Word, clamps: boole
 
 export interface DeclaredFrame {
   readonly table: ArrayRef;
+  readonly indices: ArrayRef<"i32">;
   readonly values: ArrayRef;
   /** The number of entries in the table's window. */
   readonly held: Word;
@@ -69,6 +70,8 @@ export interface DeclaredFrame {
   along(start: Place, column: Word): Place;
   /** The entry that the index there chooses, from the start of the window. It is `held` or more if it lies outside. */
   entryAt(place: Place): Word;
+  /** The same for indices in hand. */
+  entryOf(given: Expr<"i32">): Word;
   /** Where that entry lies in the table. */
   address(place: Place, entry: Word): Word;
 }
@@ -135,8 +138,11 @@ export function createFrame(
         table: start.table.add(column),
         values: start.values.add(column),
       });
+      const entryOf = (index: Expr<"i32">): Word =>
+        entryOfIndex(index, entryCount, piece.clamps).sub(firstEntry);
       return {
         table,
+        indices,
         values,
         held: heldCount,
         rowStart(row) {
@@ -148,8 +154,8 @@ export function createFrame(
           return pick(moves, 0)(place, rest);
         },
         along: isRowWise ? alongRow : declareStrides(k),
-        entryAt: (place) =>
-          entryOfIndex(indices.load(place.indices), entryCount, piece.clamps).sub(firstEntry),
+        entryAt: (place) => entryOf(indices.load(place.indices)),
+        entryOf,
         address: (place, entry) => place.table.add(entry.mul(stride)),
       };
     },

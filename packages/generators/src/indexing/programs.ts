@@ -22,7 +22,7 @@ export function oneHotProgram(type: ElementType, clamps: boolean): ElementProgra
     arguments: ["u32"],
     output: type,
     emit(values) {
-      const count = argumentAt(values, 0).splat(values.index.lanes) as Word;
+      const count = argumentAt(values, 0) as Word;
       const chosen = entryOfIndex(inputAt(values, 0) as Expr<"i32">, count, clamps);
       return chosen.eq(inputAt(values, 1).bitcast("u32")).cast(computeType(type));
     },
@@ -36,7 +36,7 @@ export function entryProgram(clamps: boolean): ElementProgram {
     arguments: ["u32"],
     output: "i32",
     emit(values) {
-      const count = argumentAt(values, 0).splat(values.index.lanes) as Word;
+      const count = argumentAt(values, 0) as Word;
       const entry = entryOfIndex(inputAt(values, 0) as Expr<"i32">, count, clamps);
       return entry.lt(count).select(entry.bitcast("i32"), NO_INDEX);
     },

@@ -15,33 +15,32 @@ export interface SplitOptions extends CallOptions {
   readonly axis?: number | undefined;
 }
 
-function cutsOf(sections: OneOrMore, length: number): readonly number[] {
-  const count = typeof sections === "number" ? sections : sections.length + 1;
+function cutsOf(parts: OneOrMore, length: number): readonly number[] {
+  const count = typeof parts === "number" ? parts : parts.length + 1;
   if (count < 1 || count > MAX_PARTS)
     throw invalid("split", `it gives 1 to ${MAX_PARTS} parts, not ${count}`);
-  if (typeof sections !== "number") return sections;
+  if (typeof parts !== "number") return parts;
   if (length % count !== 0)
     throw invalid("split", `${length} does not divide into ${count} equal parts; give the places to cut at`);
   return Array.from({ length: count - 1 }, (_, at) => (at + 1) * (length / count));
 }
 
-/** Views of consecutive parts along an axis (0). `sections` is a number of equal parts, or the places to cut at. */
+/** Views of consecutive parts along an axis (0). `parts` is a number of equal parts, or the places to cut at. */
 export const split: <T extends DType>(
   x: Tensor<T>,
-  sections: OneOrMore,
+  parts: OneOrMore,
   ...rest: WithPositional<number, SplitOptions>
 ) => Tensor<T>[] = defineComposite({
   name: "split",
-  summary:
-    "An array of views along `axis` (0). `sections` is a number of equal parts, or the places to cut at",
+  summary: "An array of views along `axis` (0). `parts` is a number of equal parts, or the places to cut at",
   types: DTYPES,
-  parameters: { x: "tensor", sections: ONE_OR_MORE },
+  parameters: { x: "tensor", parts: ONE_OR_MORE },
   options: { axis: "integer" },
   positionalOption: "axis",
   results: "list",
-  compute(x: Tensor, sections: OneOrMore, options: SplitOptions) {
+  compute(x: Tensor, parts: OneOrMore, options: SplitOptions) {
     const axis = normaliseAxis("split", options.axis ?? 0, x.shape.length);
-    const cuts = cutsOf(sections, x.shape[axis] ?? 0);
+    const cuts = cutsOf(parts, x.shape[axis] ?? 0);
     return [0, ...cuts].map((start, at) => slice(x, { axis, start, end: cuts[at] }));
   },
 });

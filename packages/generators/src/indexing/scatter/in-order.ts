@@ -7,10 +7,9 @@ import type { Capabilities } from "@samebit/plugin-api";
 import { canMask, runSpan, vectorsKey, type Vectors } from "../../elementwise/span.js";
 import type { Step } from "../../plan.js";
 import { pick } from "../../lists.js";
-import { declareStrides, strideWords } from "../frame.js";
 import type { DeclaredFrame, Frame, Place, Word } from "../frame.js";
 import type { Piece } from "../job.js";
-import { linesOf, workgroupSizeOf, type Scatter } from "./lines.js";
+import { declareLine, lineWords, linesOf, workgroupSizeOf, type Scatter } from "./lines.js";
 
 /** With fewer elements for each, waking more cores costs more than it saves. */
 const LEAST_ELEMENTS_EACH = 8192;
@@ -75,9 +74,9 @@ export function inOrderStep(piece: Piece, { axis, adds }: Scatter, capabilities:
 
   function build(k: KernelBuilder): void {
     const word = (name: string): Word => k.scalar(name, "u32");
-    const [rows, columns, blocks, count] = [word("rows"), word("columns"), word("blocks"), word("count")];
+    const [rows, columns, blocks] = [word("rows"), word("columns"), word("blocks")];
     const share = { height: word("height"), width: word("width"), entries: word("entries") };
-    const alongLine = declareStrides(k);
+    const { count, at: alongLine } = declareLine(k);
     const declared = frame.declare(k, "table");
     const update = updateOf(k, declared, adds);
 
@@ -85,7 +84,7 @@ export function inOrderStep(piece: Piece, { axis, adds }: Scatter, capabilities:
     const rowBlock = block.apply("quotient", [blocks]);
     const [top, left] = [rowBlock.mul(share.height), block.sub(rowBlock.mul(blocks)).mul(share.width)];
     const right = left.add(share.width).min(columns);
-    const first = window.mul(share.entries);
+    const first = (isRowWise ? window : k.u32(0)).mul(share.entries);
     const owned = share.entries.min(declared.held.sub(first));
     const ifOwned = (place: Place, then: (entry: Word) => void): void => {
       const entry = declared.entryAt(place);
@@ -95,10 +94,11 @@ export function inOrderStep(piece: Piece, { axis, adds }: Scatter, capabilities:
 
     k.for({ start: top, end: top.add(share.height).min(rows) }, (row) => {
       const rowStart = declared.rowStart(row);
+      const lineStart = isOneColumn ? declared.along(rowStart, left) : rowStart;
       k.for(count, (position) => {
-        const start = alongLine(rowStart, position);
+        const start = alongLine(lineStart, position);
         const at = (column: Word): Place => declared.along(start, column);
-        if (isOneColumn) one(at(left));
+        if (isOneColumn) one(start);
         else if (!isRowWise) k.for({ start: left, end: right }, (column) => one(at(column)));
         else
           ifOwned(start, (entry) =>
@@ -115,8 +115,8 @@ export function inOrderStep(piece: Piece, { axis, adds }: Scatter, capabilities:
     },
     buffers: frame.buffers,
     scalars: [
-      ...[rowCount, columnCount, columnBlocks, line.length, height, width, entries],
-      ...strideWords(line),
+      ...[rowCount, columnCount, columnBlocks, height, width, entries],
+      ...lineWords(line),
       ...frame.scalars,
     ],
     grid: [

@@ -1,12 +1,14 @@
 // What the methods of scattering share. Only the values along one line can meet in an entry.
 
+import type { KernelBuilder } from "@samebit/kernel/internal";
 import type { Capabilities } from "@samebit/plugin-api";
 import type { SlotView } from "../../elementwise/job.js";
 import { planElements } from "../../elementwise/plan.js";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick } from "../../lists.js";
 import type { Step } from "../../plan.js";
-import { createFrame, dimensionOf, mergedDimensions, UNIT, type Dimension, type Frame } from "../frame.js";
+import { createFrame, dimensionOf, mergedDimensions, UNIT } from "../frame.js";
+import type { Dimension, Frame, Place, Word } from "../frame.js";
 import { tableAlong, type IndexedJob, type Piece } from "../job.js";
 
 /** The indices and the values have one shape, and the target differs from it only along the axis. None is empty. */
@@ -49,6 +51,25 @@ export function linesOf(
   const columns = inner.pop() ?? UNIT;
   const rows = [...mergedDimensions(piece, 0, axis), ...inner];
   return { frame: createFrame(piece, { rows, columns }, capabilities), line: dimensionOf(piece, axis) };
+}
+
+/** The words of `declareLine`. */
+export const lineWords = ({ length, strides }: Dimension): number[] => [
+  length,
+  strides.indices,
+  strides.values,
+];
+
+/** Gives the length of a line, and the place at a position on one. The table's place stays the same. */
+export function declareLine(k: KernelBuilder): { count: Word; at: (start: Place, position: Word) => Place } {
+  const word = (name: string): Word => k.scalar(name, "u32");
+  const [count, indices, values] = [word("count"), word("stride"), word("stride")];
+  const at = (start: Place, position: Word): Place => ({
+    table: start.table,
+    indices: start.indices.add(position.mul(indices)),
+    values: start.values.add(position.mul(values)),
+  });
+  return { count, at };
 }
 
 export function workgroupSizeOf({ serialLanes, limits }: Capabilities): number {

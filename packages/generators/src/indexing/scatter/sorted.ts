@@ -14,11 +14,11 @@ import { sliceView, type SlotView } from "../../elementwise/job.js";
 import { pick, range } from "../../lists.js";
 import { fillProgram } from "../../operators/operators.js";
 import { denseView, elementCount, type Plan, type Step } from "../../plan.js";
-import { declareStrides, NO_INDEX, strideWords, type Word } from "../frame.js";
+import { NO_INDEX, type Word } from "../frame.js";
 import { OPERANDS, piecesOf, sliceIndexed, type Piece } from "../job.js";
 import { entryProgram } from "../programs.js";
-import { distinctLines, elementSteps, jobOf, linesOf, stretched, workgroupSizeOf } from "./lines.js";
-import type { Scatter } from "./lines.js";
+import { declareLine, distinctLines, elementSteps, jobOf, lineWords, linesOf, stretched } from "./lines.js";
+import { workgroupSizeOf, type Scatter } from "./lines.js";
 
 /** The values that one turn of the loop loads together, so that a long run waits less for memory. */
 const GROUP = 4;
@@ -35,8 +35,8 @@ function runsStep(piece: Piece, axis: number, orderSlot: number, capabilities: C
 
   function build(k: KernelBuilder): void {
     const word = (name: string): Word => k.scalar(name, "u32");
-    const [invocations, count, columns] = [word("invocations"), word("count"), word("columns")];
-    const alongLine = declareStrides(k);
+    const [invocations, columns] = [word("invocations"), word("columns")];
+    const { count, at: alongLine } = declareLine(k);
     const declared = frame.declare(k, "table");
     const order = k.input("order", "i32");
 
@@ -74,7 +74,7 @@ function runsStep(piece: Piece, axis: number, orderSlot: number, capabilities: C
       build: () => buildKernel({ name: "scatter", workgroupSize }, build),
     },
     buffers: [...frame.buffers, { ...pick(frame.buffers, OPERANDS.indexOf("indices")), slot: orderSlot }],
-    scalars: [total, line.length, frame.columnCount, ...strideWords(line), ...frame.scalars],
+    scalars: [total, frame.columnCount, ...lineWords(line), ...frame.scalars],
     grid: [Math.ceil(total / workgroupSize), 1, 1],
   };
 }
