@@ -1,1 +1,2 @@
-export {};
+export { attentionObstacle, planAttention } from "./plan.js";
+export type { AttentionRequest, Causality } from "./problem.js";

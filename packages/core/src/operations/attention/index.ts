@@ -1,1 +1,2 @@
-export {};
+export { attention, type AttentionOptions } from "./attention.js";
+export { rotary, type RotaryOptions } from "./rotary.js";
