@@ -6,6 +6,8 @@ export type LinalgErrorCode =
   | "not-positive-definite"
   /** An argument holds NaN or an infinity. */
   | "not-finite"
+  /** Elimination made a pivot too large for the type. */
+  | "overflow"
   /** An iteration reached its limit. */
   | "no-convergence";
 
@@ -35,6 +37,7 @@ const PROBLEMS: Record<LinalgErrorCode, (step: number) => string> = {
   singular: (step) => `is singular: pivot ${step} is zero`,
   "not-positive-definite": (step) => `is not positive definite: pivot ${step} is not positive`,
   "not-finite": () => "holds NaN or an infinity",
+  overflow: (step) => `overflows at pivot ${step}; scale it down`,
   "no-convergence": () => "did not converge",
 };
 

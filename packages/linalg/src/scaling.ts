@@ -13,26 +13,30 @@ export function powerOfTwo(exponent: number): number {
   return bits.getFloat64(0);
 }
 
-/** The largest magnitude in each column, as `[matrices, 1, columns]`. It is NaN where the column holds one. */
-export function columnMagnitudes(a: Stack): Stack {
-  const [count, rows, columns] = sizesOf(a);
-  if (rows === 0) return zeros(a.runtime, [count, 1, columns], { dtype: a.dtype });
+/** The largest magnitude along an axis, which keeps a length of 1. It is NaN where the line holds one. */
+export function lineMagnitudes(a: Stack, axis: 1 | 2): Stack {
+  if (a.size === 0) return zeros(a.runtime, a.shape.with(axis, 1), { dtype: a.dtype });
   using magnitudes = abs(a);
-  return max(magnitudes, { axis: 1, keepDims: true });
+  return max(magnitudes, { axis, keepDims: true });
 }
+
+export const columnMagnitudes = (a: Stack): Stack => lineMagnitudes(a, 1);
 
 /** The largest magnitude in each matrix, as `[matrices, 1, 1]`. It is NaN where the matrix holds one. */
 export function matrixMagnitudes(a: Stack): Stack {
   const [count, rows, columns] = sizesOf(a);
-  using column = reshape(a, [count, rows * columns, 1]);
-  return columnMagnitudes(column);
+  using row = reshape(a, [count, 1, rows * columns]);
+  return lineMagnitudes(row, 2);
+}
+
+export function notFinite(x: Stack): Tensor<"bool"> {
+  return x.runtime.scope(() => logicalNot(less(abs(x), Infinity)));
 }
 
 /** A copy of `x` that fails where one of the subject's magnitudes is not finite. */
 export function requireFinite<T extends DType>(x: Tensor<T>, magnitudes: Stack, subject: Subject): Tensor<T> {
-  using isFinite = less(magnitudes, Infinity);
-  using isNot = logicalNot(isFinite);
-  return failWhere(x, isNot, "not-finite", subject);
+  using fails = notFinite(magnitudes);
+  return failWhere(x, fails, "not-finite", subject);
 }
 
 /** The largest exponent whose power of two, and the inverse of that, are both normal. */

@@ -1,0 +1,74 @@
+import { defineOperation, divide, matmul, maximum, mean, minimum, multiply, reshape } from "@samebit/core";
+import { slice, subtract, transpose, type CallOptions, type Tensor } from "@samebit/core";
+import type { TensorType } from "@samebit/core";
+import { checkMatrices, formatShape, stackOf, TYPES } from "../arguments.js";
+import type { LinalgDType, Matrices, Stack } from "../arguments.js";
+import { invalid } from "../errors.js";
+import { lineMagnitudes, requireFinite, unitsOf } from "../scaling.js";
+
+export interface CovOptions extends CallOptions {
+  /** As in NumPy, each row is a variable unless this is false. For a table with a row for each sample, give false. */
+  readonly rowvar?: boolean | undefined;
+  /** The divisor is the number of observations less this. 1 when left out. */
+  readonly ddof?: number | undefined;
+}
+
+interface Layout {
+  readonly matrices: Matrices;
+  /** Of the stack, along which the observations lie. */
+  readonly axis: 1 | 2;
+  readonly divisor: number;
+  readonly shape: readonly number[];
+}
+
+function layOut({ dtype, shape }: TensorType, { rowvar = true, ddof = 1 }: CovOptions): Layout {
+  if (shape.length === 0) throw invalid("cov", "`x` needs an axis of observations");
+  const isVector = shape.length === 1;
+  const matrices = checkMatrices("cov", "x", { dtype, shape: isVector ? [1, ...shape] : shape });
+  const { batch, rows, columns } = matrices;
+  const axis = rowvar || isVector ? 2 : 1;
+  const [variables, observations] = axis === 2 ? [rows, columns] : [columns, rows];
+  if (observations <= ddof) {
+    const along = isVector ? "" : ` (each ${rowvar ? "row" : "column"} is a variable; see \`rowvar\`)`;
+    throw invalid(
+      "cov",
+      `it needs more than ${ddof} observations, and ${formatShape(shape)} has ${observations}${along}`,
+    );
+  }
+  return {
+    matrices,
+    axis,
+    divisor: observations - ddof,
+    shape: isVector ? [] : [...batch, variables, variables],
+  };
+}
+
+/** The covariances of variables. A vector is one variable, and gives its variance with no axes. */
+export const cov: <T extends LinalgDType>(x: Tensor<T>, options?: CovOptions) => Tensor<T> = defineOperation({
+  name: "cov",
+  summary:
+    "The covariances of the rows, or of the columns where `rowvar` is false. The divisor is the observations less `ddof` (1)",
+  types: TYPES,
+  parameters: { x: "tensor" },
+  options: { rowvar: "flag", ddof: "length" },
+  infer: (x: TensorType, options: CovOptions) => ({ dtype: x.dtype, shape: layOut(x, options).shape }),
+  compute(x: Stack, options: CovOptions) {
+    const { matrices, axis, divisor, shape } = layOut(x, options);
+    const stack = stackOf(x, matrices);
+    const magnitudes = lineMagnitudes(stack, axis);
+    const units = requireFinite(unitsOf(magnitudes), magnitudes, matrices);
+    const products = x.runtime.scope(() => {
+      // Measured from its first observation, a constant variable is exactly zero, whatever its mean rounds to.
+      const shifted = subtract(divide(stack, units), divide(slice(stack, { axis, end: 1 }), units));
+      const centred = subtract(shifted, mean(shifted, { axis, keepDims: true }));
+      return matmul(centred, centred, axis === 2 ? { transposeB: true } : { transposeA: true });
+    });
+    // The larger unit comes first on both sides of the diagonal, so the result is symmetric even where it underflows.
+    const across = transpose(units, { axes: [0, 2, 1] });
+    const scaled = multiply(
+      multiply(divide(products, divisor), maximum(units, across)),
+      minimum(units, across),
+    );
+    return reshape(scaled, shape);
+  },
+});

@@ -1,0 +1,49 @@
+import {
+  abs,
+  cast,
+  defineOperation,
+  equal,
+  less,
+  log,
+  multiply,
+  notEqual,
+  subtract,
+  sum,
+  where,
+} from "@samebit/core";
+import { bitwiseAnd, type CallOptions, type Tensor, type TensorType } from "@samebit/core";
+import { checkSquare, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
+import { factorSquare } from "./lu.js";
+
+export interface SlogdetResult<T extends LinalgDType> {
+  /** 1 or −1, and 0 for a singular matrix. */
+  readonly sign: Tensor<T>;
+  /** −∞ for a singular matrix. */
+  readonly logabsdet: Tensor<T>;
+}
+
+/** The determinant as `sign · exp(logabsdet)`, which holds those that would overflow. */
+export const slogdet: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => SlogdetResult<T> =
+  defineOperation({
+    name: "slogdet",
+    summary: "`{ sign, logabsdet }` of the determinant. A singular matrix gives 0 and −∞",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    results: ["sign", "logabsdet"],
+    infer(a: TensorType) {
+      const type = { dtype: a.dtype, shape: checkSquare("slogdet", "a", a).batch };
+      return { sign: type, logabsdet: type };
+    },
+    compute(a: Stack) {
+      const matrices = checkSquare("slogdet", "a", a);
+      const { diagonals, pivots } = factorSquare(a, matrices);
+      const logabsdet = sum(log(abs(diagonals)), { axis: 1 });
+      const flips = sum(cast(notEqual(less(diagonals, 0), notEqual(pivots, 0)), "i32"), { axis: 1 });
+      const sign = where(
+        equal(logabsdet, -Infinity),
+        0,
+        cast(subtract(1, multiply(bitwiseAnd(flips, 1), 2)), a.dtype),
+      );
+      return { sign: unstack(sign, matrices.batch), logabsdet: unstack(logabsdet, matrices.batch) };
+    },
+  });

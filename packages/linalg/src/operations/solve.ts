@@ -1,0 +1,125 @@
+import { broadcastTo, defineOperation, equal, eye, reshape, transpose, tril, triu } from "@samebit/core";
+import type { CallOptions, Tensor, TensorType } from "@samebit/core";
+import { broadcastStack, checkRightSide, checkSquare, stackOf, TYPES, unstack } from "../arguments.js";
+import type { LinalgDType, Matrices, RightSide, Stack } from "../arguments.js";
+import { solveFactored } from "../blocked/lu.js";
+import { solveTriangles } from "../blocked/triangular.js";
+import { failWhere } from "../errors.js";
+import { diagonalsOf } from "../parts.js";
+import { matrixMagnitudes, requireFinite } from "../scaling.js";
+import { factorSquare } from "./lu.js";
+
+export interface SolveTriangularOptions extends CallOptions {
+  /** Reads the lower triangle of `a`. As in SciPy, the upper one is read when it is left out. */
+  readonly lower?: boolean | undefined;
+  /** Takes the diagonal as ones, without reading it. */
+  readonly unitDiagonal?: boolean | undefined;
+  /** Solves `aᵀ @ x = b`. `lower` still describes `a`. */
+  readonly transposeA?: boolean | undefined;
+}
+
+function checkSystem(operation: string, a: TensorType, b: TensorType): [Matrices, RightSide] {
+  const left = checkSquare(operation, "a", a);
+  return [left, checkRightSide(left, a, b)];
+}
+
+const inferSolution =
+  (operation: string) =>
+  (a: TensorType, b: TensorType): TensorType => ({
+    dtype: a.dtype,
+    shape: checkSystem(operation, a, b)[1].solutionShape,
+  });
+
+function rightSides(b: Stack, right: RightSide): Stack {
+  const stack = stackOf(b, right);
+  return broadcastStack(requireFinite(stack, matrixMagnitudes(stack), right), right.batch, right.sharedBatch);
+}
+
+function requireRegular(x: Stack, diagonals: Stack, subject: Matrices): Stack {
+  return failWhere(x, equal(diagonals, 0), "singular", subject);
+}
+
+/** The `x` of `a @ x = b`, by LU with partial pivoting. A `b` with one axis is a vector, and any other holds matrices. */
+export const solve: <T extends LinalgDType>(
+  a: Tensor<T>,
+  b: Tensor<NoInfer<T>>,
+  options?: CallOptions,
+) => Tensor<T> = defineOperation({
+  name: "solve",
+  summary: "The `x` of `a @ x = b`, for a square `a`",
+  types: TYPES,
+  parameters: { a: "tensor", b: "tensor" },
+  infer: inferSolution("solve"),
+  compute(a: Stack, b: Stack) {
+    const [left, right] = checkSystem("solve", a, b);
+    const { packed, pivots, diagonals } = factorSquare(a, left);
+    const shared = {
+      packed: broadcastStack(packed, left.batch, right.sharedBatch),
+      pivots: broadcastStack(pivots, left.batch, right.sharedBatch),
+    };
+    return reshape(
+      requireRegular(solveFactored(shared, rightSides(b, right)), diagonals, left),
+      right.solutionShape,
+    );
+  },
+});
+
+/** The inverse. To apply it to something, `solve` is faster and more accurate. */
+export const inv: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => Tensor<T> = defineOperation(
+  {
+    name: "inv",
+    summary: "The inverse of a square matrix",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    infer(a: TensorType) {
+      checkSquare("inv", "a", a);
+      return a;
+    },
+    compute(a: Stack) {
+      const matrices = checkSquare("inv", "a", a);
+      const factors = factorSquare(a, matrices);
+      const identity = broadcastTo(eye(a.runtime, matrices.rows, { dtype: a.dtype }), factors.packed.shape);
+      return unstack(
+        requireRegular(solveFactored(factors, identity), factors.diagonals, matrices),
+        matrices.batch,
+      );
+    },
+  },
+);
+
+/** The `x` of `a @ x = b`, where only one triangle of `a` is read. `b` is as for `solve`. */
+export const solveTriangular: <T extends LinalgDType>(
+  a: Tensor<T>,
+  b: Tensor<NoInfer<T>>,
+  options?: SolveTriangularOptions,
+) => Tensor<T> = defineOperation({
+  name: "solveTriangular",
+  summary: "The `x` of `a @ x = b`, from the upper triangle of `a`, or with `lower` the other",
+  types: TYPES,
+  parameters: { a: "tensor", b: "tensor" },
+  options: { lower: "flag", unitDiagonal: "flag", transposeA: "flag" },
+  infer: inferSolution("solveTriangular"),
+  compute(
+    a: Stack,
+    b: Stack,
+    { lower = false, unitDiagonal = false, transposeA = false }: SolveTriangularOptions,
+  ) {
+    const [left, right] = checkSystem("solveTriangular", a, b);
+    const stack = stackOf(a, left);
+    const skipped = Number(unitDiagonal);
+    const magnitudes = a.runtime.scope(() =>
+      matrixMagnitudes(lower ? tril(stack, { diagonal: 0 - skipped }) : triu(stack, { diagonal: skipped })),
+    );
+    const triangles = broadcastStack(
+      transposeA ? transpose(stack, { axes: [0, 2, 1] }) : stack,
+      left.batch,
+      right.sharedBatch,
+    );
+    const x = solveTriangles(triangles, rightSides(b, right), { lower: lower !== transposeA, unitDiagonal });
+    const finite = requireFinite(x, magnitudes, left);
+    return reshape(
+      unitDiagonal ? finite : requireRegular(finite, diagonalsOf(stack), left),
+      right.solutionShape,
+    );
+  },
+});
