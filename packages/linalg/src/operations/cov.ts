@@ -29,11 +29,9 @@ function layOut({ dtype, shape }: TensorType, { rowvar = true, ddof = 1 }: CovOp
   const axis = rowvar || isVector ? 2 : 1;
   const [variables, observations] = axis === 2 ? [rows, columns] : [columns, rows];
   if (observations <= ddof) {
-    const along = isVector ? "" : ` (each ${rowvar ? "row" : "column"} is a variable; see \`rowvar\`)`;
-    throw invalid(
-      "cov",
-      `it needs more than ${ddof} observations, and ${formatShape(shape)} has ${observations}${along}`,
-    );
+    const along = isVector ? "" : ` in each ${rowvar ? "row" : "column"}; see \`rowvar\``;
+    const found = `${formatShape(shape)} has ${observations}${along}`;
+    throw invalid("cov", `it needs more observations than \`ddof\` (${ddof}), and ${found}`);
   }
   return {
     matrices,

@@ -11,7 +11,7 @@ import {
   sum,
   where,
 } from "@samebit/core";
-import { bitwiseAnd, type CallOptions, type Tensor, type TensorType } from "@samebit/core";
+import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { checkSquare, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
 import { factorSquare } from "./lu.js";
 
@@ -39,11 +39,9 @@ export const slogdet: <T extends LinalgDType>(a: Tensor<T>, options?: CallOption
       const { diagonals, pivots } = factorSquare(a, matrices);
       const logabsdet = sum(log(abs(diagonals)), { axis: 1 });
       const flips = sum(cast(notEqual(less(diagonals, 0), notEqual(pivots, 0)), "i32"), { axis: 1 });
-      const sign = where(
-        equal(logabsdet, -Infinity),
-        0,
-        cast(subtract(1, multiply(bitwiseAnd(flips, 1), 2)), a.dtype),
-      );
+      // The product wraps, which leaves only the lowest bit.
+      const isOdd = notEqual(multiply(flips, -0x80000000), 0);
+      const sign = where(equal(logabsdet, -Infinity), 0, subtract(1, multiply(cast(isOdd, a.dtype), 2)));
       return { sign: unstack(sign, matrices.batch), logabsdet: unstack(logabsdet, matrices.batch) };
     },
   });

@@ -31,8 +31,12 @@ const inferSolution =
   });
 
 function rightSides(b: Stack, right: RightSide): Stack {
-  const stack = stackOf(b, right);
-  return broadcastStack(requireFinite(stack, matrixMagnitudes(stack), right), right.batch, right.sharedBatch);
+  return broadcastStack(stackOf(b, right), right.batch, right.sharedBatch);
+}
+
+/** Each check takes what the one before it gave, so a call with several faults has only the first one's error. */
+function requireFiniteSides(x: Stack, b: Stack, right: RightSide): Stack {
+  return requireFinite(x, matrixMagnitudes(stackOf(b, right)), right);
 }
 
 function requireRegular(x: Stack, diagonals: Stack, subject: Matrices): Stack {
@@ -57,10 +61,8 @@ export const solve: <T extends LinalgDType>(
       packed: broadcastStack(packed, left.batch, right.sharedBatch),
       pivots: broadcastStack(pivots, left.batch, right.sharedBatch),
     };
-    return reshape(
-      requireRegular(solveFactored(shared, rightSides(b, right)), diagonals, left),
-      right.solutionShape,
-    );
+    const x = solveFactored(shared, rightSides(b, right));
+    return reshape(requireRegular(x, requireFiniteSides(diagonals, b, right), left), right.solutionShape);
   },
 });
 
@@ -116,7 +118,7 @@ export const solveTriangular: <T extends LinalgDType>(
       right.sharedBatch,
     );
     const x = solveTriangles(triangles, rightSides(b, right), { lower: lower !== transposeA, unitDiagonal });
-    const finite = requireFinite(x, magnitudes, left);
+    const finite = requireFiniteSides(requireFinite(x, magnitudes, left), b, right);
     return reshape(
       unitDiagonal ? finite : requireRegular(finite, diagonalsOf(stack), left),
       right.solutionShape,
