@@ -54,7 +54,10 @@ export async function expectBits(actual: Tensor, expected: readonly number[], la
   expect(got[at], `${label}, element ${at}`).toBe(wanted[at]);
 }
 
-async function prepare(runtime: Runtime, { shape, axis, dtype = "f32", values, view = (x) => x }: Problem) {
+export async function prepare(
+  runtime: Runtime,
+  { shape, axis, dtype = "f32", values, view = (x) => x }: Problem,
+) {
   const x = view(draw(runtime, dtype, shape, values));
   const flat = await view(draw(host, dtype, shape, values)).read();
   const laidOut = axis === undefined ? [x.size] : x.shape;
@@ -109,6 +112,11 @@ export interface Disguise {
   readonly limits?: Partial<Capabilities["limits"]>;
   readonly environment?: Record<string, string>;
 }
+
+export const KINDS: [string, Disguise][] = [
+  ["a processor", { serialLanes: 4 }],
+  ["a GPU", { serialLanes: undefined }],
+];
 
 function withAdapters(plugin: Plugin, change: (adapter: Adapter) => Adapter): Plugin {
   return {

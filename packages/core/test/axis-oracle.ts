@@ -8,7 +8,7 @@ type Round = (value: number) => number;
 
 export const FLOATS = ["f64", "f32", "f16", "bf16"] as const;
 
-function roundingOf(dtype: DType): Round {
+export function roundingOf(dtype: DType): Round {
   if (dtype === "f64") return (value) => value;
   if (dtype === "u32" || dtype === "u8") return (value) => value >>> 0;
   return FLOATS.some((type) => type === dtype) ? Math.fround : (value) => value | 0;
@@ -20,18 +20,31 @@ function cut(line: Line, length: number): Line[] {
   );
 }
 
-export function sumOf(line: Line, round: Round): number {
-  const inOrder = (values: Line): number => values.reduce((total, value) => round(total + value), 0);
-  if (line.length > 8192)
-    return sumOf(
-      cut(line, 8192).map((segment) => sumOf(segment, round)),
-      round,
-    );
+type Combine = (a: number, b: number) => number;
+
+function foldOf(line: Line, combine: Combine, identity: number): number {
+  const inOrder = (values: Line): number => values.reduce((a, b) => combine(a, b), identity);
+  const again = (values: Line): number => foldOf(values, combine, identity);
+  if (line.length > 8192) return again(cut(line, 8192).map(again));
   const blocks = cut(line, 256);
   const lanes = Array.from({ length: Math.min(32, line.length) }, (_, lane) =>
     inOrder(blocks.map((block) => inOrder(block.filter((_, at) => at % 32 === lane)))),
   );
   return inOrder(lanes);
+}
+
+export const sumOf = (line: Line, round: Round): number => foldOf(line, (a, b) => round(a + b), 0);
+
+/** The running results of a line that is cut into parts of each of these lengths in turn. */
+export function scanOf(line: Line, combine: Combine, identity: number, parts = [2 ** 22, 8192, 32, 1]): Line {
+  const [length, ...shorter] = parts;
+  if (length === undefined) return line;
+  const results: number[] = [];
+  for (const part of cut(line, length)) {
+    const before = results.at(-1) ?? identity;
+    for (const own of scanOf(part, combine, identity, shorter)) results.push(combine(before, own));
+  }
+  return results;
 }
 
 const maxOf = (line: Line): number => line.reduce((a, b) => Math.max(a, b));
@@ -131,5 +144,47 @@ export function fromLines(lines: readonly Line[], shape: readonly number[], axis
   return Array.from({ length: lines.length * length }, (_, at) => {
     const line = Math.floor(at / (length * inner)) * inner + (at % inner);
     return lines[line]?.[Math.floor(at / inner) % length] ?? 0;
+  });
+}
+
+/** A sum, product, mean, variance or standard deviation over any axes of row-major values. */
+export function overAxes(name: string, dtype: DType, values: Line, shape: Line, axes: Line): Line {
+  const round = roundingOf(dtype);
+  const count = product(axes.map((axis) => shape[axis] ?? 1));
+  function staged(terms: Line, fold = (line: Line) => sumOf(line, round)): Line {
+    let [left, lengths] = [terms, shape];
+    for (let end = shape.length; end > 0; end--) {
+      if (!axes.includes(end - 1) || axes.includes(end)) continue;
+      let start = end - 1;
+      while (axes.includes(start - 1)) start--;
+      left = toLines(
+        left,
+        lengths.toSpliced(start, end - start, product(lengths.slice(start, end))),
+        start,
+      ).map(fold);
+      lengths = lengths.toSpliced(start, end - start);
+    }
+    return left;
+  }
+  const means = (terms: Line): Line => staged(terms).map((sum) => round(sum / count));
+  if (name === "sum") return staged(values);
+  if (name === "mean") return means(values);
+  if (name === "prod") return staged(values, (line) => foldOf(line, (a, b) => round(a * b), 1));
+
+  const resultOf = values.map((_, at) =>
+    shape.reduce((result, length, axis) => {
+      const place = Math.floor(at / product(shape.slice(axis + 1))) % length;
+      return axes.includes(axis) ? result : result * length + place;
+    }, 0),
+  );
+  const from = (centres: Line): Line =>
+    values.map((value, at) => round(value - (centres[resultOf[at] ?? 0] ?? 0)));
+  const firsts: number[] = [];
+  for (const [at, result] of resultOf.entries()) firsts[result] ??= values[at] ?? 0;
+  const distances = from(means(from(firsts)).map((mean, at) => round((firsts[at] ?? 0) + mean)));
+  const squares = staged(distances.map((d) => round(d * d)));
+  return staged(distances).map((sum, at) => {
+    const variance = round(round((squares[at] ?? 0) - round(round(sum / count) * sum)) / count);
+    return name === "std" ? round(Math.sqrt(variance)) : variance;
   });
 }

@@ -4,7 +4,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { broadcastTo, slice, transpose, type Runtime } from "../src/index.js";
-import { check, checkTopK, disguised, suits, type Disguise, type Problem } from "./axis-checks.js";
+import { check, checkTopK, disguised, KINDS, suits, type Problem } from "./axis-checks.js";
 import { sumOf, type OperationName } from "./axis-oracle.js";
 import { checking, compiled } from "./backends.js";
 
@@ -19,10 +19,6 @@ const ALL: OperationName[] = [
   "logSoftmax",
   "layerNorm",
   "rmsNorm",
-];
-const KINDS: [string, Disguise][] = [
-  ["a processor", { serialLanes: 4 }],
-  ["a GPU", { serialLanes: undefined }],
 ];
 
 async function checkAll(runtime: Runtime, names: OperationName[], problems: Problem[]) {

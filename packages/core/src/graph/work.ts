@@ -1,7 +1,7 @@
 // What an operation asks of the scheduler. The kind of work decides what it can fuse with.
 
 import type { Consumer, ElementProgram, Normalisation, Plan, Prologue } from "@samebit/generators";
-import type { Reduction, Target, View } from "@samebit/generators";
+import type { Reduction, ReductionStage, Target, View } from "@samebit/generators";
 import type { Grant } from "@samebit/policy";
 
 /** Every operand has the same shape. */
@@ -12,7 +12,7 @@ export interface ElementWork {
 
 /** Work along the middle axis of operands that are `[outer, length, inner]`. A reduction's output has a length of 1. */
 export type LineWork =
-  | { readonly kind: "reduction"; readonly reduction: Reduction }
+  | { readonly kind: "reduction"; readonly reduction: Reduction; readonly stage?: ReductionStage }
   | {
       readonly kind: "normalisation";
       readonly form: Normalisation;

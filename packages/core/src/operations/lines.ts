@@ -11,15 +11,17 @@ export interface AxisOptions extends CallOptions {
   readonly axis?: number | undefined;
 }
 
+/** Neighbouring axes, whose elements in row-major order are one line. */
+export type AxisRun = readonly [start: number, end: number];
+
+export function linesShape(shape: readonly number[], [start, end]: AxisRun): number[] {
+  return [shape.slice(0, start), shape.slice(start, end), shape.slice(end)].map(elementCount);
+}
+
 /** With no axis, all the elements are one line. The few views that strides cannot merge are copied. */
 export function asLines(planner: Planner, x: Operand, axis: number | undefined): Operand {
   const { shape } = x.view;
-  const [start, end] = axis === undefined ? [0, shape.length] : [axis, axis + 1];
-  return reshaped(
-    planner,
-    x,
-    [shape.slice(0, start), shape.slice(start, end), shape.slice(end)].map(elementCount),
-  );
+  return reshaped(planner, x, linesShape(shape, axis === undefined ? [0, shape.length] : [axis, axis + 1]));
 }
 
 export function denseAs({ buffer, view }: Operand, shape: readonly number[]): Operand {

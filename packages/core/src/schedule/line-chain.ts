@@ -99,7 +99,7 @@ function memberKey(member: LineMember): string {
     case "element":
       return `${member.program.key}${member.perLine ? " per line" : ""}${sources}`;
     case "reduction":
-      return member.reduction + sources;
+      return `${member.reduction} ${Object.values(member.stage ?? {}).join()}${sources}`;
     case "normalisation":
       return Object.values(member.form).join() + sources;
   }

@@ -37,7 +37,7 @@ export interface Address {
 
 export function addressOf({ offset, strides }: View, direction: Dimension): Address {
   const fixed = strides.map((stride, dimension) =>
-    dimension === direction && stride <= 1 ? stride : undefined,
+    dimension === direction && (stride === 0 || stride === 1) ? stride : undefined,
   );
   return {
     key: String(fixed[direction] ?? "n"),

@@ -4,7 +4,7 @@
 import type { ElementProgram } from "../elementwise/program.js";
 import type { View } from "../plan.js";
 import type { Normalisation } from "./normalisers.js";
-import type { Reduction } from "./statistics.js";
+import type { Reduction, ReductionStage } from "./catalogue.js";
 
 /** A source numbers a value: the chain's inputs come first, then each member's outputs in turn. */
 export type LineMember =
@@ -17,8 +17,10 @@ export type LineMember =
     }
   | {
       readonly kind: "reduction";
-      /** It gives one value for each line, of `reductionType`. */
+      /** It gives one value for each line, of `reductionType`, or the words of a state before its last stage. */
       readonly reduction: Reduction;
+      /** Without one, the member is the whole reduction. */
+      readonly stage?: ReductionStage | undefined;
       readonly sources: readonly number[];
     }
   | {
@@ -30,7 +32,7 @@ export type LineMember =
 
 /** The inputs, the outputs and two more buffers must fit the device's bindings. No output shares memory with an input. */
 export interface LineChain {
-  /** `[outer, length, inner]`. Only a chain of one member may have a zero in it. */
+  /** `[outer, length, inner]`. With a zero in it, nothing is stored. */
   readonly shape: readonly number[];
   /** Each has that shape, and no negative stride. One that a `perLine` member reads has stride 0 on the axis. */
   readonly inputs: readonly View[];

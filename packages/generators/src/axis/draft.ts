@@ -28,12 +28,15 @@ export class Draft {
     return { slot: this.#firstWorkspace + [...this.#sizesBytes.keys()].indexOf(name), view };
   }
 
-  /** Maps views of lines, in the order in which dense ones lie in memory. `words` places the program's arguments. */
+  /**
+   * Maps views of lines, in the order in which dense ones lie in memory. `words` places the program's arguments, and
+   * `positionLines` lays out its `index`.
+   */
   mapLines(
     program: ElementProgram,
     inputs: readonly SlotView[],
     outputs: readonly SlotView[],
-    words: readonly number[] = [],
+    { words = [], positionLines }: { words?: readonly number[]; positionLines?: View } = {},
   ): void {
     const order = (sizes: readonly number[]): number[] =>
       [OUTER, AXIS, INNER].map((from) => sizes[from] ?? 0);
@@ -42,7 +45,8 @@ export class Draft {
       slot,
       view: { ...view, shape, strides: order(view.strides) },
     });
-    const job = { program, shape, inputs: inputs.map(laidOut), outputs: outputs.map(laidOut) };
+    const positions = positionLines && laidOut({ slot: 0, view: positionLines }).view;
+    const job = { program, shape, inputs: inputs.map(laidOut), outputs: outputs.map(laidOut), positions };
     for (const step of planElements(job, this.capabilities))
       this.steps.push({ ...step, takesArguments: words });
   }

@@ -4,10 +4,10 @@ import { argumentWords } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import type { Target } from "../plan.js";
 import type { LineChain, LineMember } from "./chain.js";
-import { foldNode, inputsOf, isMap, joinMaps, mapNode, nodesFor } from "./graph.js";
+import { inputsOf, isMap, joinMaps, mapNode, nodesFor } from "./graph.js";
 import type { LineNode, Value } from "./graph.js";
 import { normalisationNodes } from "./normalisers.js";
-import { reductionType, statisticOf } from "./statistics.js";
+import { reductionNode } from "./catalogue.js";
 
 /** With a result and spilled scalars, a node of this many sources fits every device's bindings. */
 const MOST_JOINED_SOURCES = 6;
@@ -61,10 +61,8 @@ export function graphOf(chain: LineChain, { arithmetic }: Target): Graph {
         return [node];
       }
       case "reduction": {
-        const x = pick(sources, 0);
-        return [
-          foldNode(statisticOf(member.reduction, x.type, length), x, reductionType(member.reduction, x.type)),
-        ];
+        const whole = { type: pick(sources, 0).type, count: length, isFirst: true, isLast: true };
+        return [reductionNode(member.reduction, member.stage ?? whole, sources, arithmetic)];
       }
       case "normalisation":
         return normalisationNodes(member.form, sources, length, arithmetic);

@@ -27,7 +27,7 @@ export interface MapNode {
 export interface FoldNode {
   readonly kind: "fold";
   readonly statistic: Statistic;
-  /** One value, or the words of states to merge. */
+  /** Those of its term, or the words of states to merge. */
   readonly sources: readonly Value[];
   /** One value, or the words of a state where the statistic has no finish. */
   readonly results: readonly Value[];

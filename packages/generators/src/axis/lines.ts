@@ -59,6 +59,8 @@ export function isScattered(view: View, count: number, capabilities: Capabilitie
 /** Of the given dimensions, the one along which some view reaches furthest. */
 export function longestOf(dimensions: readonly Dimension[], views: readonly View[]): Dimension | undefined {
   const reach = (dimension: Dimension): number =>
-    Math.max(...views.map(({ shape, strides }) => (shape[dimension] ?? 1) * (strides[dimension] ?? 0)));
+    Math.max(
+      ...views.map(({ shape, strides }) => (shape[dimension] ?? 1) * Math.abs(strides[dimension] ?? 0)),
+    );
   return dimensions.toSorted((a, b) => reach(b) - reach(a))[0];
 }

@@ -7,7 +7,7 @@ import { markSubnormals, type Arithmetic } from "@samebit/lowering";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import { foldNode, mapNode, type LineNode, type MapNode, type Value } from "./graph.js";
-import { afterShortTerms, generalTerm, shortTerm } from "./softmax-term.js";
+import { afterShortTerms, generalTerm, hasShortTerm, shortTerm } from "./softmax-term.js";
 import { extreme, mean, sumFold, type Finish, type Statistic } from "./statistics.js";
 
 interface Exponential {
@@ -84,11 +84,10 @@ function formulaNode(
 
 const reciprocal = (x: Expr): Expr => x.like(1).div(x);
 
-function exponential({ kind, fastMath }: Exponential, x: Value, { fusedFma }: Arithmetic): LineNode[] {
+function exponential({ kind, fastMath }: Exponential, x: Value, arithmetic: Arithmetic): LineNode[] {
   const steps = new Steps(x);
   const greatest = steps.statistic(extreme(steps.type, "max"), x);
-  // Where arithmetic is emulated, lowering makes less code of the general exp.
-  const isShort = steps.type === "f32" && fusedFma && !fastMath;
+  const isShort = hasShortTerm(steps.type, arithmetic) && !fastMath;
   const term = isShort
     ? steps.term("short softmax term", [x, greatest], shortTerm)
     : steps.term("softmax term", [x, greatest], generalTerm);

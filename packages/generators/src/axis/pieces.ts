@@ -1,6 +1,7 @@
 // Runs a job of any size. One whose operands pass the binding limit is halved, between lines or between
 // segments, until they fit; where one segment alone reaches too far, its elements are first copied together.
 
+import type { Capabilities } from "@samebit/plugin-api";
 import { halves } from "../elementwise/job.js";
 import { copyProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
@@ -10,7 +11,9 @@ import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, siz
 import { SEGMENT } from "./order.js";
 import { axisStep } from "./step.js";
 
-const MOST_GATHERED_ELEMENTS = 2 ** 22;
+/** The elements of a copy. It fills a quarter of a binding at most, so it is not scattered in turn. */
+export const mostGathered = ({ limits }: Capabilities): number =>
+  Math.min(2 ** 22, limits.maxBindingBytes / 32);
 
 function gathered(draft: Draft, job: AxisJob): AxisJob {
   const inputs = job.inputs.map((input, at) => {
@@ -33,8 +36,7 @@ export function addJob(draft: Draft, job: AxisJob): void {
   }
   const { shape } = job.positions;
   const { lines, length } = sizesOf(job.positions);
-  // The copy fills a quarter of a binding at most, so it is not scattered in turn.
-  const small = lines * length <= Math.min(MOST_GATHERED_ELEMENTS, capabilities.limits.maxBindingBytes / 32);
+  const small = lines * length <= mostGathered(capabilities);
   if (small && job.inputs.some(({ view }) => isScattered(view, SEGMENT, capabilities))) {
     addJob(draft, gathered(draft, job));
     return;

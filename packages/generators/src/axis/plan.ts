@@ -3,7 +3,6 @@
 // go through memory only where computing them again would cost more, or where a launch would bind too much.
 
 import type { SlotView } from "../elementwise/job.js";
-import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import type { Plan, Target, View } from "../plan.js";
 import type { LineChain } from "./chain.js";
@@ -17,7 +16,6 @@ import { LANES, SEGMENT } from "./order.js";
 import { addJob } from "./pieces.js";
 import { addReduction } from "./reduction.js";
 import { LEAST_COST, worthKeeping } from "./reuse.js";
-import { numberType, reductionType } from "./statistics.js";
 import { keptBy, routeOf } from "./walks/choose.js";
 
 class ChainPlanner {
@@ -198,7 +196,7 @@ class ChainPlanner {
     else if (nodes.length === 1 || this.#canBind(nodes, targets.length)) {
       const { program, words } = joinMaps(nodes, targets);
       const { inputs, outputs } = this.#jobOf(nodes, targets);
-      this.#draft.mapLines(program, inputs, outputs, words);
+      this.#draft.mapLines(program, inputs, outputs, { words });
       this.#markStored(targets);
     } else {
       const earlier = resultsOf(nodes.slice(0, -1)).filter((value) => !this.#stored.has(value));
@@ -208,27 +206,9 @@ class ChainPlanner {
   }
 }
 
-/** Only a sum or a mean may have empty lines. */
-function addEmpty(draft: Draft, { shape, inputs, members }: LineChain): void {
-  const [outer = 1, , inner = 1] = shape;
-  const member = pick(members, 0);
-  if (member.kind !== "reduction") return;
-  const type = reductionType(member.reduction, pick(inputs, pick(member.sources, 0)).type);
-  const value = member.reduction === "mean" ? NaN : 0;
-  const program: ElementProgram = {
-    key: `constant ${type} ${value}`,
-    inputs: [],
-    arguments: [],
-    outputs: [type],
-    emit: (k) => [k.constant(numberType(type), value)],
-  };
-  draft.mapLines(program, [], [{ slot: inputs.length, view: denseLines(type, outer, inner, 1) }]);
-}
-
 /** The slots are the inputs, the outputs and the workspaces. The call's words are the element members' arguments. */
 export function planLineChain(chain: LineChain, target: Target): Plan {
   const draft = new Draft(target, chain.inputs.length + chain.outputs.length);
-  if (chain.shape.includes(0)) addEmpty(draft, chain);
-  else new ChainPlanner(draft, chain).store();
+  if (!chain.shape.includes(0)) new ChainPlanner(draft, chain).store();
   return draft.finish();
 }

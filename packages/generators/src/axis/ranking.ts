@@ -39,7 +39,7 @@ export function entryWords(type: NumberType): number {
 }
 
 /** The most significant word comes first. Zeros tie, and all NaNs tie above everything else. */
-export function rankKeys(x: Expr): [Key, ...Key[]] {
+function rankKeys(x: Expr): [Key, ...Key[]] {
   if (!isFloating(x)) return [x.type === "u32" ? x.xor(SIGN).bitcast("i32") : x.bitcast("i32")];
   const isNaN = x.isNaN();
   const high = isNaN.select(GREATEST_KEY, isZero(x).select(0, highOf(x).bitcast("i32")));
@@ -56,6 +56,11 @@ const flipLow = (low: Key, high: Key): Key => low.xor(high.shr(31)).xor(LEAST_KE
 export function toEntry(x: Expr, index: Word): Key[] {
   const tag = index.shl(1).or(isFloating(x) ? highOf(x).shr(31) : 0);
   return [...rankKeys(x), tag.xor(GREATEST_KEY).bitcast("i32")];
+}
+
+/** Reverses the order of entries' values, and undoes that too. The lower index still wins a tie. */
+export function inverted(entry: readonly Key[]): Key[] {
+  return entry.map((word, at) => (at < entry.length - 1 ? word.not() : word));
 }
 
 function wordAt(entry: readonly Expr[], at: number): Key {

@@ -12,8 +12,8 @@ import {
 } from "@samebit/kernel/ir";
 import { pick, range } from "../lists.js";
 import type { Word } from "./access.js";
-import { choose, entryWords, fromMaximumKey, indexOfEntry, LEAST_KEY, mirror } from "./ranking.js";
-import { outranks, toEntry, toMaximumKey, type NumberType } from "./ranking.js";
+import { choose, entryWords, fromMaximumKey, LEAST_KEY, mirror } from "./ranking.js";
+import { outranks, toMaximumKey, type NumberType } from "./ranking.js";
 
 /** The running result of a fold: one value, or the words of an entry. */
 export type State = readonly Expr[];
@@ -31,8 +31,8 @@ export interface Fold {
 
 export interface Term {
   readonly key: string;
-  /** `index` counts along the axis. */
-  emit(x: Expr, index: Word): State;
+  /** `index` counts along the axis. `others` are the fold's sources after x. */
+  emit(x: Expr, index: Word, others: readonly Expr[]): State;
 }
 
 export interface Finish {
@@ -106,15 +106,26 @@ export function fromNumber(x: Expr, type: ElementType): Expr {
   return type === "bool" ? x.ne(0) : x;
 }
 
-/** A sum that starts from +0 is never −0, so adding +0 to it is exact. */
-export function sumFold(type: NumberType): Fold {
+/** Each word is a sum of its own. A sum that starts from +0 is never −0, so adding +0 to it is exact. */
+export function sumFold(type: NumberType, words = 1): Fold {
   return {
-    key: `sum ${type}`,
+    key: `sum ${type} ${words}`,
     type,
-    words: 1,
+    words,
     identity: 0,
     isAssociative: !isFloat(type),
-    combine: (a, b) => [pick(a, 0).add(pick(b, 0))],
+    combine: (a, b) => a.map((word, at) => word.add(pick(b, at))),
+  };
+}
+
+export function productFold(type: NumberType): Fold {
+  return {
+    key: `product ${type}`,
+    type,
+    words: 1,
+    identity: 1,
+    isAssociative: !isFloat(type),
+    combine: (a, b) => [pick(a, 0).mul(pick(b, 0))],
   };
 }
 
@@ -152,39 +163,6 @@ export function extreme(type: NumberType, key: "max" | "min"): Statistic {
       emit: (state) => facing(keyed ? fromMaximumKey(pick(state, 0)) : pick(state, 0)),
     },
   };
-}
-
-function placeOfExtreme(type: NumberType, key: "argmax" | "argmin"): Statistic {
-  return {
-    term: { key, emit: (x, index) => toEntry(key === "argmax" ? x : mirror(x), index) },
-    fold: entryFold(type),
-    finish: { key: "index", emit: indexOfEntry },
-  };
-}
-
-export type Reduction = "sum" | "mean" | "max" | "min" | "argmax" | "argmin";
-
-export function reductionType(reduction: Reduction, type: ElementType): ElementType {
-  if (reduction === "argmax" || reduction === "argmin") return "i32";
-  if (reduction === "sum" && type === "u8") return "u32";
-  return reduction === "sum" && (type === "i8" || type === "bool") ? "i32" : type;
-}
-
-export function statisticOf(reduction: Reduction, element: ElementType, length: number): Statistic {
-  const type = numberType(element);
-  switch (reduction) {
-    case "sum":
-      return { fold: sumFold(type) };
-    case "mean":
-      if (!isFloat(type)) throw new TypeError("A mean needs floats");
-      return mean(type, length);
-    case "max":
-    case "min":
-      return extreme(type, reduction);
-    case "argmax":
-    case "argmin":
-      return placeOfExtreme(type, reduction);
-  }
 }
 
 /** The bytes of one state of each statistic. */

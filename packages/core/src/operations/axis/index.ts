@@ -1,3 +1,7 @@
+export type { ReductionArguments, ReductionOptions, VarianceOptions } from "./define-reduction.js";
 export { layerNorm, logSoftmax, rmsNorm, softmax, type NormOptions } from "./normalisations.js";
-export { argmax, argmin, max, mean, min, sum, type ReductionOptions } from "./reductions.js";
-export { topK, type TopKResult } from "./top-k.js";
+export { argsort, sort, topK, type SortOptions, type TopKResult } from "./ranking.js";
+export { all, any, argmax, argmin, max, mean, min, prod, sum } from "./reductions.js";
+export type { Accumulate, Reduce, SumOf } from "./reductions.js";
+export { cumprod, cumsum, type ScanOptions } from "./scans.js";
+export { logSumExp, std, variance } from "./shifted.js";

@@ -6,7 +6,7 @@ import type { Node, Planner } from "../../graph/graph.js";
 import { formatShape, normaliseAxis, sameShape } from "../../graph/layout.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Call } from "../call.js";
-import { definePrimitive, type Operation } from "../define.js";
+import { definePrimitive, type Operation, type WithPositional } from "../define.js";
 import { asLines, denseAs, type AxisOptions } from "../lines.js";
 import { FLOATS, type FloatDType } from "../types.js";
 
@@ -53,6 +53,7 @@ function defineSoftmax(kind: "softmax" | "logSoftmax"): Operation {
     types: FLOATS,
     parameters: { x: "tensor" },
     options: { axis: "integer" },
+    positionalOption: "axis",
     infer: (call, x: Tensor, options: AxisOptions) => ({
       attributes: {
         kind,
@@ -99,7 +100,10 @@ function defineNorm(kind: "layerNorm" | "rmsNorm"): Operation {
   });
 }
 
-type Softmax = <T extends FloatDType>(x: Tensor<T>, options?: AxisOptions) => Tensor<T>;
+type Softmax = <T extends FloatDType>(
+  x: Tensor<T>,
+  ...rest: WithPositional<number, AxisOptions>
+) => Tensor<T>;
 type Norm = <T extends FloatDType>(x: Tensor<T>, options?: NormOptions<NoInfer<T>>) => Tensor<T>;
 
 /** −Inf gives 0. A line that holds NaN or +Inf, or only −Inf, gives NaN throughout. */

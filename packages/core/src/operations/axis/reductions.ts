@@ -1,82 +1,68 @@
-// Reductions along one axis, or over all elements in row-major order. docs/reductions.md gives their order.
+// Reductions that take one pass over their elements. docs/reductions.md gives their order.
 
-import { reductionType, type Reduction } from "@samebit/generators";
-import { formatShape, normaliseAxis } from "../../graph/layout.js";
+import type { Reduction } from "@samebit/generators";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
-import type { CallOptions } from "../call.js";
-import { definePrimitive, type Operation } from "../define.js";
-import { asLines, denseAs } from "../lines.js";
+import type { Operation, WithPositional } from "../define.js";
 import { FLOATS, type FloatDType } from "../types.js";
+import { defineReduction, type ReductionArguments, type ReductionOptions } from "./define-reduction.js";
 
-export interface ReductionOptions extends CallOptions {
-  /** A negative one counts from the end. When left out, all the elements are reduced to one. */
-  readonly axis?: number | undefined;
-  /** The reduced axes stay, with a length of 1. */
-  readonly keepDims?: boolean | undefined;
+/** The type of a sum or a product of elements. */
+export type SumOf<T extends DType> = T extends "i8" | "bool" ? "i32" : T extends "u8" ? "u32" : T;
+
+/** An operation that adds or multiplies elements. */
+export interface Accumulate<Rest extends unknown[]> {
+  <T extends FloatDType>(x: Tensor<T>, ...rest: Rest): Tensor<T>;
+  /** Integers wrap. i8 and bool give i32, and u8 gives u32. */
+  <T extends DType>(x: Tensor<T>, ...rest: Rest): Tensor<SumOf<T>>;
 }
 
-function defineReduction(reduction: Reduction, types: readonly DType[], summary: string): Operation {
-  const takesNothing = reduction === "sum" || reduction === "mean";
-  return definePrimitive({
-    name: reduction,
-    summary: `Along \`axis\`, or else over all elements. ${summary}`,
-    types,
-    parameters: { x: "tensor" },
-    options: { axis: "integer", keepDims: "flag" },
-    infer(call, x: Tensor, options: ReductionOptions) {
-      call.checkType(x.dtype, types);
-      const axis =
-        options.axis === undefined ? undefined : normaliseAxis(reduction, options.axis, x.shape.length);
-      const isReduced = (at: number): boolean => axis === undefined || at === axis;
-      if (!takesNothing && x.shape.some((length, at) => length === 0 && isReduced(at)))
-        throw call.invalid(
-          `it needs at least one element, and reduces an empty axis of ${formatShape(x.shape)}`,
-        );
-      const shape = options.keepDims
-        ? x.shape.map((length, at) => (isReduced(at) ? 1 : length))
-        : x.shape.filter((_, at) => !isReduced(at));
-      return {
-        attributes: { axis },
-        inputs: [x.memory],
-        results: [{ dtype: reductionType(reduction, x.dtype), shape }],
-      };
-    },
-    plan({ attributes: { axis }, inputs: [x], outputs: [result] }, planner) {
-      if (!x || !result) return;
-      const lines = asLines(planner, x, axis);
-      planner.add({ kind: "reduction", reduction }, [lines], [denseAs(result, lines.view.shape.with(1, 1))]);
-    },
-  });
-}
+/** A reduction that keeps its operand's type. */
+export type Reduce<D extends DType, Options = ReductionOptions> = <T extends D>(
+  x: Tensor<T>,
+  ...rest: ReductionArguments<Options>
+) => Tensor<T>;
 
-type SumOf<T extends DType> = T extends "i8" | "bool" ? "i32" : T extends "u8" ? "u32" : T;
+type Quantify = (x: Tensor, ...rest: ReductionArguments) => Tensor<"bool">;
+type Locate = (x: Tensor, ...rest: WithPositional<number, ReductionOptions<number>>) => Tensor<"i32">;
 
-interface Sum {
-  /** The sum of nothing is 0. */
-  <T extends FloatDType>(x: Tensor<T>, options?: ReductionOptions): Tensor<T>;
-  /** Integers wrap, a sum of i8 or bool is i32, and one of u8 is u32. */
-  <T extends DType>(x: Tensor<T>, options?: ReductionOptions): Tensor<SumOf<T>>;
-}
-
-type Reduce<D extends DType> = <T extends D>(x: Tensor<T>, options?: ReductionOptions) => Tensor<T>;
-type Locate = (x: Tensor, options?: ReductionOptions) => Tensor<"i32">;
-
+export const WIDENS = "i8 and bool give i32, and u8 gives u32";
 const EXTREME = "NaN propagates. An empty axis is refused";
-const PLACE = "i32. NaN ranks first, and a tie goes to the lower index";
 
-export const sum: Sum = defineReduction(
+function define(name: Reduction, types: readonly DType[], summary: string, empty?: number): Operation {
+  return defineReduction({ name, reduction: name, types, summary, empty });
+}
+
+function defineLocate(name: "argmax" | "argmin"): Operation {
+  const summary = "i32. NaN ranks first, and a tie goes to the lower index";
+  return defineReduction({ name, reduction: name, types: DTYPES, summary, options: { axis: "integer" } });
+}
+
+/** The sum of nothing is 0. */
+export const sum: Accumulate<ReductionArguments> = define(
   "sum",
   DTYPES,
-  "i8 and bool give i32, and u8 gives u32. The sum of nothing is 0",
+  `${WIDENS}. The sum of nothing is 0`,
+  0,
+);
+/** The product of nothing is 1. */
+export const prod: Accumulate<ReductionArguments> = define(
+  "prod",
+  DTYPES,
+  `${WIDENS}. The product of nothing is 1`,
+  1,
 );
 /** The sum divided by the count. The mean of nothing is NaN. */
-export const mean: Reduce<FloatDType> = defineReduction("mean", FLOATS, "The mean of nothing is NaN");
+export const mean: Reduce<FloatDType> = define("mean", FLOATS, "The mean of nothing is NaN", NaN);
 /** NaN propagates, and −0 is below +0. */
-export const max: Reduce<DType> = defineReduction("max", DTYPES, EXTREME);
+export const max: Reduce<DType> = define("max", DTYPES, EXTREME);
 /** NaN propagates, and −0 is below +0. */
-export const min: Reduce<DType> = defineReduction("min", DTYPES, EXTREME);
+export const min: Reduce<DType> = define("min", DTYPES, EXTREME);
+/** Whether some element is not zero. NaN is not zero. */
+export const any: Quantify = define("any", DTYPES, "bool. Whether some element is not zero", 0);
+/** Whether no element is zero. */
+export const all: Quantify = define("all", DTYPES, "bool. Whether no element is zero", 1);
 /** The index of the first NaN, or else of the first greatest element. With no axis it counts in row-major order. */
-export const argmax: Locate = defineReduction("argmax", DTYPES, PLACE);
+export const argmax: Locate = defineLocate("argmax");
 /** The index of the first NaN, or else of the first least element. With no axis it counts in row-major order. */
-export const argmin: Locate = defineReduction("argmin", DTYPES, PLACE);
+export const argmin: Locate = defineLocate("argmin");

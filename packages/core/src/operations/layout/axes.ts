@@ -16,7 +16,7 @@ export const ONE_OR_MORE: Kind = { anyOf: ["integer", "integers"] };
 
 export const listOf = (given: OneOrMore): readonly number[] => (typeof given === "number" ? [given] : given);
 
-function distinctAxes(call: Call, given: OneOrMore, rank: number): number[] {
+export function distinctAxes(call: Call, given: OneOrMore, rank: number): number[] {
   const axes = listOf(given).map((axis) => normaliseAxis(call.name, axis, rank));
   const repeated = axes.find((axis, at) => axes.indexOf(axis) < at);
   if (repeated !== undefined) throw call.invalid(`axis ${repeated} is named twice`);

@@ -1,22 +1,22 @@
-// topK: chunks of each line become sorted lists, which are merged until one is left. Entries are totally
-// ordered, so the result does not depend on how the work is cut. Workspaces are bounded: many lines go in
-// groups, a long line in halves, and a large k in rounds that each take the best of what is left.
+// topK and sorts: chunks of each line become sorted lists, which are merged until one is left. Entries are totally
+// ordered, so the result does not depend on how the work is cut. Workspaces are bounded: many lines go in groups,
+// a long line in halves, and a k that one binding cannot hold in rounds that each take the best of what is left.
 
-import type { ElementType } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
 import { halves, sliceView, type SlotView } from "../../elementwise/job.js";
-import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
 import { bindView, denseView, elementCount, type Plan, type Target, type View } from "../../plan.js";
 import { Draft } from "../draft.js";
 import { AXIS, denseLines, INNER, isBindable, isScattered, longestOf, OUTER, sizesOf } from "../lines.js";
-import { indexOfEntry, valueOfEntry } from "../ranking.js";
-import { entryFold, fromNumber, numberType, type Fold } from "../statistics.js";
+import { entryFold, numberType, type Fold } from "../statistics.js";
 import type { Destination, Lists } from "./lists.js";
 import { mergeStep } from "./merge.js";
+import { unpacking, wordsOf, type Ranking } from "./packing.js";
+import { addRadixSort, suitsRadix } from "./radix-plan.js";
 import { selectStep } from "./select.js";
 
-const MOST_WORKSPACE_BYTES = 2 ** 25;
+/** A workspace is larger only to hold k entries. */
+const WORKSPACE_BYTES = 2 ** 25;
 /** Lists up to this wide are cheap to search, so more of them are merged at once. */
 const NARROW_LIST = 64;
 
@@ -31,41 +31,31 @@ function serialTuning(x: View, k: number, { computeUnits = 1 }: Capabilities): t
   return { ...SERIAL, chunk: Math.max(SERIAL.chunk, Math.min(k * ELEMENTS_PER_KEPT, share)) };
 }
 
-function unpacking(type: ElementType, { words }: Fold): ElementProgram {
-  return {
-    key: `topK unpack ${type}`,
-    inputs: range(words).map(() => "i32"),
-    arguments: [],
-    outputs: [type, "i32"],
-    emit(_, { inputs }) {
-      const value = valueOfEntry(inputs, numberType(type));
-      return [fromNumber(value, type), indexOfEntry(inputs)];
-    },
-  };
-}
-
 class TopK {
   readonly #draft: Draft;
+  readonly #ranking: Ranking;
   readonly #fold: Fold;
   readonly #tuning: typeof SERIAL;
   /** The entries that a step may start with. A merge's padding can double them. */
   readonly #budget: number;
 
-  constructor(draft: Draft, x: View, k: number) {
+  constructor(draft: Draft, x: View, ranking: Ranking) {
+    const { k } = ranking;
     const { serialLanes, limits } = draft.capabilities;
     this.#draft = draft;
+    this.#ranking = ranking;
     this.#fold = entryFold(numberType(x.type));
     this.#tuning = serialLanes === undefined ? PARALLEL : serialTuning(x, k, draft.capabilities);
-    this.#budget = Math.floor(
-      Math.min(MOST_WORKSPACE_BYTES, limits.maxBindingBytes) / (8 * this.#fold.words),
-    );
+    const bytesEach = 8 * this.#fold.words;
+    const wanted = Math.max(WORKSPACE_BYTES, (k + this.#tuning.chunk) * bytesEach);
+    this.#budget = Math.floor(Math.min(wanted, limits.maxBindingBytes) / bytesEach);
   }
 
-  /** The outputs are the values and the indices, as lines. */
+  /** The outputs are lines. */
   add(x: View, outputs: readonly SlotView[]): void {
     const { capabilities } = this.#draft;
     const { lines, length } = sizesOf(x);
-    const k = sizesOf(pick(outputs, 0).view).length;
+    const { k } = this.#ranking;
     const round = Math.min(k, this.#budget);
     const tooLarge = lines * this.#entries(length, round) > this.#budget;
     const tooWide = !isBindable(x, capabilities) && !isScattered(x, length, capabilities);
@@ -88,9 +78,9 @@ class TopK {
       const [start, end] = [turn * round, Math.min(k, (turn + 1) * round)];
       const lists = this.#lists(`best ${turn % 2}`, lines, 1, end - start);
       this.#addBest(x, 0, { lists, firstRun: 0 }, taken, 0);
-      this.#unpack(
-        lists,
-        x,
+      this.#draft.mapLines(
+        unpacking(x.type, this.#ranking),
+        wordsOf(lists.binding.slot, sliceView(x, AXIS, start, end)),
         outputs.map(({ slot, view }) => ({ slot, view: sliceView(view, AXIS, start, end) })),
       );
       taken = lists;
@@ -138,7 +128,13 @@ class TopK {
       this.#addMerges(lines, lists, destination);
       return;
     }
-    const selection = { x: { slot: 0, view: x }, firstIndex, chunk, taken };
+    const selection = {
+      x: { slot: 0, view: x },
+      firstIndex,
+      chunk,
+      ascending: this.#ranking.ascending,
+      taken,
+    };
     if (length <= chunk) steps.push(selectStep({ ...selection, destination }, capabilities));
     else {
       const lists = this.#lists("runs 1", lines, Math.ceil(length / chunk), Math.min(width, chunk));
@@ -162,27 +158,19 @@ class TopK {
     steps.push(mergeStep({ ...merge, fanIn, destination: { lists, firstRun: 0 } }, capabilities));
     this.#addMerges(lines, lists, destination, level + 1);
   }
-
-  #unpack({ binding, width }: Lists, x: View, outputs: readonly SlotView[]): void {
-    const { words } = this.#fold;
-    const { outer, inner } = sizesOf(x);
-    const { shape, strides } = denseView("i32", [outer, inner, width]);
-    const inputs = range(words).map((offset) => ({
-      slot: binding.slot,
-      view: { type: "i32" as const, shape, strides: strides.map((stride) => stride * words), offset },
-    }));
-    this.#draft.mapLines(unpacking(x.type, this.#fold), inputs, outputs);
-  }
 }
 
-/** `x` is lines of at least k elements, in slot 0. Slots 1 and 2 are the dense values and indices. */
-export function planTopK(x: View, k: number, target: Target): Plan {
-  const draft = new Draft(target, 3);
+/** `x` is lines of at least k elements, in slot 0. The slots after it are what the ranking `gives`, and are dense. */
+export function planTopK(x: View, ranking: Ranking, target: Target): Plan {
+  const { k, gives } = ranking;
+  const draft = new Draft(target, 1 + gives.length);
   const { outer, inner, lines } = sizesOf(x);
-  const outputs = [x.type, "i32" as const].map((type, at) => ({
+  const outputs = gives.map((what, at) => ({
     slot: 1 + at,
-    view: denseLines(type, outer, inner, k),
+    view: denseLines(what === "values" ? x.type : "i32", outer, inner, k),
   }));
-  if (lines * k > 0) new TopK(draft, x, k).add(x, outputs);
+  if (lines * k === 0) return draft.finish();
+  if (suitsRadix(x, k, target.capabilities)) addRadixSort(draft, x, ranking, outputs);
+  else new TopK(draft, x, ranking).add(x, outputs);
   return draft.finish();
 }

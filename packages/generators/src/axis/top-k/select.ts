@@ -10,7 +10,7 @@ import type { Step } from "../../plan.js";
 import { bindLines, type Word } from "../access.js";
 import { divide, shareItems } from "../items.js";
 import { AXIS, sizesOf } from "../lines.js";
-import { choose, outranks, rankKeys, toEntry } from "../ranking.js";
+import { choose, inverted, outranks, toEntry, type Key } from "../ranking.js";
 import { asNumber, entryFold, identityOf, numberType, running, type State } from "../statistics.js";
 import { declareDestination, destinationWords, entriesOf } from "./lists.js";
 import type { Destination, Entries, Lists } from "./lists.js";
@@ -24,6 +24,8 @@ export interface Selection {
   /** The index that x's first element has in the whole axis. */
   readonly firstIndex: number;
   readonly chunk: number;
+  /** The least elements are the best. */
+  readonly ascending: boolean;
   readonly destination: Destination;
   /** One list for each line. Only elements below its last entry are taken. */
   readonly taken: Lists | undefined;
@@ -56,9 +58,9 @@ function sortHeap(k: KernelBuilder, heap: Entries, size: Word): void {
 }
 
 /** The greatest first key in a group. */
-function bestKey(load: (at: Word, lanes: Lanes) => Expr, start: Word, lanes: Lanes): Expr<"i32"> {
+function bestKey(entryAt: (at: Word, lanes: Lanes) => Key[], start: Word, lanes: Lanes): Expr<"i32"> {
   const greater = (a: Expr<"i32">, b: Expr<"i32">): Expr<"i32"> => a.max(b);
-  const keys = range(GROUP / lanes).map((vector) => rankKeys(load(start.add(vector * lanes), lanes))[0]);
+  const keys = range(GROUP / lanes).map((vector) => pick(entryAt(start.add(vector * lanes), lanes), 0));
   const best = keys.reduce(greater);
   return range(lanes)
     .map((lane) => best.lane(lane))
@@ -66,7 +68,7 @@ function bestKey(load: (at: Word, lanes: Lanes) => Expr, start: Word, lanes: Lan
 }
 
 export function selectStep(
-  { x, firstIndex, chunk, destination, taken }: Selection,
+  { x, firstIndex, chunk, ascending, destination, taken }: Selection,
   capabilities: Capabilities,
 ): Step {
   const { inner, lines, length } = sizesOf(x.view);
@@ -89,7 +91,13 @@ export function selectStep(
     forEachItem((item) => {
       const [line, run] = divide(item, chunks);
       const [outer, inner] = divide(line, inners);
-      const load = (at: Word, lanes: Lanes): Expr => asNumber(values.load({ outer, inner, at, lanes }));
+      const entryAt = (at: Word, lanes: Lanes): Key[] => {
+        const entry = toEntry(
+          asNumber(values.load({ outer, inner, at, lanes })),
+          at.add(offset).splat(lanes),
+        );
+        return ascending ? inverted(entry) : entry;
+      };
       const root = to.startOf(line, run);
       const heap: Entries = {
         load: (entry) => lists.load(root.add(entry)),
@@ -101,7 +109,7 @@ export function selectStep(
 
       const scan = (start: Word, end: Word): void =>
         k.for({ start, end }, (at) => {
-          const entry = toEntry(load(at, 1), at.add(offset));
+          const entry = entryAt(at, 1);
           k.if(outranks(entry, worst.get()).and(ceiling ? outranks(ceiling, entry) : true), () => {
             replaceRoot(k, heap, to.width, entry);
             worst.set(heap.load(k.u32(0)));
@@ -114,7 +122,9 @@ export function selectStep(
         k.for({ start, end, step: GROUP }, (group) => {
           const next = group.add(GROUP);
           const promising = k.variable(next.gt(end));
-          k.if(next.le(end), () => promising.set(pick(worst.get(), 0).le(bestKey(load, group, serialLanes))));
+          k.if(next.le(end), () =>
+            promising.set(pick(worst.get(), 0).le(bestKey(entryAt, group, serialLanes))),
+          );
           k.if(promising.get(), () => scan(group, next.min(end)));
         });
       }
@@ -124,7 +134,7 @@ export function selectStep(
 
   return {
     program: {
-      key: `topK select ${source.key}${taken ? " below" : ""}`,
+      key: `topK select ${source.key}${ascending ? " ascending" : ""}${taken ? " below" : ""}`,
       build: () => buildKernel({ name: "select", workgroupSize: items.workgroupSize }, build),
     },
     buffers: [source.binding, destination.lists.binding, ...(taken ? [taken.binding] : [])],

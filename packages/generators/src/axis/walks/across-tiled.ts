@@ -14,7 +14,6 @@ import { BLOCK, LANES, SEGMENT, segmentCount } from "../order.js";
 import { identityOf, running, sharedStates, stateBytes, type Fold } from "../statistics.js";
 import type { Segment, Walk } from "./walk.js";
 
-/** Two of the largest states for each of the most lines fit the 16 KiB that every device has. */
 const TILE_LINES = { least: 64, most: 512 };
 
 interface Tile {
@@ -26,9 +25,13 @@ interface Tile {
   readonly length: Word;
 }
 
-export function suitsTiles(job: AxisJob): boolean {
+/** Two states for each line. */
+const tileBytes = (job: AxisJob): number => 2 * TILE_LINES.most * stateBytes(statisticsOf(job));
+
+export function suitsTiles(job: AxisJob, { limits }: Capabilities): boolean {
   const { inner, length } = sizesOf(job.positions);
-  return isReduction(job) && length > 2 * LANES && inner >= TILE_LINES.least;
+  const fits = tileBytes(job) <= limits.maxWorkgroupBytes;
+  return isReduction(job) && length > 2 * LANES && inner >= TILE_LINES.least && fits;
 }
 
 function reduceTile(
@@ -93,7 +96,7 @@ export function acrossTiled(job: AxisJob, vectors: Vectors, capabilities: Capabi
   return {
     ...items,
     key: `tiled ${vectorsKey(vectors)}`,
-    stateBytes: 2 * most * stateBytes(statisticsOf(job)),
+    stateBytes: tileBytes(job),
     keeping: undefined,
     scalars: [...items.scalars, tiles, segments, width, inner, length],
     declare(k) {

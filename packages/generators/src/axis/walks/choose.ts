@@ -86,7 +86,8 @@ function walkAlong(job: AxisJob, target: Target): Walk | undefined {
 
 function walkAcross(job: AxisJob, target: Target): Walk {
   const serial = serialVectors(job, INNER, target);
-  if (serial) return (suitsTiles(job) ? acrossTiled : across)(job, serial, target.capabilities);
+  if (serial)
+    return (suitsTiles(job, target.capabilities) ? acrossTiled : across)(job, serial, target.capabilities);
   const lead = leadOf(job);
   const divisible = lead.strides[INNER] === 1 && sizesOf(lead).inner % 4 === 0;
   const vectors = divisible && target.arithmetic.fusedFma && areAligned(operandsOf(job), INNER, target);

@@ -120,7 +120,8 @@ export function addSorted(draft: Draft, scatter: Scatter): void {
     ...elementSteps(entryProgram(clamps), [indices], part(entries, 0, count), [entryCount], capabilities),
     ...elementSteps(fillProgram("i32"), [], part(entries, count, chunks * chunk), [NO_INDEX], capabilities),
   );
-  const sorting = planTopK(denseLines("i32", outer * chunks, inner, chunk), chunk, draft.target);
+  const ranking = { k: chunk, ascending: false, gives: ["values", "indices"] } as const;
+  const sorting = planTopK(denseLines("i32", outer * chunks, inner, chunk), ranking, draft.target);
   include(draft, sorting, [entries, sorted, order]);
 
   const job = jobOf({

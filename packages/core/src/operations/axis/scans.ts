@@ -1,0 +1,62 @@
+// Running sums and products. docs/reductions.md gives their order.
+
+import { linesOf, planScan, reductionType, type Scan } from "@samebit/generators";
+import { normaliseAxis } from "../../graph/layout.js";
+import { DTYPES } from "../../memory/host-data.js";
+import type { Tensor } from "../../tensor/tensor.js";
+import type { CallOptions } from "../call.js";
+import { definePrimitive, type Operation, type WithPositional } from "../define.js";
+import { asLines } from "../lines.js";
+import { WIDENS, type Accumulate } from "./reductions.js";
+
+export interface ScanOptions extends CallOptions {
+  /** A negative one counts from the end. When left out, the result is one line of all the elements. */
+  readonly axis?: number | undefined;
+  /** Each result leaves out its own element, so the first is 0, or 1 for a product. */
+  readonly exclusive?: boolean | undefined;
+  /** It runs from the end of the axis to its start. */
+  readonly reverse?: boolean | undefined;
+}
+
+function defineScan(name: string, reduction: Scan["reduction"], what: string): Operation {
+  return definePrimitive({
+    name,
+    summary: `Running ${what} along \`axis\`, or else of all elements as one line. ${WIDENS}`,
+    types: DTYPES,
+    parameters: { x: "tensor" },
+    options: { axis: "integer", exclusive: "flag", reverse: "flag" },
+    positionalOption: "axis",
+    infer(_, x: Tensor, { axis, exclusive = false, reverse = false }: ScanOptions) {
+      const isFlat = axis === undefined;
+      return {
+        attributes: { axis: isFlat ? axis : normaliseAxis(name, axis, x.shape.length), exclusive, reverse },
+        inputs: [x.memory],
+        results: [{ dtype: reductionType(reduction, x.dtype), shape: isFlat ? [x.size] : x.shape }],
+      };
+    },
+    plan({ attributes: { axis, exclusive, reverse }, inputs: [x], outputs }, planner) {
+      const source = x && asLines(planner, x, axis);
+      const lines = source && linesOf(source.view, 1);
+      if (!lines || lines.shape.includes(0)) return;
+      const key = `${name} ${exclusive} ${reverse}`;
+      planner.add(
+        {
+          kind: "planned",
+          key,
+          plan: (target) => planScan(lines, { reduction, exclusive, reverse }, target),
+        },
+        [source],
+        outputs,
+      );
+    },
+  });
+}
+
+/** Running sums. Each depends only on the elements up to its own, and none falls while no element is negative. */
+export const cumsum: Accumulate<WithPositional<number, ScanOptions>> = defineScan("cumsum", "sum", "sums");
+/** Running products, in the order of `cumsum`. */
+export const cumprod: Accumulate<WithPositional<number, ScanOptions>> = defineScan(
+  "cumprod",
+  "prod",
+  "products",
+);
