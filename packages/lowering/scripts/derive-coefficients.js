@@ -2,7 +2,7 @@
 // coefficients are rounded from the constant term up, and the later ones are fitted again after each, so
 // that they absorb the rounding. The output defines results that users keep digests of.
 
-import { cos, div, erf, exp, fromNumber, LN2, log, mul, ONE, PI, PLACES } from "./precise.js";
+import { atan2, atanh, cos, div, erf, exp, fromNumber, LN2, log, mul, ONE, PI, PLACES } from "./precise.js";
 import { scaledErfc, sin, toNumber } from "./precise.js";
 
 /** The lowest coefficient of the polynomial through the points: its value at zero, by Neville's scheme. */
@@ -61,17 +61,22 @@ function derive({ bits, exponentBits, terms, erfcLimit, erfcPole }) {
     return mul(a + pole, scaledErfc(a));
   };
   const quadrant = [0, 0.82 ** 2];
+  const exponential = [(r) => div(exp(r) - ONE - r, mul(r, r)), [-0.3466, 0.3466]];
   const targets = {
-    exp: [(r) => div(exp(r) - ONE - r, mul(r, r)), [-0.3466, 0.3466]],
+    exp: exponential,
     log: [(f) => div(log(ONE + f) - f, mul(f, f)), [-0.2929, 0.4143]],
     sin: [ofSquare((r, s) => div(sin(r) - r, mul(r, s))), quadrant],
     cos: [ofSquare((r, s) => div(cos(r) - ONE + s / 2n, mul(s, s))), quadrant],
     erf: [ofSquare((a) => div(erf(a), a) - ONE), [0, 1]],
+    fineExp: exponential,
+    atanh: [ofSquare((r, s) => div(div(atanh(r) - r, mul(r, s)) - ONE / 3n, s)), [0, 0.02944]],
+    atan: [ofSquare((r, s) => div(atan2(r, ONE) - r, mul(r, s))), [0, 1]],
   };
   const tailRange = [-centre, erfcLimit / (erfcLimit + erfcPole) - centre];
   return {
     ln2: split(LN2, [bits - exponentBits, bits]),
     halfPi: split(PI / 2n, [bits, bits, bits]),
+    third: split(ONE / 3n, [bits, bits]),
     ...Object.fromEntries(
       Object.entries(targets).map(([name, [target, range]]) => [name, fit(target, range, terms[name], bits)]),
     ),
@@ -83,14 +88,14 @@ const coefficients = {
   f32: derive({
     bits: 24,
     exponentBits: 8,
-    terms: { exp: 5, log: 9, sin: 4, cos: 3, erf: 7, erfc: 10 },
+    terms: { exp: 5, log: 9, sin: 4, cos: 3, erf: 7, erfc: 10, fineExp: 6, atanh: 3, atan: 9 },
     erfcLimit: 10.125,
     erfcPole: 2,
   }),
   f64: derive({
     bits: 53,
     exponentBits: 11,
-    terms: { exp: 11, log: 21, sin: 7, cos: 6, erf: 13, erfc: 23 },
+    terms: { exp: 11, log: 21, sin: 7, cos: 6, erf: 13, erfc: 23, fineExp: 11, atanh: 8, atan: 21 },
     erfcLimit: 27.25,
     erfcPole: 3,
   }),
@@ -101,9 +106,10 @@ const fraction = (x, bits) => `{ bits: ${bits}, value: 0x${(x >> (PLACES - BigIn
 process.stdout
   .write(`// Made by scripts/derive-coefficients.js. These numbers define results, so they never change.
 //
-// ln2 and halfPi are sums. Each polynomial P starts with its constant term:
+// ln2, halfPi and third are sums. Each polynomial P starts with its constant term:
 //   exp r = 1 + r + r²·P(r)     log(1 + f) = f + f²·P(f)          erf a = a + a·P(a²)
 //   sin r = r + r³·P(r²)        cos r = 1 − r²/2 + r⁴·P(r²)
+//   atan r = r + r³·P(r²)       atanh r = r + r³/3 + r⁵·P(r²)     fineExp is as exp
 //   erfc a = exp(−a²)·u·P(a·u − centre), where u = 1 / (a + pole), and a is at most the limit
 
 export const coefficients = ${JSON.stringify(coefficients)} as const;

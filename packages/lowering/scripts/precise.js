@@ -60,6 +60,17 @@ export function log(x) {
   return n * LN2 + 2n * oddPowers(s, mul(s, s));
 }
 
+export const expm1 = (x) => (abs(x) < ONE ? series(x, (term, k) => mul(term, x) / (k + 1n)) : exp(x) - ONE);
+export const log1p = (x) => log(ONE + x);
+
+/** A negative x needs a whole y. */
+export function pow(x, y) {
+  const size = exp(mul(y, log(abs(x))));
+  return x < 0n && (y / ONE) % 2n !== 0n ? -size : size;
+}
+
+export const atanh = (x) => oddPowers(x, mul(x, x));
+
 function sinh(x) {
   const square = mul(x, x);
   return series(x, (term, n) => mul(term, square) / (2n * n * (2n * n + 1n)));
@@ -79,6 +90,15 @@ export function sin(x) {
 }
 
 export const cos = (x) => sin(x + PI / 2n);
+export const tan = (x) => div(sin(x), cos(x));
+
+export function atan2(y, x) {
+  if (y < 0n) return -atan2(-y, x);
+  if (x < 0n) return PI - atan2(y, -x);
+  if (2n * y > x) return PI / 4n + atan2(y - x, y + x);
+  const ratio = div(y, x);
+  return oddPowers(ratio, -mul(ratio, ratio));
+}
 
 /** exp(x²) · erfc x, for x ≥ 0. Past 5 it is Laplace's continued fraction. */
 export function scaledErfc(x) {

@@ -20,9 +20,22 @@ const SPANS = {
   erfc: { f32: 10.2, f64: 27.4 },
   sin: { f32: 2 ** 21, f64: 2 ** 41 },
   cos: { f32: 2 ** 21, f64: 2 ** 41 },
+  expm1: { f32: 89, f64: 710 },
+  log1p: { f32: 1, f64: 1 },
+  tan: { f32: 2 ** 21, f64: 2 ** 41 },
+  atan2: { f32: 4, f64: 4 },
+  pow: { f32: 1.5, f64: 1.5 },
 };
 
 export const functionNames = Object.keys(SPANS);
+
+/** Whether the function is real and finite there, or overflows. */
+export function inDomain(name, x, other = 1) {
+  if (!Number.isFinite(x) || !Number.isFinite(other)) return false;
+  if (name === "pow") return x > 0 || (x < 0 && Number.isInteger(other));
+  if (name === "atan2") return x !== 0;
+  return name === "log" ? x > 0 : name !== "log1p" || x > -1;
+}
 
 export function samplesFor(name, type, count) {
   const random = randomFrom(count);
@@ -36,6 +49,18 @@ export function samplesFor(name, type, count) {
   ];
   return floatArrays[type].from({ length: count }, (_, at) => {
     const size = kinds[at % kinds.length]();
-    return name === "log" || random() < 0.5 ? size : -size;
+    return inDomain(name, type === "f32" ? Math.fround(-size) : -size, 0.5) && random() >= 0.5 ? -size : size;
   });
+}
+
+/** A second argument for a first: the exponents take the result over its whole range. */
+const PARTNERS = {
+  atan2: (y, random) => (random() < 0.5 ? -y : y) * (0.5 + random()) * 2 ** Math.round(random() ** 5 * 80 - 1),
+  pow: (x, random, type) => ((2 * random() - 1) * SPANS.exp[type]) / (Math.log(x) || 1),
+};
+
+/** One column for each of the function's arguments. */
+export function columnsFor(name, type, count) {
+  const [first, random] = [samplesFor(name, type, count), randomFrom(count + 1)];
+  return name in PARTNERS ? [first, first.map((x) => PARTNERS[name](x, random, type))] : [first];
 }

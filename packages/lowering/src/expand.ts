@@ -3,14 +3,16 @@
 import { KernelBuilder, rewrite, type Expr } from "@samebit/kernel/internal";
 import { isFloat, isRequired, signatureOf } from "@samebit/kernel/ir";
 import type { Instruction, Kernel, Operation, RequiredOperation, ScalarType } from "@samebit/kernel/ir";
+import { atan2 } from "./math/arctangent.js";
 import { divide, divideModerate, divideWithFma, squareRoot, type Divide } from "./math/division.js";
 import { erf, erfc } from "./math/error-function.js";
-import { exp, log, tanh } from "./math/exponential.js";
+import { exp, expm1, log, log1p, tanh } from "./math/exponential.js";
 import type { Float } from "./math/format.js";
 import { narrowHalf, widenHalf } from "./math/half.js";
 import { comparisons, maximum, minimum, selectBits } from "./math/ordering.js";
+import { pow } from "./math/power.js";
 import * as subnormals from "./math/subnormals.js";
-import { cos, sin } from "./math/trigonometry.js";
+import { cos, sin, tan } from "./math/trigonometry.js";
 import { floor, integerToF32, roundEven } from "./math/whole-numbers.js";
 import { flushes } from "./arithmetic.js";
 import { sourceOptionsFor, hasOperation, pin, type Lowering } from "./lowering.js";
@@ -45,17 +47,20 @@ function isFast(operation: Operation, operand: ScalarType, lowering: Lowering): 
  * With fma emulated, a function is thousands of instructions, and a copy for each lane crashes SwiftShader.
  * So the lanes take turns in a loop, unless the device rations loop iterations.
  */
-function loopOverLanes(compute: (x: Float) => Float, lowering: Lowering): Expansion {
-  return (x: Float) => {
+function loopOverLanes(compute: (x: Float, other: Float) => Float, lowering: Lowering): Expansion {
+  return (x: Float, other?: Float) => {
     const { emulateFma } = sourceOptionsFor(lowering, x.type);
     if (x.lanes === 1 || !emulateFma || lowering.arithmetic.maxLoopIterations !== undefined)
-      return compute(x);
+      return compute(x, other ?? x);
     const k = new KernelBuilder(x.emitter);
-    const queue = k.variable(x);
+    const [queue, others] = [k.variable(x), other && k.variable(other)];
+    const advance = (waiting: Float, last: Float): Float =>
+      k.vector([...Array.from({ length: x.lanes - 1 }, (_, lane) => waiting.lane(lane + 1)), last]);
     k.for(x.lanes, () => {
       const waiting = queue.get();
-      const rest = Array.from({ length: x.lanes - 1 }, (_, lane) => waiting.lane(lane + 1));
-      queue.set(k.vector([...rest, compute(waiting.lane(0))]));
+      const beside = others?.get() ?? waiting;
+      queue.set(advance(waiting, compute(waiting.lane(0), beside.lane(0))));
+      others?.set(advance(beside, beside.lane(0)));
     });
     return queue.get();
   };
@@ -67,8 +72,11 @@ function builtOperations(lowering: Lowering): Record<Exclude<Operation, Required
     if (isExact("div", lowering) || isFast("div", a.type, lowering)) return a.div(b);
     return hasFma(a) ? divideModerate(a, b) : divide(a, b);
   };
+  const div = (a: Float, b: Float): Float => (hasFma(a) ? divideWithFma(a, b) : divide(a, b));
+  const anyQuotient = (a: Float, b: Float): Float =>
+    isExact("div", lowering) && !flushes(lowering.arithmetic, a.type) ? a.div(b) : div(a, b);
   return {
-    div: (a: Float, b: Float) => (hasFma(a) ? divideWithFma(a, b) : divide(a, b)),
+    div,
     sqrt: squareRoot,
     minimum,
     maximum,
@@ -81,6 +89,11 @@ function builtOperations(lowering: Lowering): Record<Exclude<Operation, Required
     erfc: loopOverLanes((x) => erfc(x, moderate), lowering),
     sin: loopOverLanes(sin, lowering),
     cos: loopOverLanes(cos, lowering),
+    expm1: loopOverLanes(expm1, lowering),
+    log1p: loopOverLanes(log1p, lowering),
+    tan: loopOverLanes((x) => tan(x, moderate), lowering),
+    atan2: loopOverLanes((y, x) => atan2(y, x, anyQuotient), lowering),
+    pow: loopOverLanes((x, y) => pow(x, y, moderate), lowering),
   };
 }
 

@@ -16,7 +16,7 @@ export const ROW_COUNT = 1280;
 /** Their bits are defined by core's lowering, and the table's meaning is only near them. */
 export const FUNCTIONS: readonly Operation[] = ["exp", "log", "tanh", "sin", "cos"];
 /** The table gives them no meaning at all, so golden digests alone hold them. */
-export const COMPOSITES: readonly Operation[] = ["erf", "erfc"];
+export const COMPOSITES: readonly Operation[] = ["erf", "erfc", "expm1", "log1p", "tan", "atan2", "pow"];
 
 export const forms: readonly Form[] = (Object.keys(operations) as Operation[]).flatMap((operation) => {
   const { operands, result } = operations[operation];

@@ -11,6 +11,7 @@ import type { AxisJob } from "./job.js";
 /** Costs count additions on a processor. */
 const OPERATION_COSTS: Partial<Record<Operation, number>> = {
   ...{ exp: 24, log: 24, tanh: 24, erf: 24, erfc: 24, sin: 24, cos: 24 },
+  ...{ expm1: 24, log1p: 24, tan: 32, atan2: 32, pow: 96 },
   ...{ quotient: 12, remainder: 12, div: 4, sqrt: 4, narrowF16: 6, widenF16: 3, bitcast: 0 },
 };
 const LOAD_COST = 3;

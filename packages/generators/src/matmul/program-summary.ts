@@ -18,7 +18,10 @@ export interface ProgramSummary {
 }
 
 /** Only lowering defines their bits. */
-const FUNCTIONS: readonly Operation[] = ["exp", "log", "tanh", "sin", "cos", "erf", "erfc"];
+const FUNCTIONS: readonly Operation[] = [
+  ...(["exp", "log", "tanh", "sin", "cos", "erf", "erfc"] as const),
+  ...(["expm1", "log1p", "tan", "atan2", "pow"] as const),
+];
 const FUNCTION_INSTRUCTIONS = 40;
 /** Any other operation counts as one. */
 const INSTRUCTIONS: Partial<Record<Operation, number>> = {

@@ -160,6 +160,12 @@ function lowered(): never {
 const composite = {
   erf: { arity: 1, operands: FLOATS, meaning: lowered },
   erfc: { arity: 1, operands: FLOATS, meaning: lowered },
+  expm1: { arity: 1, operands: FLOATS, meaning: lowered },
+  log1p: { arity: 1, operands: FLOATS, meaning: lowered },
+  tan: { arity: 1, operands: FLOATS, meaning: lowered },
+  /** `atan2(y, x)`. */
+  atan2: { arity: 2, operands: FLOATS, meaning: lowered },
+  pow: { arity: 2, operands: FLOATS, meaning: lowered },
 } as const satisfies Record<string, OperationRule>;
 
 export type RequiredOperation = keyof typeof required;

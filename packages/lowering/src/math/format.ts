@@ -67,6 +67,16 @@ export function highMagnitude(x: Float): Integer {
     .bitcast("i32");
 }
 
+export function magnitude(x: Float): Float {
+  return withHigh(x, highMagnitude(x));
+}
+
+/** A normal 2^exponent, of the type of `like`. */
+export function powerOfTwo(like: Float, exponent: Integer): Float {
+  const { bias, exponentShift } = formats[like.type];
+  return withHigh(like.like(0), exponent.add(bias).shl(exponentShift));
+}
+
 export function flipSign(x: Float, sign: Word | number): Float {
   return withHigh(x, highOf(x).xor(sign));
 }

@@ -3,7 +3,7 @@
 // subnormal, and an fma in integers.
 
 import { flipSign, formats, highOf, isBelow, isTiny, normalize, magnitudeKey, bitsOf } from "./format.js";
-import { SIGN, signOf, highMagnitude, withHigh, ZERO_KEY, type Float } from "./format.js";
+import { magnitude, SIGN, signOf, highMagnitude, withHigh, ZERO_KEY, type Float } from "./format.js";
 import { selectBits } from "./ordering.js";
 import { selectUnlikely } from "./unlikely.js";
 import { softFma } from "./soft-float.js";
@@ -11,8 +11,6 @@ import type { Flag } from "./wide.js";
 
 /** The scale. Under it the least subnormal is normal, and so is any product that does not round to zero. */
 const SCALE = { f32: 2 ** 64, f64: 2 ** 512 } as const;
-
-const magnitude = (x: Float): Float => withHigh(x, highMagnitude(x));
 
 /** The least normal number, scaled. Its last place is the scaled step between subnormals. */
 const scaledLeastNormal = ({ type }: Float): number => 2 ** (1 - formats[type].bias) * SCALE[type];

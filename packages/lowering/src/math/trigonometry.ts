@@ -1,19 +1,10 @@
-// sin and cos. |x| is written as n · π/2 + r, and n mod 4 picks a polynomial in r and a sign.
+// sin, cos and tan. |x| is written as n · π/2 + r, and n mod 4 picks a polynomial in r and a sign.
 
 import { KernelBuilder } from "@samebit/kernel/internal";
 import { coefficients, QUARTER_PI, TWO_OVER_PI } from "./coefficients.js";
+import type { Divide } from "./division.js";
 import { linearLimit } from "./exponential.js";
-import {
-  flipSign,
-  formats,
-  isBelow,
-  isFinite,
-  SIGN,
-  signOf,
-  highMagnitude,
-  withHigh,
-  type Float,
-} from "./format.js";
+import { flipSign, formats, isBelow, isFinite, SIGN, signOf, magnitude, type Float } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 import { ifAny } from "./unlikely.js";
 import { pack, unpack } from "./soft-float.js";
@@ -44,9 +35,9 @@ function reduceFar(a: Float): Reduced {
   const turns = significand.mul(window.slice(tableLength - length, length), length);
 
   const fraction = turns.shift(2);
-  const magnitude = fraction.negatedIf(fraction.isNegative());
-  const zeros = magnitude.leadingZeros();
-  const leading = magnitude.shl(zeros).slice(length - words, words);
+  const size = fraction.negatedIf(fraction.isNegative());
+  const zeros = size.leadingZeros();
+  const leading = size.shl(zeros).slice(length - words, words);
   const quarterPi = leading.like(QUARTER_PI.value >> BigInt(QUARTER_PI.bits - 32 * words));
   const product = leading.mul(quarterPi, 2 * words).slice(words, words);
   const carried = product.top.shr(31);
@@ -62,7 +53,7 @@ function reduceFar(a: Float): Reduced {
 
 function reduce(x: Float): Reduced {
   const k = new KernelBuilder(x.emitter);
-  const a = withHigh(x, highMagnitude(x));
+  const a = magnitude(x);
   const n = nearestInteger(a, 2 / Math.PI);
   const near = coefficients[x.type].halfPi.reduce((rest: Float, part) => n.value.fma(-part, rest), a);
   const [r, quadrant] = [k.variable(near), k.variable(n.integer.bitcast("u32"))];
@@ -75,12 +66,18 @@ function reduce(x: Float): Reduced {
   return { r: r.get(), quadrant: quadrant.get() };
 }
 
-/** sin(quadrant · π/2 + r). */
-function evaluate(r: Float, quadrant: Word): Float {
+function nearZero(r: Float): { sine: Float; cosine: Float } {
   const series = coefficients[r.type];
   const square = r.mul(r);
-  const sine = polynomial(square, series.sin).fma(square.mul(r), r);
-  const cosine = polynomial(square, [1, -0.5, ...series.cos]);
+  return {
+    sine: polynomial(square, series.sin).fma(square.mul(r), r),
+    cosine: polynomial(square, [1, -0.5, ...series.cos]),
+  };
+}
+
+/** sin(quadrant · π/2 + r). */
+function evaluate(r: Float, quadrant: Word): Float {
+  const { sine, cosine } = nearZero(r);
   return flipSign(quadrant.and(1).eq(0).select(sine, cosine), quadrant.and(2).shl(30));
 }
 
@@ -92,4 +89,14 @@ export function sin(x: Float): Float {
 export function cos(x: Float): Float {
   const { r, quadrant } = reduce(x);
   return evaluate(r, quadrant.add(1));
+}
+
+/** sin r / cos r, or in an odd quadrant −cos r / sin r. */
+export function tan(x: Float, divide: Divide): Float {
+  const { r, quadrant } = reduce(x);
+  const { sine, cosine } = nearZero(magnitude(r));
+  const isEven = quadrant.and(1).eq(0);
+  const size = divide(isEven.select(sine, cosine), isEven.select(cosine, sine));
+  const sign = signOf(x).xor(signOf(r)).xor(quadrant.shl(31));
+  return isBelow(x, linearLimit(x)).select(x, flipSign(size, sign));
 }
