@@ -53,4 +53,11 @@ function geluTanh(x: Expr): Expr {
   return holdToGate(x).mul(sigmoid(twice));
 }
 
-export const activations = { sigmoid, gelu, geluTanh };
+function softplus(x: Expr): Expr {
+  const small = mayFlush(x, () => x.abs().neg()).exp();
+  const rest = small.apply("log1p");
+  // A subnormal x is lost beside ln 2, and a subnormal rest beside a large x.
+  return mayFlush(x, () => x.gt(0).select(x.add(rest), rest));
+}
+
+export const activations = { sigmoid, softplus, gelu, geluTanh };

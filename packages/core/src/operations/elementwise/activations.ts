@@ -21,6 +21,14 @@ export const sigmoid: Unary<FloatDType> = unary(
   activations.sigmoid,
 );
 
+/** `log(1 + exp(x))`, with no overflow. */
+export const softplus: Unary<FloatDType> = unary(
+  "softplus",
+  FLOATS,
+  "`log(1 + exp(x))`, with no overflow, within [its bound](numerics.md#functions)",
+  activations.softplus,
+);
+
 /** `x · sigmoid(x)`. */
 export const silu: Unary<FloatDType> = defineComposite({
   name: "silu",

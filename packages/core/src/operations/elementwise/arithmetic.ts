@@ -1,5 +1,6 @@
 import type { Expr } from "@samebit/kernel/internal";
 import { isFloat } from "@samebit/kernel/ir";
+import { mayFlush } from "@samebit/lowering";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
 import { binary, defineOperator, unary, type Binary, type Like, type Unary } from "../operator.js";
@@ -16,6 +17,22 @@ export const square: Unary<NumberDType> = unary("square", NUMBERS, ROUNDED, (x) 
 export const divide: Binary<FloatDType> = binary("divide", FLOATS, "Correctly rounded", (a, b) => a.div(b));
 /** Correctly rounded. */
 export const sqrt: Unary<FloatDType> = unary("sqrt", FLOATS, "Correctly rounded", (x) => x.sqrt());
+
+/** `1 / x`, correctly rounded. */
+export const reciprocal: Unary<FloatDType> = unary("reciprocal", FLOATS, "`1 / x`, correctly rounded", (x) =>
+  x.like(1).div(x),
+);
+/** `1 / sqrt(x)`, with both steps correctly rounded. */
+export const rsqrt: Unary<FloatDType> = unary(
+  "rsqrt",
+  FLOATS,
+  "`1 / sqrt(x)`, with both steps correctly rounded",
+  (x) => {
+    const root = x.sqrt();
+    // No root is subnormal, and neither is its reciprocal.
+    return mayFlush(x, () => x.like(1).div(root));
+  },
+);
 
 /** Whether dividing toward zero gave one more than dividing toward −∞. */
 function roundedUp(a: Expr, b: Expr): Expr<"bool"> {

@@ -1,7 +1,10 @@
-export { gelu, relu, sigmoid, silu } from "./activations.js";
+export { gelu, relu, sigmoid, silu, softplus } from "./activations.js";
 export { abs, add, ceil, clamp, divide, floor, floorDivide, maximum, minimum } from "./arithmetic.js";
 export { multiply, negative, remainder, round, sign, sqrt, square, subtract, trunc } from "./arithmetic.js";
+export { reciprocal, rsqrt } from "./arithmetic.js";
+export { bitwiseAnd, bitwiseNot, bitwiseOr, bitwiseXor, leftShift, rightShift } from "./bitwise.js";
 export { cast } from "./cast.js";
-export { cos, erf, erfc, exp, log, sin, tanh } from "./functions.js";
-export { equal, greater, greaterEqual, isInf, isNan, less, lessEqual, notEqual } from "./logic.js";
+export { atan2, cos, erf, erfc, exp, expm1, log, log1p, sin, tan, tanh } from "./functions.js";
+export { equal, greater, greaterEqual, isFinite, isInf, isNan, less, lessEqual, notEqual } from "./logic.js";
 export { logicalAnd, logicalNot, logicalOr, logicalXor, where } from "./logic.js";
+export { pow } from "./power.js";

@@ -1,7 +1,7 @@
 // Operations that give or take bools.
 
 import type { Operator } from "@samebit/generators";
-import { isFinite, type Float } from "@samebit/lowering";
+import { isFinite as hasFiniteBits, type Float } from "@samebit/lowering";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
@@ -31,9 +31,12 @@ export const greaterEqual: Comparison<NumberDType> = comparison("greaterEqual", 
 
 export const isNan: Predicate = predicate("isNan", FLOATS, "bool", (x) => x.isNaN());
 export const isInf: Predicate = predicate("isInf", FLOATS, "bool. True of either infinity", (x) =>
-  isFinite(x as Float)
+  hasFiniteBits(x as Float)
     .or(x.isNaN())
     .not(),
+);
+export const isFinite: Predicate = predicate("isFinite", FLOATS, "bool. False of NaN and infinities", (x) =>
+  hasFiniteBits(x as Float),
 );
 
 export const logicalAnd: Binary<"bool"> = binary("logicalAnd", ["bool"], "Both", (a, b) => a.and(b));
