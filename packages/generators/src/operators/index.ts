@@ -2,6 +2,19 @@ export { activations, GATE_CLOSED } from "./activations.js";
 export { castProgram } from "./cast.js";
 export { argumentType } from "./define.js";
 export { fillProgram, operatorProgram, type Operator } from "./operators.js";
-export { arangeProgram, diagonalArguments, eyeProgram, triangleProgram } from "./positional.js";
+export { derivedSeed } from "./philox.js";
+export {
+  arangeProgram,
+  diagonalArguments,
+  divisorArguments,
+  eyeProgram,
+  triangleProgram,
+} from "./positional.js";
 export { power } from "./power.js";
-export { randomProgram } from "./random.js";
+export {
+  derivedSeedProgram,
+  randomProgram,
+  type Distribution,
+  type RandomForm,
+  type WordSource,
+} from "./random.js";

@@ -25,14 +25,22 @@ const DIAGONAL_ARGUMENTS = ["u32", "u32", "u32", "u32", "i32"] as const;
 
 /** The arguments of a program over one diagonal of the last two axes, or over those to one side of it. */
 export function diagonalArguments(rows: number, columns: number, diagonal: number): number[] {
-  const reciprocal = (length: number): number => Math.floor((2 ** 32 - 1) / Math.max(length, 1));
   // All diagonals outside the matrix are alike, and the nearest fit an i32.
   const near = Math.min(Math.max(diagonal, -rows), columns);
-  return [rows, reciprocal(rows), columns, reciprocal(columns), near];
+  return [...divisorArguments(rows), ...divisorArguments(columns), near];
+}
+
+/** A length and its reciprocal, for `dividePosition`. */
+export function divisorArguments(length: number): number[] {
+  return [length, Math.floor((2 ** 32 - 1) / Math.max(length, 1))];
 }
 
 /** Processors divide vectors lane by lane. Below 2^31, the estimate from the reciprocal is at most 1 short. */
-function divide(position: Expr, length: Expr, reciprocal: Expr): { quotient: Expr; remainder: Expr } {
+export function dividePosition(
+  position: Expr,
+  length: Expr,
+  reciprocal: Expr,
+): { quotient: Expr; remainder: Expr } {
   const estimate = position.apply("mulHigh", [reciprocal]);
   const rest = position.sub(estimate.mul(length));
   const remainder = rest.min(rest.sub(length));
@@ -41,8 +49,8 @@ function divide(position: Expr, length: Expr, reciprocal: Expr): { quotient: Exp
 
 /** Compares the diagonal that each element lies on with the chosen one. */
 function onDiagonal(values: ElementValues, relation: "eq" | "le" | "ge"): Expr<"bool"> {
-  const column = divide(values.index, argumentAt(values, 2), argumentAt(values, 3));
-  const row = divide(column.quotient, argumentAt(values, 0), argumentAt(values, 1));
+  const column = dividePosition(values.index, argumentAt(values, 2), argumentAt(values, 3));
+  const row = dividePosition(column.quotient, argumentAt(values, 0), argumentAt(values, 1));
   const diagonal: Expr = column.remainder.sub(row.remainder).bitcast("i32");
   return diagonal[relation](argumentAt(values, 4));
 }

@@ -1,42 +1,47 @@
-// Random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as
-// 1, 2, 3"). Each element has a block of its own, so it depends on the seed and its position alone.
+// Random numbers. Each element has a block of Philox to itself, so it depends on its seed and its position alone.
 
 import type { Expr } from "@samebit/kernel/internal";
-import { mayFlush } from "@samebit/lowering";
-import type { ElementProgram, ElementValues } from "../elementwise/program.js";
-import { argumentAt, programOf } from "./define.js";
+import { computeType, type ElementType } from "@samebit/kernel/ir";
+import { mayFlush, Wide } from "@samebit/lowering";
+import type { ElementProgram } from "../elementwise/program.js";
+import { pick } from "../lists.js";
+import { argumentAt, inputAt, programOf } from "./define.js";
+import { philox, STREAMS, type Block } from "./philox.js";
+import { dividePosition } from "./positional.js";
 
-type Block = readonly [Expr, Expr, Expr, Expr];
-
-const ROUNDS = 10;
-const MULTIPLIERS = [0xd2511f53, 0xcd9e8d57] as const;
-const KEY_STEPS = [0x9e3779b9, 0xbb67ae85] as const;
-
-/** The counter's second word, so that the distributions are independent under one seed. */
-const STREAMS = { uniform: 0, normal: 1 };
 const PRECISION = { f64: 53, f32: 24, f16: 11, bf16: 8 };
 
-type RandomType = keyof typeof PRECISION;
+type FloatType = keyof typeof PRECISION;
 
-function philox(values: ElementValues, stream: number): Block {
-  const { index } = values;
-  let [low, high] = [argumentAt(values, 0), argumentAt(values, 1)];
-  let block: Block = [index, index.like(stream), index.like(0), index.like(0)];
-  for (let round = 0; round < ROUNDS; round++) {
-    const [a, b, c, d] = block;
-    block = [
-      c.apply("mulHigh", [MULTIPLIERS[1]]).xor(b).xor(low),
-      c.mul(MULTIPLIERS[1]),
-      a.apply("mulHigh", [MULTIPLIERS[0]]).xor(d).xor(high),
-      a.mul(MULTIPLIERS[0]),
-    ];
-    [low, high] = [low.add(KEY_STEPS[0]), high.add(KEY_STEPS[1])];
-  }
-  return block;
+/** Where a program finds a word: it is the next argument, or the next input, which has this type. */
+export type WordSource = "argument" | "u32" | "i32";
+
+export type Distribution = Exclude<keyof typeof STREAMS, "seed">;
+
+function programOverWords(
+  name: string,
+  sources: readonly WordSource[],
+  output: ElementType,
+  emit: (word: (at: number) => Expr<"u32">, index: Expr<"u32">) => Expr,
+): ElementProgram {
+  return programOf(`${name} ${output} ${sources.join()}`, () => ({
+    inputs: sources.filter((source) => source !== "argument"),
+    arguments: sources.filter((source) => source === "argument").map(() => "u32"),
+    output,
+    usesIndex: true,
+    emit(values) {
+      const taken = { input: 0, argument: 0 };
+      const words = sources.map((source) =>
+        source === "argument" ? argumentAt(values, taken.argument++) : inputAt(values, taken.input++),
+      );
+      // No step comes near a subnormal.
+      return mayFlush(values.index, () => emit((at) => pick(words, at).bitcast("u32"), values.index));
+    },
+  }));
 }
 
 /** The leading bits of two words as a fraction. It takes only as many as the type holds, so it never rounds to 1. */
-function fraction(first: Expr, second: Expr, type: RandomType): Expr {
+function fraction(first: Expr, second: Expr, type: FloatType): Expr {
   const bits = PRECISION[type];
   if (type !== "f64") {
     const leading = first.shr(32 - bits).bitcast("i32");
@@ -53,19 +58,47 @@ function normal([a, b, c, d]: Block, type: "f64" | "f32"): Expr {
   return radius.mul(v.mul(2 * Math.PI).cos());
 }
 
-/** Its arguments are the seed's low and high words. */
-export function randomProgram(distribution: keyof typeof STREAMS, type: RandomType): ElementProgram {
-  return programOf(`${distribution} ${type}`, () => ({
-    inputs: [],
-    arguments: ["u32", "u32"],
-    output: type,
-    usesIndex: true,
-    emit: (values) =>
-      // No step comes near a subnormal.
-      mayFlush(values.index, () => {
-        const block = philox(values, STREAMS[distribution]);
-        if (distribution === "uniform") return fraction(block[0], block[1], type);
-        return normal(block, type === "f64" ? type : "f32");
-      }),
-  }));
+/** The whole part of `greatest + 1` times a fraction of 96 bits. The count itself may not fit a word. */
+function upTo([a, b, c]: Block, greatest: Expr<"u32">): Expr<"u32"> {
+  const bits = new Wide([c, b, a].map((word) => word.bitcast("u32")));
+  return bits.mul(new Wide([greatest.splat(a.lanes)]), 4).add(bits).top;
+}
+
+export interface RandomForm {
+  readonly distribution: Distribution;
+  readonly type: ElementType;
+  /**
+   * The seed's low and high words. For whole numbers, the least one and the distance to the greatest follow. With
+   * `hasManySeeds`, the `divisorArguments` of the count of elements that share a seed come last.
+   */
+  readonly sources: readonly WordSource[];
+  readonly hasManySeeds: boolean;
+}
+
+export function randomProgram({ distribution, type, sources, hasManySeeds }: RandomForm): ElementProgram {
+  return programOverWords(
+    `${distribution}${hasManySeeds ? " by rows" : ""}`,
+    sources,
+    type,
+    (word, index) => {
+      const last = sources.length - 1;
+      const position = hasManySeeds ? dividePosition(index, word(last - 1), word(last)).remainder : index;
+      const [stream, zero] = [index.like(STREAMS[distribution]), index.like(0)];
+      const block = philox([word(0), word(1)], [position, stream, zero, zero]);
+      if (distribution === "uniform") return fraction(block[0], block[1], type as FloatType);
+      if (distribution === "normal") return normal(block, type === "f64" ? type : "f32");
+      return upTo(block, word(3)).add(word(2)).bitcast(computeType(type));
+    },
+  );
+}
+
+/** From the low and high words of a seed, and then of a label. Even positions hold low words, and odd ones high. */
+export function derivedSeedProgram(sources: readonly WordSource[]): ElementProgram {
+  return programOverWords("derived seed", sources, "u32", (word, index) => {
+    const [low, high] = philox(
+      [word(0), word(1)],
+      [word(2), index.like(STREAMS.seed), word(3), index.like(0)],
+    );
+    return index.and(1).eq(0).select(low, high);
+  });
 }

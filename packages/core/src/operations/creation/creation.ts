@@ -1,32 +1,18 @@
 // Tensors that a device fills by itself, with nothing copied from the host.
 
 import { arangeProgram, argumentType, argumentWords, eyeProgram, fillProgram } from "@samebit/generators";
-import { randomProgram, type ElementProgram } from "@samebit/generators";
+import type { ElementProgram } from "@samebit/generators";
 import { checkShape } from "../../graph/layout.js";
 import { DTYPES, fitNumber, type DType } from "../../memory/host-data.js";
 import type { Runtime, Tensor } from "../../tensor/tensor.js";
 import type { Call, CallOptions } from "../call.js";
 import { definePrimitive, type Operation, type Signature } from "../define.js";
 import { planElementwise } from "../operator.js";
-import { checkValue } from "../parameters.js";
 import { diagonalWords, type DiagonalOptions } from "../layout/triangle.js";
-import {
-  FLOATS,
-  INTEGERS,
-  NUMBERS,
-  scalarOf,
-  type FloatDType,
-  type NumberDType,
-  type Scalar,
-} from "../types.js";
+import { INTEGERS, NUMBERS, scalarOf, type NumberDType, type Scalar } from "../types.js";
 
 export interface CreationOptions<T extends DType> extends CallOptions {
   readonly dtype?: T | undefined;
-}
-
-export interface RandomOptions<T extends FloatDType> extends CreationOptions<T> {
-  /** A whole number below 2⁶⁴; as a `number`, below 2⁵³. */
-  readonly seed: number | bigint;
 }
 
 interface Creation extends Signature {
@@ -68,6 +54,19 @@ export const zeros: <T extends DType = "f32">(
   parameters: { shape: "shape" },
   program: fillProgram,
   infer: (_, dtype, shape: number[]) => ({ shape, words: wordsOf(dtype, 0) }),
+});
+
+export const ones: <T extends DType = "f32">(
+  runtime: Runtime,
+  shape: readonly number[],
+  options?: CreationOptions<T>,
+) => Tensor<NoInfer<T>> = defineCreation({
+  name: "ones",
+  summary: "One throughout. `dtype` is f32 by default",
+  types: DTYPES,
+  parameters: { shape: "shape" },
+  program: fillProgram,
+  infer: (_, dtype, shape: number[]) => ({ shape, words: wordsOf(dtype, 1) }),
 });
 
 export const full: <T extends DType = "f32">(
@@ -142,30 +141,3 @@ export const eye: <T extends DType = "f32">(
     return { shape, words: diagonalWords(call, shape, options) };
   },
 });
-
-function random(name: string, distribution: "uniform" | "normal", summary: string): Operation {
-  return defineCreation({
-    name,
-    summary: `${summary}, from a \`seed\`. \`dtype\` is f32 by default. See [Random numbers](operations.md#random-numbers)`,
-    types: FLOATS,
-    parameters: { shape: "shape" },
-    options: { seed: "seed" },
-    program: (dtype) => randomProgram(distribution, dtype as FloatDType),
-    infer(_, __, shape: number[], { seed }: RandomOptions<FloatDType>) {
-      // Unlike other options, it cannot be left out.
-      checkValue(name, "seed", "seed", seed, []);
-      return { shape, words: [Number(BigInt(seed) & 0xffffffffn), Number(BigInt(seed) >> 32n)] };
-    },
-  });
-}
-
-type Random = <T extends FloatDType = "f32">(
-  runtime: Runtime,
-  shape: readonly number[],
-  options: RandomOptions<T>,
-) => Tensor<NoInfer<T>>;
-
-/** Uniform in [0, 1). An element depends only on the seed, the type and its row-major position. */
-export const randomUniform: Random = random("randomUniform", "uniform", "Uniform in [0, 1)");
-/** Mean 0 and variance 1. An element depends only on the seed, the type and its row-major position. */
-export const randomNormal: Random = random("randomNormal", "normal", "Mean 0 and variance 1");

@@ -1,2 +1,5 @@
-export { arange, eye, full, randomNormal, randomUniform, zeros } from "./creation.js";
-export type { CreationOptions, RandomOptions } from "./creation.js";
+export { arange, eye, full, ones, zeros, type CreationOptions } from "./creation.js";
+export { linspace, type LinspaceOptions } from "./linspace.js";
+export { randomInteger, randomNormal, randomUniform } from "./random.js";
+export type { Random, RandomIntegerOptions, RandomOptions } from "./random.js";
+export { deriveSeed, type DeriveSeed, type Seed, type SeedLabel, type SeedOptions } from "./seeds.js";

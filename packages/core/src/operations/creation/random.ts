@@ -1,0 +1,116 @@
+// Random elements. docs/random.md defines their bits.
+
+import { divisorArguments, elementCount, randomProgram, type Distribution } from "@samebit/generators";
+import type { Node, Planner } from "../../graph/graph.js";
+import { formatShape, sameShape } from "../../graph/layout.js";
+import { fitNumber, type DType } from "../../memory/host-data.js";
+import type { Runtime, Tensor, TensorType } from "../../tensor/tensor.js";
+import type { Call, Inferred } from "../call.js";
+import { definePrimitive, type Operation } from "../define.js";
+import { planElementwise } from "../operator.js";
+import { checkValue } from "../parameters.js";
+import { FLOATS, INTEGERS, type FloatDType, type IntegerDType } from "../types.js";
+import type { CreationOptions } from "./creation.js";
+import { alignWord, SEED, seedWords, sourcesOf, wordOperands } from "./seeds.js";
+import type { Seed, SeedOptions, Word } from "./seeds.js";
+
+export interface RandomOptions<T extends DType> extends CreationOptions<T>, SeedOptions {}
+
+export interface RandomIntegerOptions<T extends IntegerDType> extends RandomOptions<T> {
+  /** The least value. It is 0 by default. */
+  readonly low?: number | undefined;
+  /** One more than the greatest value. */
+  readonly high: number;
+}
+
+export type Random = <T extends FloatDType = "f32">(
+  runtime: Runtime,
+  shape: readonly number[],
+  options: RandomOptions<T>,
+) => Tensor<NoInfer<T>>;
+
+type RandomAttributes = {
+  readonly distribution: Distribution;
+  readonly type: DType;
+  readonly sources: string;
+  readonly hasManySeeds: boolean;
+};
+
+export const SEE_RANDOM = "See [Random numbers](random.md)";
+
+/** For whole numbers, `range` is the least one and the distance to the greatest. */
+export function inferRandom(
+  call: Call,
+  distribution: Distribution,
+  result: TensorType,
+  seed: Seed,
+  range: readonly Word[] = [],
+): Inferred<RandomAttributes> {
+  const seeds = seedWords(call, seed);
+  const hasManySeeds = elementCount(seeds.shape) !== 1;
+  const shared = result.shape.slice(seeds.shape.length);
+  if (hasManySeeds && !sameShape(seeds.shape, result.shape.slice(0, seeds.shape.length)))
+    throw call.invalid(
+      `there are ${formatShape(seeds.shape)} seeds, which are not the first axes of the result, ${formatShape(result.shape)}`,
+    );
+  const { sources, ...operands } = wordOperands([
+    ...seeds.words.map((word) => alignWord(word, shared.length)),
+    ...range,
+    ...(hasManySeeds ? divisorArguments(elementCount(shared)) : []),
+  ]);
+  return {
+    attributes: { distribution, type: result.dtype, sources, hasManySeeds },
+    ...operands,
+    results: [result],
+  };
+}
+
+export function planRandom(node: Node<RandomAttributes>, planner: Planner): void {
+  const { attributes } = node;
+  planElementwise(randomProgram({ ...attributes, sources: sourcesOf(attributes.sources) }), node, planner);
+}
+
+function randomFloats(name: string, distribution: Distribution, summary: string): Operation {
+  return definePrimitive({
+    name,
+    summary: `${summary}, from a \`seed\`. \`dtype\` is f32 by default. ${SEE_RANDOM}`,
+    types: FLOATS,
+    takesRuntime: true,
+    parameters: { shape: "shape" },
+    options: { seed: SEED, dtype: "dtype" },
+    isElementwise: true,
+    infer(call, shape: number[], { seed, dtype = "f32" }: RandomOptions<DType>) {
+      call.checkType(dtype, FLOATS);
+      return inferRandom(call, distribution, { dtype, shape }, seed);
+    },
+    plan: planRandom,
+  });
+}
+
+/** Uniform in [0, 1). An element depends only on the seed, the type and its row-major position. */
+export const randomUniform: Random = randomFloats("randomUniform", "uniform", "Uniform in [0, 1)");
+/** Mean 0 and variance 1. An element depends only on the seed, the type and its row-major position. */
+export const randomNormal: Random = randomFloats("randomNormal", "normal", "Mean 0 and variance 1");
+
+/** Uniform from `low` to below `high`. An element depends only on the seed, the range and its row-major position. */
+export const randomInteger: <T extends IntegerDType = "i32">(
+  runtime: Runtime,
+  shape: readonly number[],
+  options: RandomIntegerOptions<T>,
+) => Tensor<NoInfer<T>> = definePrimitive({
+  name: "randomInteger",
+  summary: `Uniform from \`low\` (0) to below \`high\`, from a \`seed\`. \`dtype\` is i32 by default. ${SEE_RANDOM}`,
+  types: INTEGERS,
+  takesRuntime: true,
+  parameters: { shape: "shape" },
+  options: { low: "integer", high: "integer", seed: SEED, dtype: "dtype" },
+  isElementwise: true,
+  infer(call, shape: number[], { low = 0, high, seed, dtype = "i32" }: RandomIntegerOptions<IntegerDType>) {
+    call.checkType(dtype, INTEGERS);
+    checkValue(call.name, "high", "integer", high, []);
+    if (high <= low) throw call.invalid(`\`high\` is ${high}, and must be above \`low\`, which is ${low}`);
+    for (const value of [low, high - 1]) fitNumber(call.name, dtype, value);
+    return inferRandom(call, "integer", { dtype, shape }, seed, [low >>> 0, high - 1 - low]);
+  },
+  plan: planRandom,
+});
