@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import * as precise from "../scripts/precise.js";
-import { floatArrays, functionNames, samplesFor } from "../scripts/samples.js";
-import { applying, edges, evaluate, expectRows, operandColumns } from "./cases.js";
+import { columnsFor, floatArrays, functionNames, inDomain } from "../scripts/samples.js";
+import { applying, edges, evaluate, expectRows, FIRST_FUNCTIONS, FORMATS, operandColumns } from "./cases.js";
 import { reference } from "./suite.js";
 
 const page = readFileSync(new URL("../../../docs/numerics.md", import.meta.url), "utf8");
@@ -14,18 +14,26 @@ function statedError(name, type) {
   return Number(cells.split("|")[type === "f32" ? 2 : 3]);
 }
 
-async function compute(name, type, arguments_) {
-  const xs = new floatArrays[type](Math.ceil(arguments_.length / 64) * 64);
-  xs.set(arguments_);
-  return (await evaluate(reference, type, applying([name]), [xs]))[name].subarray(0, arguments_.length);
+async function compute(name, type, ...columns) {
+  const { length } = columns[0];
+  const padded = columns.map((column) =>
+    floatArrays[type].from({ length: Math.ceil(length / 64) * 64 }, (_, at) => column[at] ?? 0),
+  );
+  return (await evaluate(reference, type, applying([name]), padded))[name].subarray(0, length);
 }
 
-const errorOf = (name, type, x, y) => precise.ulpError(y, precise[name](precise.fromNumber(x)), type);
+const rowsOf = (columns) => Array.from(columns[0], (_, at) => columns.map((column) => column[at]));
+const columnsOf = (rows) => rows[0].map((_, at) => rows.map((row) => row[at]));
+const pairsOf = (values) => values.flatMap((a) => values.map((b) => [a, b]));
+const isBinary = (name) => name === "pow" || name === "atan2";
+
+const errorOf = (name, type, row, y) =>
+  precise.ulpError(y, precise[name](...[row].flat().map(precise.fromNumber)), type);
 
 test("the series agree with the host's functions, and with tables of erf", () => {
-  for (const name of ["exp", "log", "tanh", "sin", "cos"]) {
-    for (const x of samplesFor(name, "f64", 50))
-      expect(errorOf(name, "f64", x, Math[name](x))).toBeLessThan(2.5);
+  for (const name of functionNames.filter((one) => one in Math)) {
+    for (const row of rowsOf(columnsFor(name, "f64", 50)).filter((one) => inDomain(name, ...one)))
+      expect(errorOf(name, "f64", row, Math[name](...row))).toBeLessThan(2.5);
   }
   expect(errorOf("erf", "f64", 0.5, 0.5204998778130465)).toBeLessThan(1);
   expect(errorOf("erfc", "f64", 2, 0.004677734981047266)).toBeLessThan(1);
@@ -41,20 +49,46 @@ const HARD_ANGLES = {
 
 describe.each(["f32", "f64"])("%s", (type) => {
   test.each(functionNames)("%s is within its stated error", async (name) => {
-    const inDomain = (x) => Number.isFinite(x) && (name !== "log" || x > 0);
-    const xs = [...edges(type).filter(inDomain), ...HARD_ANGLES[type], ...samplesFor(name, type, 500)];
-    const ys = await compute(name, type, xs);
-    const worst = Math.max(...xs.map((x, at) => errorOf(name, type, x, ys[at])));
+    const hard = [...edges(type), ...HARD_ANGLES[type]];
+    const chosen = isBinary(name) ? pairsOf(hard).filter((_, at) => at % 7 === 0) : hard.map((x) => [x]);
+    const rows = [...chosen, ...rowsOf(columnsFor(name, type, 500))].filter((row) => inDomain(name, ...row));
+    const ys = await compute(name, type, ...columnsOf(rows));
+    const worst = Math.max(...rows.map((row, at) => errorOf(name, type, row, ys[at])));
     expect(worst).toBeLessThanOrEqual(statedError(name, type));
   });
 
   test("zeros, infinities and NaN give what IEEE 754 recommends", async () => {
     const xs = [0, -0, Infinity, -Infinity, NaN, -NaN];
     const tabled = { erf: [0, -0, 1, -1, NaN, NaN], erfc: [1, 1, 0, 2, NaN, NaN] };
-    for (const name of functionNames) {
+    for (const name of functionNames.filter((one) => !isBinary(one))) {
       expectRows(name, await compute(name, type, xs), [xs], ([x], at) => tabled[name]?.[at] ?? Math[name](x));
     }
     expect([...(await compute("log", type, [1, -1, -1e-40]))]).toEqual([0, NaN, NaN]);
+    expect([...(await compute("log1p", type, [-1, -1.5, -1e30]))]).toEqual([-Infinity, NaN, NaN]);
+  });
+
+  test("pow is exact wherever the type holds the result", async () => {
+    const { ulp, bias } = FORMATS[type];
+    const cases = [];
+    // (root · 2^shift)^(2^k) to the power n / 2^k, in whole numbers.
+    for (let root = 3n; root < 300n; root += 2n) {
+      for (let n = 1n; root ** n < 2 / ulp; n++) {
+        for (const k of [1n, 2n, 4n].filter((one) => root ** one < 2 / ulp)) {
+          const most = Math.floor((bias + Math.log2(ulp)) / Math.max(Number(n), Number(k)));
+          for (const shift of [0, most, -most]) {
+            const power = (exponent) => Number(root ** exponent) * 2 ** (shift * Number(exponent));
+            cases.push([power(k), Number(n) / Number(k), power(n)]);
+          }
+        }
+      }
+    }
+    for (let n = 1 - bias + Math.log2(ulp); n <= bias; n++) {
+      const value = Number(n < 0 ? `${5n ** BigInt(-n)}e${n}` : 1n << BigInt(n));
+      cases.push([2, n, value], [0.25, -n / 2, value], [-2, n, n % 2 === 0 ? value : -value]);
+    }
+    for (const x of columnsFor("log", type, 500)[0]) cases.push([x, 1, x], [-x, 1, -x]);
+    const [xs, ys, expected] = columnsOf(cases);
+    expectRows("pow", await compute("pow", type, xs, ys), [xs, ys], (_, at) => expected[at]);
   });
 });
 
@@ -64,7 +98,7 @@ test("the functions' bits are those of the first release", async () => {
   for (const type of ["f32", "f64"]) {
     const ramp = Array.from({ length: 4096 }, (_, at) => (at - 2048) / 73);
     const xs = [...ramp, ...operandColumns(type, 4096)[0]];
-    for (const name of functionNames) {
+    for (const name of FIRST_FUNCTIONS) {
       hash.update((await compute(name, type, xs)).filter((y) => !Number.isNaN(y)));
     }
   }

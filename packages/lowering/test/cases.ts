@@ -12,6 +12,9 @@ export const FORMATS = {
   f64: { ulp: 2 ** -52, bias: 1023, round: Number },
 };
 
+/** Drivers are slow to compile, so here they run only these. Golden digests hold the other functions on them. */
+export const FIRST_FUNCTIONS = ["exp", "log", "tanh", "erf", "erfc", "sin", "cos"];
+
 export function edges(type) {
   const { ulp, bias, round } = FORMATS[type];
   const least = 2 ** (1 - bias);

@@ -1,40 +1,15 @@
 // The probe, against the CPU with one fault at a time put into every kernel that it compiles.
 
 import { rewrite } from "@samebit/kernel/internal";
-import { isFloat } from "@samebit/kernel/ir";
 import { DeviceError } from "@samebit/plugin-api";
 import { expect, test } from "vitest";
 import { describeArithmetic, probeArithmetic } from "../src/index.js";
 import { formats, highOf, isTiny, signOf, withHigh } from "../src/math/format.js";
 import { applying, evaluate, expectRows, operandColumns } from "./cases.js";
+import { faulty } from "./faulty.js";
 import { flushing } from "./flushing.js";
 import { splitFmas, SPLITS } from "./splitting-compiler.js";
 import { reference } from "./suite.js";
-
-/** `fault(operation, operands, resultType)` may give a replacement for any conversion, or operation on floats. */
-function faulty(fault, claims = {}) {
-  const corrupt = (kernel) =>
-    rewrite(kernel, () => (step, rewriter) => {
-      if (step.kind !== "operation") return undefined;
-      if (step.operation !== "convert" && !isFloat(step.operands[0].type.scalar)) return undefined;
-      return (
-        fault(
-          step.operation,
-          step.operands.map((operand) => rewriter.expr(operand)),
-          step.result.type.scalar,
-        ) || undefined
-      );
-    });
-  const device = { compiles: 0 };
-  for (const call of ["allocate", "free", "write", "read", "submit"]) {
-    device[call] = (...rest) => reference.device[call](...rest);
-  }
-  device.compile = async (kernel, options) => {
-    device.compiles++;
-    return reference.device.compile(corrupt(kernel), options);
-  };
-  return { device, capabilities: { ...reference.capabilities, ...claims } };
-}
 
 const probe = ({ device, capabilities }) => probeArithmetic(device, capabilities);
 const SOUND = { fusedFma: true, subnormals: true, f64: true };

@@ -6,10 +6,10 @@ import { openDevice, runKernel } from "@samebit/harness";
 import { buildKernel } from "@samebit/kernel/internal";
 import { narrowF16, operations, widenF16 } from "@samebit/kernel/ir";
 import { afterAll, expect, test } from "vitest";
-import { floatArrays, functionNames, randomFrom, samplesFor } from "../scripts/samples.js";
+import { floatArrays, randomFrom, samplesFor } from "../scripts/samples.js";
 import { lower, probeArithmetic } from "../src/index.js";
 import { formats, highOf } from "../src/math/format.js";
-import { applying, edges, evaluate, expectRows, FORMATS, operandColumns } from "./cases.js";
+import { applying, edges, evaluate, expectRows, FIRST_FUNCTIONS, FORMATS, operandColumns } from "./cases.js";
 
 /** A probed device, closed when the file's tests end. */
 export async function openTarget(plugin) {
@@ -86,12 +86,12 @@ function testType(target, type, lanes) {
   });
 
   test(`${type}: the functions have the CPU's bits, with no request to keep subnormals`, async () => {
-    const samples = functionNames.flatMap((name) => [...samplesFor(name, type, 1024)]);
+    const samples = FIRST_FUNCTIONS.flatMap((name) => [...samplesFor(name, type, 1024)]);
     const xs = [floatArrays[type].from([...edges(type), ...samples].slice(0, samples.length))];
     const options = { lanes, subnormals: "device" };
-    const results = await evaluate(target, type, applying(functionNames), xs, options);
-    const expected = await evaluate(reference, type, applying(functionNames), xs);
-    for (const name of functionNames) expectRows(name, results[name], xs, (_, at) => expected[name][at]);
+    const results = await evaluate(target, type, applying(FIRST_FUNCTIONS), xs, options);
+    const expected = await evaluate(reference, type, applying(FIRST_FUNCTIONS), xs);
+    for (const name of FIRST_FUNCTIONS) expectRows(name, results[name], xs, (_, at) => expected[name][at]);
   });
 }
 
