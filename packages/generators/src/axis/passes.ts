@@ -96,7 +96,7 @@ class Passes {
       if (prefetches) this.#prefetch(visit);
       const atHand = visit.registers ?? new Map<Value, Computed>();
       const values = node.sources.map((source) => asNumber(this.#valueAt(source, visit, atHand).rounded));
-      return term?.emit(pick(values, 0), visit.positions.add(firstIndex), values.slice(1)) ?? values;
+      return term?.emit(pick(values, 0), visit.positions.add(firstIndex), ...values.slice(1)) ?? values;
     });
     this.#hasPrefetched ||= prefetches;
     for (const value of filling) this.#filled.add(value);

@@ -1,6 +1,7 @@
 // Statistics of a line's distances from a shift, which is one value for the line. The formulas are a stored
 // format, written out in docs/reductions.md.
 
+import type { Expr } from "@samebit/kernel/internal";
 import { computeType, type ElementType, type FloatType } from "@samebit/kernel/ir";
 import { isFinite, type Arithmetic, type Float } from "@samebit/lowering";
 import type { ElementProgram } from "../elementwise/program.js";
@@ -10,7 +11,7 @@ import { mean, sumFold, type Statistic } from "./statistics.js";
 
 /** With one of the line's elements for the shift, a constant line sums only zeros. */
 export function shiftedMean(type: FloatType, count: number): Statistic {
-  return { ...mean(type, count), term: { key: "distance", emit: (x, _, shift) => [x.sub(pick(shift, 0))] } };
+  return { ...mean(type, count), term: { key: "distance", emit: (x, _, shift: Expr) => [x.sub(shift)] } };
 }
 
 /** The shift is the rounded mean. The distances' own sum tells what that rounding added to their squares. */
@@ -18,8 +19,8 @@ export function spread(type: FloatType, key: "variance" | "std", count: number, 
   return {
     term: {
       key: "distance and square",
-      emit(x, _, shift) {
-        const d = x.sub(pick(shift, 0));
+      emit(x, _, shift: Expr) {
+        const d = x.sub(shift);
         return [d, d.mul(d)];
       },
     },
@@ -46,8 +47,8 @@ export function shiftedLogSumExp(type: FloatType, arithmetic: Arithmetic): Stati
   return {
     term: {
       key: isShort ? "short exp apart from ones" : "exp apart from ones",
-      emit(x, _, shift) {
-        const term = (isShort ? shortTerm : generalTerm)(x, pick(shift, 0));
+      emit(x, _, shift: Expr) {
+        const term = (isShort ? shortTerm : generalTerm)(x, shift);
         const isOne = term.eq(1);
         return [isOne.cast(type), isOne.select(0, term)];
       },

@@ -32,7 +32,7 @@ export interface Fold {
 export interface Term {
   readonly key: string;
   /** `index` counts along the axis. `others` are the fold's sources after x. */
-  emit(x: Expr, index: Word, others: readonly Expr[]): State;
+  emit(x: Expr, index: Word, ...others: Expr[]): State;
 }
 
 export interface Finish {
