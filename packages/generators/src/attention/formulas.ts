@@ -9,8 +9,9 @@ import type { SlotView } from "../elementwise/job.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick } from "../lists.js";
 import type { U32 } from "../matmul/kernels/parameters.js";
+import type { Span } from "../matmul/kernels/rearrange.js";
 import type { Target } from "../plan.js";
-import { input, type Input } from "./launch.js";
+import { input, type Input, type Scope } from "./launch.js";
 
 /** Reads any mask as terms to add. A bool gives 0 or −∞, and adding 0 changes no weight. */
 export function maskInput(mask: SlotView, type: FloatType, lanes: Lanes = 1): Input {
@@ -26,8 +27,7 @@ export function maskInput(mask: SlotView, type: FloatType, lanes: Lanes = 1): In
 }
 
 /** By its bits, because a compiler may assume that there is no infinity. */
-export const isMinusInfinity = (x: Expr): Expr<"bool"> =>
-  bitsOf(x as Float).eq(bitsOf(x.like(-Infinity) as Float));
+const isMinusInfinity = (x: Expr): Expr<"bool"> => bitsOf(x as Float).eq(bitsOf(x.like(-Infinity) as Float));
 
 /** A term of −∞ hides its key, even from a product that is NaN. */
 export function scoreOf(product: Expr, scale: Expr, term: Expr | undefined): Expr {
@@ -84,7 +84,7 @@ export function softmaxOf(greatest: Expr, isShort: boolean): Softmax {
 export const weightOf = (term: Expr, factor: Expr): Expr =>
   markSubnormals(term, true, () => term.mul(factor));
 
-export interface Factors {
+interface Factors {
   readonly left: Expr;
   readonly right: Expr;
   /** The step is left out. */
@@ -98,8 +98,7 @@ export interface Factors {
 export function exactChunk(
   k: KernelBuilder,
   type: FloatType,
-  start: U32,
-  end: U32,
+  { start, end }: Span,
   factorsAt: (inner: U32) => Factors,
 ): Expr {
   const sum = k.variable<Expr["type"]>(k.constant(type, 0));
@@ -110,4 +109,21 @@ export function exactChunk(
     k.if(sum.get().isNaN(), () => k.break());
   });
   return sum.get();
+}
+
+type Values = Scope<{ value: Input; mask: Input | undefined }, unknown>;
+
+/** One chunk of the weighted sum of a column's values, without those that the mask hides. */
+export function exactValues(
+  { k, type, inputs: { value, mask } }: Values,
+  row: U32,
+  column: U32,
+  keys: Span,
+  weightAt: (key: U32) => Expr,
+): Expr {
+  return exactChunk(k, type, keys, (key) => ({
+    left: weightAt(key),
+    right: value.line(key).load(column),
+    isHidden: mask && isMinusInfinity(mask.line(row).load(key)),
+  }));
 }

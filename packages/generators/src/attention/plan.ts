@@ -7,16 +7,15 @@ import { LANES, SEGMENT } from "../axis/order.js";
 import type { SlotView } from "../elementwise/job.js";
 import { pick } from "../lists.js";
 import { computeUnitsOf } from "../matmul/cost.js";
-import { FEW_ROWS } from "../matmul/serial-memory.js";
 import { bindView, denseView, elementCount, type Plan, type Step, type Target, type View } from "../plan.js";
-import { fusedStep } from "./fused/kernel.js";
+import { fusedStep } from "./fused/step.js";
 import { KEY_BLOCK, MAX_WIDTH, tileOf, type Tile } from "./fused/tile.js";
 import { computedIn } from "./launch.js";
 import { halve, sizesOf, viewsOf, wholePiece, type AttentionRequest, type Piece } from "./problem.js";
-import { scoresStep, valuesStep } from "./products.js";
-import { totalsStep } from "./totals.js";
-import { productVariants } from "./variants.js";
-import { weightsStep } from "./weights.js";
+import { scoresStep, valuesStep } from "./parts/products.js";
+import { totalsStep } from "./parts/totals.js";
+import { productVariant } from "./parts/variant.js";
+import { weightsStep } from "./parts/weights.js";
 
 const WORKSPACE_BYTES = 2 ** 25;
 
@@ -55,8 +54,8 @@ function fused(tile: Tile, keys: number, target: Target): Strategy {
 
 function inParts(whole: Piece, target: Target): Strategy {
   const type = computedIn(whole.arrays.query.view.type);
-  const variants = productVariants(sizesOf(whole).rows, type, target);
-  const [tileRows] = variants.values.tile;
+  const variant = productVariant(sizesOf(whole).rows, type, target);
+  const [tileRows] = variant.tile;
   return {
     name: "parts",
     leastRows: 1,
@@ -69,9 +68,9 @@ function inParts(whole: Piece, target: Target): Strategy {
     steps(piece, workspaces) {
       const [scores, chunks] = [pick(workspaces, 0), pick(workspaces, 1)];
       return [
-        scoresStep(piece, variants.scores, scores, target),
+        scoresStep(piece, variant, scores, target),
         weightsStep(piece, tileRows, scores, target),
-        valuesStep(piece, variants.values, scores, chunks, target),
+        valuesStep(piece, variant, scores, chunks, target),
         totalsStep(piece, scores, chunks, target),
       ];
     },
@@ -80,14 +79,12 @@ function inParts(whole: Piece, target: Target): Strategy {
 
 function strategyFor(whole: Piece, queries: number, target: Target): Strategy {
   const { rows, keys, width, valueWidth } = sizesOf(whole);
-  const tile = tileOf(computedIn(whole.arrays.query.view.type), target);
+  const tile = tileOf(computedIn(whole.arrays.query.view.type), rows, queries === 1, target);
   if (!tile || Math.max(width, valueWidth) > MAX_WIDTH) return inParts(whole, target);
-  // A few rows would leave most lanes idle. Those of one token are also too few tiles to share among cores.
-  const isFew = rows <= Math.max(FEW_ROWS, queries === 1 ? tile.rows / 2 : 0);
-  const fits =
-    roundUp(keys, KEY_BLOCK) * tile.rows * elementBytes[tile.type] <=
-    target.capabilities.limits.maxBindingBytes;
-  return isFew || !fits ? inParts(whole, target) : fused(tile, keys, target);
+  const tileBytes = roundUp(keys, KEY_BLOCK) * tile.rows * elementBytes[tile.type];
+  return tileBytes > target.capabilities.limits.maxBindingBytes
+    ? inParts(whole, target)
+    : fused(tile, keys, target);
 }
 
 /** The axis to halve the piece along, or `undefined` where it fits. */

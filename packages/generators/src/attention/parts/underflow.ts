@@ -1,14 +1,14 @@
 // How attention's products keep subnormals on a device that flushes them.
 //
-// No subnormal can arise in a product whose factors' exponents sum to a bound, as `../matmul/subnormals.ts` shows. Each
+// No subnormal can arise in a product whose factors' exponents sum to a bound, as `../../matmul/subnormals.ts` shows. Each
 // operand gets a share of that bound, and an element below its share is loaded as NaN. Every sum that it enters is
 // then NaN, and is computed again with tests. The other sums take the device's own operations, and nothing is scanned.
 
 import type { ElementType } from "@samebit/kernel/ir";
 import { formats, magnitudeKey, type Float } from "@samebit/lowering";
-import type { ElementProgram } from "../elementwise/program.js";
-import { pick } from "../lists.js";
-import { computedIn } from "./launch.js";
+import type { ElementProgram } from "../../elementwise/program.js";
+import { pick } from "../../lists.js";
+import { computedIn } from "../launch.js";
 
 /** Weights are often tiny, and values seldom. */
 const SHARES = { query: 0.5, key: 0.5, weights: 0.7, value: 0.3 } as const;

@@ -2,25 +2,21 @@
 // extents come from the device: a tile stops at the last key that its last row sees.
 
 import type { Expr } from "@samebit/kernel/internal";
-import type { Lanes } from "@samebit/kernel/ir";
 import { markSubnormals } from "@samebit/lowering";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
-import type { SlotView } from "../elementwise/job.js";
-import { canMask } from "../elementwise/span.js";
-import { pick } from "../lists.js";
-import { blocksStep } from "../matmul/kernels/blocks.js";
-import { directStep } from "../matmul/kernels/direct.js";
-import { dotsStep } from "../matmul/kernels/dots.js";
-import type { Chunk, Frame, Part } from "../matmul/kernels/frame.js";
-import { ceilDiv, type U32 } from "../matmul/kernels/parameters.js";
-import { stagedStep } from "../matmul/kernels/staged.js";
-import { mayLoseSubnormals } from "../matmul/subnormals.js";
-import { invocationsOf } from "../matmul/variant.js";
-import type { Step, Target } from "../plan.js";
-import { attentionStep, computedIn, input, type Input, type Scope } from "./launch.js";
-import { sizesOf, swapAxes, type Piece } from "./problem.js";
+import type { SlotView } from "../../elementwise/job.js";
+import { pick } from "../../lists.js";
+import { directStep } from "../../matmul/kernels/direct.js";
+import type { Chunk, Frame, Part } from "../../matmul/kernels/frame.js";
+import { ceilDiv, type U32 } from "../../matmul/kernels/parameters.js";
+import { stagedStep } from "../../matmul/kernels/staged.js";
+import { mayLoseSubnormals } from "../../matmul/subnormals.js";
+import { invocationsOf } from "../../matmul/variant.js";
+import type { Step, Target } from "../../plan.js";
+import { attentionStep, computedIn, input, type Input, type Scope } from "../launch.js";
+import { sizesOf, swapAxes, type Piece } from "../problem.js";
 import { tinyAsNaN } from "./underflow.js";
-import type { ProductVariant } from "./variants.js";
+import type { ProductVariant } from "./variant.js";
 
 type Operands = Readonly<Record<"a" | "b", Input>>;
 type ProductScope = Scope<Operands, { sums: SlotView }>;
@@ -46,7 +42,7 @@ interface Product extends Operands {
 function frameOf(
   scope: ProductScope,
   { tile }: ProductVariant,
-  masked: boolean,
+
   row: U32,
   extents: Extents,
 ): Frame {
@@ -60,12 +56,10 @@ function frameOf(
       const each = (total: (part: Part, index: U32) => Expr) => (): void => {
         for (const part of parts) {
           const index = place(part.row, offset.add(part.column));
-          k.if(part.inside ?? true, () => array.store(index, total(part, index), { count: part.count }));
+          k.if(part.inside ?? true, () => array.store(index, total(part, index)));
         }
       };
-      const carried = each(({ sums, count }, index) =>
-        array.load(index, { lanes: sums.lanes, count }).add(sums),
-      );
+      const carried = each(({ sums }, index) => array.load(index).add(sums));
       k.if(
         chunk.gt(chunks.start),
         carried,
@@ -78,14 +72,14 @@ function frameOf(
       isLast: chunk.add(1).eq(chunks.end),
       flush,
       prefetch: () => undefined,
-      conclude: (at, column, sums, count) => flush([{ row: at, column, sums, count }]),
+      conclude: (at, column, sums) => flush([{ row: at, column, sums }]),
     };
   }
 
   return {
     k,
     type,
-    masked,
+    masked: false,
     m: scope.rows,
     n: columns,
     a: inputs.a,
@@ -110,21 +104,19 @@ function productStep(
   const { name, a, b, sums, columns, splits } = product;
   const { tile } = variant;
   const { batch, rows } = sizesOf(piece);
-  const masked = canMask([sums.view.type], capabilities);
-  const staging = { rowsOfA: a.access.type === sums.view.type ? 0 : tile[0], stripOfB: false };
   const spec = {
     batchRank: batch.length,
     a: a.access,
     b: b.access,
     sumLanes: 1,
-    staging,
+
     guarded: false,
     repairs: false,
   } as const;
   const launch = {
     name,
     invocations: invocationsOf(variant),
-    form: [variant, masked],
+    form: variant,
     inputs: { a, b },
     outputs: { sums },
     grid: [Math.ceil(columns / tile[1]), Math.ceil(rows / tile[0]), splits],
@@ -134,39 +126,36 @@ function productStep(
     const { k } = scope;
     const row = k.workgroupId.y.mul(tile[0]);
     const extents = product.extents(scope, scope.endOf(row.add(tile[0]).min(scope.rows).sub(1)));
-    const frame = frameOf(scope, variant, masked, row, extents);
+    const frame = frameOf(scope, variant, row, extents);
     const hasWork = frame.column.lt(frame.n).and(extents.chunks.start.lt(extents.chunks.end));
     k.if(hasWork, () =>
       markSubnormals(k, false, () => {
         if (variant.step === "direct") directStep(frame, { ...spec, variant });
-        else if (variant.step === "staged") stagedStep(frame, { ...spec, variant });
-        else (variant.reads === "dots" ? dotsStep : blocksStep)(frame, { ...spec, variant });
+        else stagedStep(frame, { ...spec, variant });
       }),
     );
   });
 }
 
+/** It is read one element at a time, so one kernel serves every alignment and every length. */
 function operand(
   name: Parameters<typeof tinyAsNaN>[0],
   array: SlotView,
-  lanes: Lanes,
+
   target: Target,
 ): Input {
   const { type } = array.view;
   const program = mayLoseSubnormals(computedIn(type), target) ? tinyAsNaN(name, type) : undefined;
-  return input(array, { alongK: name !== "value", lanes, program });
+  return input(array, { alongK: name !== "value", program });
 }
-
-/** Only a processor reads vectors, so that one kernel of a GPU serves every alignment and every length. */
-const lanesOf = (variant: ProductVariant): Lanes => (variant.step === "serial" ? variant.lanes : 1);
 
 /** Stores each row's products with the keys that it sees. What lies past those is undefined. */
 export function scoresStep(piece: Piece, variant: ProductVariant, scores: SlotView, target: Target): Step {
   const { query, key } = piece.arrays;
   const product: Product = {
     name: "attention scores",
-    a: operand("query", query, lanesOf(variant), target),
-    b: operand("key", key, lanesOf(variant), target),
+    a: operand("query", query, target),
+    b: operand("key", key, target),
     sums: scores,
     columns: sizesOf(piece).keys,
     splits: 1,
@@ -192,11 +181,11 @@ export function valuesStep(
   const columns = pick(view.shape, -1);
   const product: Product = {
     name: "attention values",
-    a: operand("weights", weights, 1, target),
+    a: operand("weights", weights, target),
     b: operand(
       "value",
       { slot, view: swapAxes(view) },
-      columns < lanesOf(variant) ? 1 : lanesOf(variant),
+
       target,
     ),
     sums: chunks,

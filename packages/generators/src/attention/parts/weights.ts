@@ -3,12 +3,12 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
-import { BLOCK, LANES, SEGMENT } from "../axis/order.js";
-import type { SlotView } from "../elementwise/job.js";
-import { isGpu, lineOfInvocations } from "../matmul/cost.js";
-import { ceilDiv, type U32 } from "../matmul/kernels/parameters.js";
-import { mayLoseSubnormals } from "../matmul/subnormals.js";
-import type { Step, Target } from "../plan.js";
+import { BLOCK, LANES, SEGMENT } from "../../axis/order.js";
+import type { SlotView } from "../../elementwise/job.js";
+import { isGpu, lineOfInvocations } from "../../matmul/cost.js";
+import { ceilDiv, type U32 } from "../../matmul/kernels/parameters.js";
+import { mayLoseSubnormals } from "../../matmul/subnormals.js";
+import type { Step, Target } from "../../plan.js";
 import {
   exactChunk,
   greatestOf,
@@ -19,9 +19,9 @@ import {
   sumOf,
   weightOf,
   type Reducer,
-} from "./formulas.js";
-import { attentionStep, computedIn, input } from "./launch.js";
-import { sizesOf, type Piece } from "./problem.js";
+} from "../formulas.js";
+import { attentionStep, computedIn, input } from "../launch.js";
+import { sizesOf, type Piece } from "../problem.js";
 
 /** Every GPU has workgroups of so many times 32. */
 const GPU_BLOCKS = 4;
@@ -104,7 +104,7 @@ export function weightsStep(piece: Piece, tileRows: number, scores: SlotView, ta
           const stop = start.add(MATMUL_CHUNK_LENGTH).min(width);
           product.set(
             product.get().add(
-              exactChunk(k, type, start, stop, (inner) => ({
+              exactChunk(k, type, { start, end: stop }, (inner) => ({
                 left: left.load(inner),
                 right: right.load(inner),
               })),

@@ -1,13 +1,13 @@
-// The passes of softmax over a tile's scores, which lie a key to a line.
+// Softmax's terms and their sum, for scores that lie a key to a line.
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import { BLOCK, LANES, SEGMENT } from "../../axis/order.js";
 import { pick } from "../../lists.js";
 import type { U32 } from "../../matmul/kernels/parameters.js";
 import { softmaxOf } from "../formulas.js";
-import { lineVariable, localLines, zeroLine, zip, type Lines, type Tile } from "./tile.js";
-
-const add = (a: readonly Expr[], b: readonly Expr[]): Expr[] => zip(a, b, (left, right) => left.add(right));
+import { eachSpan } from "./context.js";
+import { addLines, lineVariable, localLines, zeroLine, type Lines } from "./lines.js";
+import type { Tile } from "./tile.js";
 
 /**
  * Replaces the scores before `end` by their terms, and gives each row's factor. A hidden key's term is +0, which changes
@@ -25,25 +25,25 @@ export function exponentiate(
   const zero = zeroLine(k, tile);
   const [ofSteps, ofBlocks] = [localLines(k, tile, "steps", LANES), localLines(k, tile, "blocks", LANES)];
   const total = lineVariable(k, zero);
-  const each = (start: U32, stop: U32, size: number, body: (first: U32, last: U32) => void): void =>
-    k.for({ start, end: stop, step: size }, (first) => body(first, first.add(size).min(stop)));
 
-  each(k.u32(0), end, SEGMENT, (segment, segmentEnd) => {
+  eachSpan(k, { start: k.u32(0), end }, SEGMENT, (segment) => {
     k.for(LANES, (lane) => ofBlocks.store(lane, zero));
-    each(segment, segmentEnd, BLOCK, (block, blockEnd) => {
+    eachSpan(k, segment, BLOCK, (block) => {
       k.for(LANES, (lane) => ofSteps.store(lane, zero));
-      each(block, blockEnd, LANES, (step, stepEnd) => {
-        k.for(stepEnd.sub(step), (lane) => {
-          const terms = scores.load(step.add(lane)).map((vector, at) => pick(softmaxes, at).term(vector));
-          scores.store(step.add(lane), terms);
-          ofSteps.store(lane, add(ofSteps.load(lane), terms));
+      eachSpan(k, block, LANES, (step) => {
+        k.for(step.end.sub(step.start), (lane) => {
+          const terms = scores
+            .load(step.start.add(lane))
+            .map((vector, at) => pick(softmaxes, at).term(vector));
+          scores.store(step.start.add(lane), terms);
+          ofSteps.store(lane, addLines(ofSteps.load(lane), terms));
         });
       });
-      k.for(LANES, (lane) => ofBlocks.store(lane, add(ofBlocks.load(lane), ofSteps.load(lane))));
+      k.for(LANES, (lane) => ofBlocks.store(lane, addLines(ofBlocks.load(lane), ofSteps.load(lane))));
     });
     const sum = lineVariable(k, zero);
-    k.for(LANES, (lane) => sum.set(add(sum.get(), ofBlocks.load(lane))));
-    total.set(add(total.get(), sum.get()));
+    k.for(LANES, (lane) => sum.set(addLines(sum.get(), ofBlocks.load(lane))));
+    total.set(addLines(total.get(), sum.get()));
   });
   return total.get().map((sum, at) => pick(softmaxes, at).factor(sum));
 }

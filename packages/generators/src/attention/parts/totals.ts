@@ -2,13 +2,13 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
-import type { SlotView } from "../elementwise/job.js";
-import { lineOfInvocations } from "../matmul/cost.js";
-import { ceilDiv } from "../matmul/kernels/parameters.js";
-import type { Step, Target } from "../plan.js";
-import { exactChunk, isMinusInfinity, maskInput } from "./formulas.js";
-import { attentionStep, computedIn, input } from "./launch.js";
-import { sizesOf, type Piece } from "./problem.js";
+import type { SlotView } from "../../elementwise/job.js";
+import { lineOfInvocations } from "../../matmul/cost.js";
+import { ceilDiv } from "../../matmul/kernels/parameters.js";
+import type { Step, Target } from "../../plan.js";
+import { exactValues, maskInput } from "../formulas.js";
+import { attentionStep, computedIn, input } from "../launch.js";
+import { sizesOf, type Piece } from "../problem.js";
 
 export function totalsStep(
   piece: Piece,
@@ -34,7 +34,8 @@ export function totalsStep(
     grid: [Math.ceil(sizes.valueWidth / invocations), sizes.rows, 1],
   } as const;
 
-  return attentionStep(piece, capabilities, launch, ({ k, valueWidth, endOf, inputs, outputs }) => {
+  return attentionStep(piece, capabilities, launch, (scope) => {
+    const { k, valueWidth, endOf, inputs, outputs } = scope;
     const [row, column] = [k.workgroupId.y, k.globalId.x];
     const end = endOf(row);
     k.if(column.lt(valueWidth), () => {
@@ -43,12 +44,8 @@ export function totalsStep(
         const sum = k.variable(inputs.chunks.line(row).load(chunk.mul(valueWidth).add(column)));
         k.if(sum.get().isNaN(), () => {
           const start = chunk.mul(MATMUL_CHUNK_LENGTH);
-          const exact = exactChunk(k, type, start, start.add(MATMUL_CHUNK_LENGTH).min(end), (key) => ({
-            left: inputs.weights.line(row).load(key),
-            right: inputs.value.line(key).load(column),
-            isHidden: inputs.mask && isMinusInfinity(inputs.mask.line(row).load(key)),
-          }));
-          sum.set(exact);
+          const keys = { start, end: start.add(MATMUL_CHUNK_LENGTH).min(end) };
+          sum.set(exactValues(scope, row, column, keys, (key) => inputs.weights.line(row).load(key)));
         });
         total.set(total.get().add(sum.get()));
       });
