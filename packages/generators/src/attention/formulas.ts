@@ -47,7 +47,7 @@ export interface Reducer {
 function reducerOf(k: KernelBuilder, { term, fold, finish }: Statistic, lanes: Lanes): Reducer {
   return {
     start: pick(identityOf(k, fold, lanes), 0),
-    state: (element) => (term ? pick(term.emit(element, k.u32(0), []), 0) : element),
+    state: (element) => (term ? pick(term.emit(element, k.u32(0)), 0) : element),
     add: (a, b) => pick(fold.combine([a], [b]), 0),
     finish: (state) => finish?.emit([state], []) ?? state,
   };
