@@ -1,0 +1,118 @@
+// `pinv` and `lstsq`, which invert a matrix's large singular values and drop the others.
+
+import { clamp, defineOperation, divide, greater, matmul, multiply, reshape, where, zeros } from "@samebit/core";
+import type { CallOptions, Tensor, TensorType } from "@samebit/core";
+import { broadcastStack, checkMatrices, checkRightSide, stackOf, TYPES, unstack } from "../arguments.js";
+import type { LinalgDType, Matrices, Stack } from "../arguments.js";
+import { applyQ } from "../blocked/householder.js";
+import { countOf, invalid } from "../errors.js";
+import { ALL, part } from "../parts.js";
+import { columnMagnitudes } from "../scaling.js";
+import { transposed } from "./reduce.js";
+import { isWide, lengthen, singularProblem } from "./singular.js";
+import { normalise, spectrumOf } from "./square.js";
+import { EPSILON, LEAST_NORMAL } from "./tree.js";
+
+export interface RankOptions extends CallOptions {
+  /**
+   * Singular values up to `rcond` times the greatest count as zero. By default it is the type's epsilon times the
+   * longer side, but in f32 a side counts for at most 128, or the other side if that is more. A negative one means
+   * epsilon.
+   */
+  readonly rcond?: number | undefined;
+}
+
+/** Rounding grows no further with a longer side, and in f32 NumPy's rule would drop much of a long regression's data. */
+const LONGEST_SIDE = { f32: 128, f64: Infinity } as const;
+
+function cutoffOf({ operation, rows, columns }: Matrices, dtype: LinalgDType, { rcond }: RankOptions): number {
+  if (Number.isNaN(rcond)) throw invalid(operation, "`rcond` is NaN, and must be a number");
+  if (rcond !== undefined) return rcond < 0 ? EPSILON[dtype] : rcond;
+  const [shorter, longer] = [Math.min(rows, columns), Math.max(rows, columns)];
+  return EPSILON[dtype] * Math.max(shorter, Math.min(longer, LONGEST_SIDE[dtype]));
+}
+
+/** Divides each row of `c` by its singular value, or clears it. `values` is `[batch, 1, order]`. */
+function divideByValues(c: Stack, values: Stack, rcond: number): Stack {
+  const divisors = transposed(values);
+  const isKept = greater(divisors, multiply(part(values, ALL, [0, 1]), rcond));
+  return where(isKept, divide(c, divisors), 0);
+}
+
+/** `x · over / under`, for powers of two whose quotient may be out of range even where the result is not. */
+function rescale(x: Stack, over: Stack, under: Stack): Stack {
+  const least = LEAST_NORMAL[x.dtype];
+  const first = clamp(divide(over, under), least, 1 / least);
+  return multiply(multiply(x, first), divide(over, multiply(under, first)));
+}
+
+function inverseType(a: Stack, options: RankOptions): TensorType {
+  const matrices = checkMatrices("pinv", "a", a);
+  cutoffOf(matrices, a.dtype, options);
+  return { dtype: a.dtype, shape: [...matrices.batch, matrices.columns, matrices.rows] };
+}
+
+/** The Moore–Penrose pseudo-inverse. */
+export const pinv: <T extends LinalgDType>(a: Tensor<T>, options?: RankOptions) => Tensor<T> = defineOperation({
+  name: "pinv",
+  summary: "The pseudo-inverse. Singular values up to `rcond` times the greatest count as zero",
+  types: TYPES,
+  parameters: { a: "tensor" },
+  options: { rcond: "number" },
+  infer: inverseType,
+  compute(a: Stack, options: RankOptions) {
+    const { runtime, dtype } = a;
+    if (a.size === 0) return zeros(runtime, inverseType(a, options).shape, { dtype });
+    const matrices = checkMatrices("pinv", "a", a);
+    const rcond = cutoffOf(matrices, dtype, options);
+    const problem = singularProblem(a, matrices);
+    const { values, right, left } = spectrumOf(problem);
+    const square = matmul(left, divideByValues(transposed(right), values, rcond));
+    const long = divide(lengthen(problem.q, square), problem.units);
+    return unstack(isWide(matrices) ? long : transposed(long), matrices.batch);
+  },
+});
+
+function solutionType(a: Stack, b: Stack, options: RankOptions): TensorType {
+  const matrices = checkMatrices("lstsq", "a", a);
+  cutoffOf(matrices, a.dtype, options);
+  return { dtype: a.dtype, shape: checkRightSide(matrices, a, b).solutionShape };
+}
+
+/**
+ * The `x` that makes `a @ x − b` shortest, and the shortest such `x` where there are several. `b` is a vector, or has
+ * a column for each problem.
+ */
+export const lstsq: <T extends LinalgDType>(a: Tensor<T>, b: Tensor<NoInfer<T>>, options?: RankOptions) => Tensor<T> =
+  defineOperation({
+    name: "lstsq",
+    summary: "The least-squares solution of `a @ x = b` that has the least norm",
+    types: TYPES,
+    parameters: { a: "tensor", b: "tensor" },
+    options: { rcond: "number" },
+    infer: solutionType,
+    compute(a: Stack, b: Stack, options: RankOptions) {
+      const { runtime, dtype } = a;
+      const { shape } = solutionType(a, b, options);
+      if (a.size === 0 || countOf(shape) === 0) return zeros(runtime, shape, { dtype });
+      const matrices = checkMatrices("lstsq", "a", a);
+      const side = checkRightSide(matrices, a, b);
+      const rcond = cutoffOf(matrices, dtype, options);
+      const spreadA = (x: Stack): Stack => broadcastStack(x, matrices.batch, side.sharedBatch);
+      const spreadB = (x: Stack): Stack => broadcastStack(x, side.batch, side.sharedBatch);
+
+      const problem = singularProblem(a, matrices);
+      const { values, right, left } = spectrumOf(problem);
+      const q = problem.q.map(({ v, t }) => ({ v: spreadA(v), t: spreadA(t) }));
+      const given = normalise(stackOf(b, side), side, columnMagnitudes);
+      function solve(to: Stack, from: Stack, c: Stack): Stack {
+        const projected = matmul(spreadA(from), c, { transposeA: true });
+        return matmul(spreadA(to), divideByValues(projected, spreadA(values), rcond));
+      }
+      const c = spreadB(given.scaled);
+      const x = isWide(matrices)
+        ? lengthen(q, solve(left, right, c))
+        : solve(right, left, part(applyQ(q, c, { transpose: true }), [0, matrices.columns], ALL));
+      return reshape(rescale(x, spreadB(given.units), spreadA(problem.units)), shape);
+    },
+  });
