@@ -328,6 +328,12 @@ importers:
       '@samebit/drivers':
         specifier: workspace:*
         version: link:../../tooling/drivers
+      '@samebit/matrix-files':
+        specifier: workspace:^
+        version: link:../../packages/matrix-files
+      '@samebit/oracle':
+        specifier: workspace:*
+        version: link:../../tooling/oracle
       '@samebit/tsconfig':
         specifier: workspace:*
         version: link:../../tooling/tsconfig

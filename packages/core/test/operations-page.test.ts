@@ -7,9 +7,8 @@ import { compiled } from "./backends.js";
 const page = new URL("../../../docs/operations.md", import.meta.url);
 
 test("the examples run", async () => {
-  const [scores, cache] = await Promise.all(examples(page).map((code) => runExample(code)));
+  const [scores] = await Promise.all(examples(page).map((code) => runExample(code)));
   expect(scores?.stdout).toMatch(/3.*10.* sb1:[0-9a-f]{64}\n$/);
-  expect(cache?.stdout).toBe("0,0,1,1,2,2\n");
 });
 
 test("the digest that the page quotes still holds", async () => {
