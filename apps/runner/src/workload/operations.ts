@@ -4,7 +4,7 @@
 import { listOperations, type Kind, type Signature } from "@samebit/core";
 import { z } from "zod";
 import { dtype, flag, integer, integers, length, listOf, mapping, number, oneOf } from "./fields.js";
-import { operand, scalar, seed, shape, tensor } from "./fields.js";
+import { operand, scalar, seed, shape, tensor, text } from "./fields.js";
 
 export const operations: ReadonlyMap<string, Signature> = new Map(
   listOperations().map((signature) => [signature.name, signature]),
@@ -17,6 +17,7 @@ const SIMPLE_KINDS: Readonly<Record<Extract<Kind, string>, readonly [z.ZodType, 
   operand: [operand, "a name, a number, true or false"],
   scalar: [scalar, "a number, true or false"],
   flag: [flag, "true or false"],
+  text: [text, "text"],
   number: [number, "a number"],
   integer: [integer, "a whole number"],
   length: [length, "a whole number from 0"],

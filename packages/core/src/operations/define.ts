@@ -4,7 +4,7 @@
 import type { Attributes, Primitive } from "../graph/graph.js";
 import { invalid } from "../errors.js";
 import type { DType } from "../memory/host-data.js";
-import { isRuntime, type Runtime, type Tensor, type TensorType } from "../tensor/tensor.js";
+import { isRuntime, isTensor, type Runtime, type Tensor, type TensorType } from "../tensor/tensor.js";
 import { Call, type CallOptions, type Inferred } from "./call.js";
 import { activeComposite, runComposite } from "./composite.js";
 import { placeholder } from "./no-device.js";
@@ -21,6 +21,8 @@ export interface Signature {
   readonly takesRuntime?: boolean | undefined;
   /** In order. An object of options follows them. */
   readonly parameters: Fields;
+  /** Its last parameter is a list of tensors, which may also be given one by one. */
+  readonly isVariadic?: boolean | undefined;
   /** Every operation also takes `grants`. */
   readonly options?: Fields | undefined;
   /** An option whose value may also come straight after the parameters, as in `sum(x, 0)`. */
@@ -92,7 +94,13 @@ function define(signature: Signature, body: Body): Operation {
     return { ...options, [positionalOption]: value };
   }
 
-  function invoke(runtime: Runtime | undefined, given: readonly unknown[], callee = operation): Tensor[] {
+  function gathered(given: readonly unknown[]): readonly unknown[] {
+    const [start, end] = [parameters.length - 1, given.findLastIndex(isTensor) + 1];
+    return isTensor(given[start]) ? given.toSpliced(start, end - start, given.slice(start, end)) : given;
+  }
+
+  function invoke(runtime: Runtime | undefined, passed: readonly unknown[], callee = operation): Tensor[] {
+    const given = signature.isVariadic ? gathered(passed) : passed;
     const tensors: Tensor[] = [];
     const positional = parameters.map(([parameter, kind], at) => {
       checkValue(name, parameter, kind, given[at], tensors);

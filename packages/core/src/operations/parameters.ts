@@ -19,6 +19,7 @@ const SIMPLE_KINDS = {
   operand: [(value) => isTensor(value) || isScalar(value), "a tensor, a number or a boolean"],
   scalar: [isScalar, "a number or a boolean"],
   flag: [(value) => typeof value === "boolean", "true or false"],
+  text: [(value) => typeof value === "string", "a string"],
   number: [(value) => typeof value === "number", "a number"],
   integer: [isWhole, "one whole number"],
   length: [isLength, "a whole number that is not negative"],

@@ -20,8 +20,8 @@ export function listOperations(module: object = exported): (Signature & { readon
   return entriesOf(module)
     .map(({ signature, isComposite }) => {
       const { name, summary, types, takesRuntime, parameters, options } = signature;
-      const { positionalOption, results, writesInPlace } = signature;
-      const call = { name, summary, types, takesRuntime, parameters, options, positionalOption };
+      const { isVariadic, positionalOption, results, writesInPlace } = signature;
+      const call = { name, summary, types, takesRuntime, parameters, isVariadic, options, positionalOption };
       return structuredClone({ ...call, results, writesInPlace, isComposite });
     })
     .sort((a, b) => (a.name < b.name ? -1 : 1));
