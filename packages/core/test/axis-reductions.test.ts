@@ -9,7 +9,7 @@ import { disguised, draw, expectBits, host, KINDS, type Values } from "./axis-ch
 import { overAxes } from "./axis-oracle.js";
 import { checking, compiled, generated } from "./backends.js";
 
-const { add, all, any, argmax, compile, flip, full, logSumExp, max, mean, prod } = samebit;
+const { add, all, any, argmax, compile, flip, full, logSumExp, max, mean, norm, prod } = samebit;
 const { slice, std, sum, transpose, variance, zeros } = samebit;
 
 type Reduce = (x: Tensor, ...rest: unknown[]) => Tensor;
@@ -67,7 +67,8 @@ describe.each(KINDS)("on %s", (_, kind) => {
       y.dispose();
       return runtime.statistics().launchesIssued - before;
     };
-    for (const reduce of [variance, std, logSumExp]) expect(await launches(() => reduce(x, [2, 3]))).toBe(1);
+    for (const reduce of [variance, logSumExp, norm])
+      expect(await launches(() => reduce(x, { axis: [2, 3] }))).toBe(1);
     expect(await launches(() => mean(x, [0, 2, 3]))).toBe(2);
   });
 });
@@ -103,6 +104,11 @@ test("a constant line has no variance, and an offset costs no accuracy", async (
   expect((await read(variance(steps)))[0]).toBeCloseTo(2 / 9, 7);
 });
 
+test("the Euclidean norm of ordinary values has the bits of its parts", async () => {
+  const x = draw(host, "f32", [9, 4, 50]);
+  await expectBits(norm(x, { axis: [0, 2] }), await read(sum(x.square(), [0, 2]).sqrt()), "norm");
+});
+
 test("a mistake is refused at the call", () => {
   const x = zeros(host, [2, 0, 3]);
   const refusals: [() => unknown, string][] = [
@@ -111,6 +117,10 @@ test("a mistake is refused at the call", () => {
     [() => max(x, [0, 1]), "max: it needs at least one element"],
     [() => argmax(x, [0] as never), "argmax: `axis` is [0], and must be one whole number"],
     [() => variance(x, { ddof: NaN }), "variance: ddof must be finite"],
+    [() => norm(x, 2, { axis: [0, 1] }), "and is 2; take it from the singular values"],
+    [() => norm(x, 1), "with `ord` it takes one axis or two different ones"],
+    [() => norm(x, "fro", { axis: 0 }), "fro is no order for a vector"],
+    [() => norm(x, -Infinity, { axis: 1 }), "needs at least one element"],
     [() => std(all(x) as never), "not bool"],
   ];
   for (const [call, message] of refusals) expect(call).toThrow(message);
@@ -190,6 +200,57 @@ describe.runIf(hasOracle)("against NumPy and SciPy", () => {
     const x = host.tensor(rows.flat(), [rows.length, 3], { dtype });
     for (const name of ["prod", "any", "all", "variance", "logSumExp"]) await expectPeer(name, x, [1]);
     for (const ddof of [1, 0.5, 3, 4]) await expectPeer("variance", x, [1], false, ddof);
+  });
+
+  test.each(["f32", "f64"] as const)("norms in %s, at every size", async (dtype) => {
+    const [round, unit, range] = dtype === "f32" ? [Math.fround, 2 ** -24, 149] : [Number, 2 ** -53, 1074];
+    const exponents = Array.from({ length: 96 }, (_, at) => Math.round(range * (at / 51 - 1)));
+    const size = (at: number, random: () => number) =>
+      2 ** ((exponents[Math.floor(at / 40)] ?? 0) - 6 * random());
+    const x = draw(host, dtype, [exponents.length, 40], (at, random) => (random() - 0.5) * size(at, random));
+    const code = `
+      scale = np.exp2(np.array(exponents, "f8"))
+      np.linalg.norm(wide(x) / scale[:, None], ord, axis=1) * scale`;
+    for (const ord of [undefined, 3]) {
+      const { values } = await oracle(code, { x, exponents, ord });
+      for (const [at, value] of (await read(norm(x, { ord, axis: 1 }))).entries()) {
+        const exact = round(values[at]);
+        if (value !== exact)
+          expect(Math.abs(value - exact), `2^${exponents[at]}`).toBeLessThanOrEqual(
+            4 * unit * exact + 2 ** -range,
+          );
+      }
+    }
+  });
+
+  test("every order of a vector's and a matrix's norm", async () => {
+    const x = draw(
+      host,
+      "f64",
+      [5, 3, 4],
+      (at, random) => [0, 0, 0, 0, NaN, 1, 1, 1, Infinity][at] ?? random() - 0.5,
+    );
+    const orders = [undefined, 1, -1, Infinity, -Infinity];
+    for (const [axis, more] of [
+      [[2], [0, 2, 0.5, -2]],
+      [[2, 1], ["fro"]],
+      [[0, 2], []],
+    ] as const) {
+      for (const ord of [...orders, ...more]) {
+        const keepDims = axis[0] === 0;
+        const expected = await oracle("np.linalg.norm(x, ord, tuple(axis), keepDims)", {
+          x,
+          ord,
+          axis,
+          keepDims,
+        });
+        const y = norm(x, { ord, axis, keepDims });
+        expect(y.shape).toEqual(expected.shape);
+        const close = (value: number) => (Number.isFinite(value) ? expect.closeTo(value, 13) : value);
+        expect(await read(y), `${ord} over ${axis.join()}`).toEqual(expected.values.map(close));
+      }
+    }
+    for (const ord of [2, 1, 3, Infinity]) expect(await read(norm(zeros(host, [0]), ord))).toEqual([0]);
   });
 
   test("empty lines", async () => {

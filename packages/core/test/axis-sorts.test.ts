@@ -28,7 +28,7 @@ async function checkSort(runtime: Runtime, problem: Problem & { axis: number }, 
 describe.each(KINDS)("on %s", (_, kind) => {
   test("short and long lines, along any axis and in either direction", async () => {
     const runtime = await disguised(compiled.plugin, kind);
-    for (const length of [1, 16, 17, 33, 1000]) {
+    for (const length of [1, 23, 33, 65, 1000]) {
       await checkSort(runtime, { shape: [3, length], axis: 1 });
       await checkSort(runtime, { shape: [3, length], axis: 1, values: edges });
       await checkSort(runtime, { shape: [3, length], axis: 1, values: edges }, true);

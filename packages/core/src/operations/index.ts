@@ -4,6 +4,7 @@ export * from "./attention/index.js";
 export * from "./axis/index.js";
 export * from "./checks/index.js";
 export * from "./creation/index.js";
+export * from "./einsum/index.js";
 export * from "./elementwise/index.js";
 export * from "./images/index.js";
 export * from "./layout/index.js";

@@ -58,11 +58,6 @@ export function toEntry(x: Expr, index: Word): Key[] {
   return [...rankKeys(x), tag.xor(GREATEST_KEY).bitcast("i32")];
 }
 
-/** Reverses the order of entries' values, and undoes that too. The lower index still wins a tie. */
-export function inverted(entry: readonly Key[]): Key[] {
-  return entry.map((word, at) => (at < entry.length - 1 ? word.not() : word));
-}
-
 function wordAt(entry: readonly Expr[], at: number): Key {
   const word = entry.at(at);
   if (!word) throw new RangeError(`An entry has no word ${at}`);

@@ -56,11 +56,7 @@ export function shiftedLogSumExp(type: FloatType, arithmetic: Arithmetic): Stati
     fold: sumFold(type, 2),
     finish: {
       key: "log of both",
-      emit(state) {
-        const excess = pick(state, 0).sub(1).add(pick(state, 1));
-        const total = excess.add(1);
-        return total.log().add(excess.sub(total.sub(1)).div(total));
-      },
+      emit: (state) => pick(state, 0).sub(1).add(pick(state, 1)).apply("log1p"),
     },
   };
 }

@@ -5,7 +5,7 @@ import type { SlotView } from "../../elementwise/job.js";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { pick, range } from "../../lists.js";
 import { denseView, type View } from "../../plan.js";
-import { entryWords, indexOfEntry, inverted, toEntry, valueOfEntry } from "../ranking.js";
+import { entryWords, indexOfEntry, toEntry, valueOfEntry, type Key } from "../ranking.js";
 import { asNumber, fromNumber, numberType } from "../statistics.js";
 
 /** The first k elements of each line, in order. A tie goes to the lower index. */
@@ -13,6 +13,11 @@ export interface Ranking {
   readonly k: number;
   readonly ascending: boolean;
   readonly gives: readonly ("values" | "indices")[];
+}
+
+/** An entry whose value ranks as the ranking wants, or such an entry as it was. The lower index still wins a tie. */
+export function facing(entry: readonly Key[], { ascending }: Pick<Ranking, "ascending">): Key[] {
+  return entry.map((word, at) => (ascending && at < entry.length - 1 ? word.not() : word));
 }
 
 const wordTypes = (type: ElementType): "i32"[] => range(entryWords(numberType(type))).map(() => "i32");
@@ -32,10 +37,7 @@ export function packing(type: ElementType, { ascending }: Ranking): ElementProgr
     arguments: [],
     outputs: wordTypes(type),
     usesIndex: true,
-    emit(_, { inputs, index }) {
-      const entry = toEntry(asNumber(pick(inputs, 0)), index);
-      return ascending ? inverted(entry) : entry;
-    },
+    emit: (_, { inputs, index }) => facing(toEntry(asNumber(pick(inputs, 0)), index), { ascending }),
   };
 }
 
@@ -47,7 +49,7 @@ export function unpacking(type: ElementType, { ascending, gives }: Ranking): Ele
     outputs: gives.map((what) => (what === "values" ? type : "i32")),
     emit(_, { inputs }) {
       const words = inputs.map((word) => word.bitcast("i32"));
-      const entry = ascending ? inverted(words) : words;
+      const entry = facing(words, { ascending });
       return gives.map((what) =>
         what === "values" ? fromNumber(valueOfEntry(entry, numberType(type)), type) : indexOfEntry(entry),
       );

@@ -14,7 +14,10 @@ import { mergeStep } from "./merge.js";
 import { unpacking, wordsOf, type Ranking } from "./packing.js";
 import { addRadixSort, suitsRadix } from "./radix-plan.js";
 import { selectStep } from "./select.js";
+import { shortLinesStep, suitsShortLines } from "./short-lines.js";
 
+/** From this part of a line, sorting all of it is faster than keeping its best in a heap. */
+const LEAST_SORTED_PART = 1 / 24;
 /** A workspace is larger only to hold k entries. */
 const WORKSPACE_BYTES = 2 ** 25;
 /** Lists up to this wide are cheap to search, so more of them are merged at once. */
@@ -47,7 +50,7 @@ class TopK {
     this.#fold = entryFold(numberType(x.type));
     this.#tuning = serialLanes === undefined ? PARALLEL : serialTuning(x, k, draft.capabilities);
     const bytesEach = 8 * this.#fold.words;
-    const wanted = Math.max(WORKSPACE_BYTES, (k + this.#tuning.chunk) * bytesEach);
+    const wanted = Math.max(WORKSPACE_BYTES, (k + PARALLEL.chunk) * bytesEach);
     this.#budget = Math.floor(Math.min(wanted, limits.maxBindingBytes) / bytesEach);
   }
 
@@ -164,13 +167,17 @@ class TopK {
 export function planTopK(x: View, ranking: Ranking, target: Target): Plan {
   const { k, gives } = ranking;
   const draft = new Draft(target, 1 + gives.length);
-  const { outer, inner, lines } = sizesOf(x);
+  const { outer, inner, lines, length } = sizesOf(x);
   const outputs = gives.map((what, at) => ({
     slot: 1 + at,
     view: denseLines(what === "values" ? x.type : "i32", outer, inner, k),
   }));
   if (lines * k === 0) return draft.finish();
-  if (suitsRadix(x, k, target.capabilities)) addRadixSort(draft, x, ranking, outputs);
+  const { capabilities } = target;
+  const [source, sortsAll] = [{ slot: 0, view: x }, k >= length * LEAST_SORTED_PART];
+  if (sortsAll && suitsShortLines(source, outputs, capabilities))
+    draft.steps.push(shortLinesStep(source, ranking, outputs, capabilities));
+  else if (sortsAll && suitsRadix(x, capabilities)) addRadixSort(draft, x, ranking, outputs);
   else new TopK(draft, x, ranking).add(x, outputs);
   return draft.finish();
 }

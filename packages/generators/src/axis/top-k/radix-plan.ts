@@ -13,8 +13,6 @@ import { numberType } from "../statistics.js";
 import { packing, unpacking, wordsOf, type Ranking } from "./packing.js";
 import { chunkStep, DIGITS, sortLinesStep, type RadixSort } from "./radix.js";
 
-/** A heap is faster for lines up to `length`, and where k is under this part of a line. */
-const HEAP = { length: 16, part: 1 / 32 };
 const GROUP_ENTRIES = 2 ** 19;
 /** A shorter chunk does not repay two launches for each pass. */
 const LEAST_CHUNK = 2 ** 15;
@@ -22,10 +20,9 @@ const LEAST_CHUNK = 2 ** 15;
 const entriesView = (type: ElementType, lines: number, length: number): View =>
   denseView("i32", [2, lines, length, entryWords(numberType(type))]);
 
-export function suitsRadix(x: View, k: number, capabilities: Capabilities): boolean {
-  const { length } = sizesOf(x);
-  if (!capabilities.serialLanes || length <= HEAP.length || k < length * HEAP.part) return false;
-  return isBindable(entriesView(x.type, 1, length), capabilities);
+export function suitsRadix(x: View, capabilities: Capabilities): boolean {
+  const line = entriesView(x.type, 1, sizesOf(x).length);
+  return capabilities.serialLanes !== undefined && isBindable(line, capabilities);
 }
 
 /** The bytes of a narrow type's keys that these leave out follow from the others. */

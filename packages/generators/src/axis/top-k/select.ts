@@ -10,10 +10,11 @@ import type { Step } from "../../plan.js";
 import { bindLines, type Word } from "../access.js";
 import { divide, shareItems } from "../items.js";
 import { AXIS, sizesOf } from "../lines.js";
-import { choose, inverted, outranks, toEntry, type Key } from "../ranking.js";
+import { choose, outranks, toEntry, type Key } from "../ranking.js";
 import { asNumber, entryFold, identityOf, numberType, running, type State } from "../statistics.js";
 import { declareDestination, destinationWords, entriesOf } from "./lists.js";
 import type { Destination, Entries, Lists } from "./lists.js";
+import { facing } from "./packing.js";
 
 /** The elements that a processor tests at once. */
 const GROUP = 32;
@@ -96,7 +97,7 @@ export function selectStep(
           asNumber(values.load({ outer, inner, at, lanes })),
           at.add(offset).splat(lanes),
         );
-        return ascending ? inverted(entry) : entry;
+        return facing(entry, { ascending });
       };
       const root = to.startOf(line, run);
       const heap: Entries = {
