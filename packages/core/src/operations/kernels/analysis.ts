@@ -82,12 +82,14 @@ export class Analysis {
   }
 
   /** The kernel as it is compiled. */
-  form(unrolled: boolean, guards: Guards): Kernel {
-    const key = `${String(unrolled)} ${guards}`;
+  form(unrolled: boolean, guards: Guards, { serialLanes, slowCompiler }: Capabilities): Kernel {
+    const isAlone = this.kernel.workgroupSize.every((size) => size === 1);
+    const testsAhead = isAlone && serialLanes !== undefined && !slowCompiler;
+    const key = `${String(unrolled)} ${guards} ${String(testsAhead)}`;
     let form = this.#forms.get(key);
     if (!form) {
       form = guardLoops(unrolled ? unroll(this.kernel, this.#unrolling) : this.kernel);
-      if (guards !== "none") form = guardAccesses(form, { offsets: guards === "offsets" });
+      if (guards !== "none") form = guardAccesses(form, { offsets: guards === "offsets", testsAhead });
       this.#forms.set(key, form);
     }
     return form;

@@ -102,6 +102,7 @@ export function kernelSource(runtime: Runtime, kernel: DefinedKernel, options?: 
   const form = analysis.form(
     analysis.admit(engine, policy),
     target.capabilities.checksAccesses ? "none" : "lengths",
+    target.capabilities,
   );
   const ready = prepareKernel(form, policy, false, target);
   return open.device.source(ready.kernel, ready.options);

@@ -55,7 +55,7 @@ function planAsWritten(
   const isChecked = capabilities.checksAccesses === true;
   const guards: Guards = isChecked ? "none" : bound.some(({ offset }) => offset > 0) ? "offsets" : "lengths";
   const key = `${analysis.key} ${String(isUnrolled)} ${guards}`;
-  const build = (): ReturnType<Analysis["form"]> => analysis.form(isUnrolled, guards);
+  const build = (): ReturnType<Analysis["form"]> => analysis.form(isUnrolled, guards, capabilities);
   const step: Step = {
     program: { key, build },
     // An empty tensor is usually bound as one element, which a checking device would not know to refuse.
