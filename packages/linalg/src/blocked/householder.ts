@@ -7,7 +7,7 @@ import { sizesOf, type Stack } from "../arguments.js";
 import { reflect, REFLECT_COLUMNS } from "../kernels/reflect.js";
 import { ALL, blocksOf, copyOf, eachBlock, minusProduct, part, put } from "../parts.js";
 
-const BLOCK_COLUMNS = 128;
+const BLOCK_COLUMNS = 256;
 
 /** The product of `k` reflectors, from the first on the left: `Q = I − v·t·vᵀ`. */
 export interface Reflectors {

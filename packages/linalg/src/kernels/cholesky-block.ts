@@ -1,44 +1,53 @@
-// The Cholesky factor of a small block on the diagonal. An invocation has a row of L, which is a column of its
-// transpose. They work on the transpose, so that neighbours read neighbouring elements.
+// The Cholesky factor of a small block on the diagonal. The work is done on its transpose, a row at a time, so that
+// neighbouring lanes hold neighbouring elements.
 
 import { defineKernel, zeros } from "@samebit/core";
-import { sizesOf, type LinalgDType, type Stack } from "../arguments.js";
+import { sizesOf, type Stack } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
 import { launchOnStacks } from "./launch.js";
 import { SUBSTITUTE_ORDER } from "./substitute.js";
-import type { U32 } from "./team.js";
+import { ceilDiv, columnsAt, share, teamOf, type Columns, type Team, type U32 } from "./team.js";
 
-const choleskyKernel = cached((dtype: LinalgDType) => {
+const choleskyKernel = cached((team: Team) => {
+  const { dtype, lanes } = team;
   const arrays = { panel: { input: dtype }, upper: { output: dtype }, target: { output: dtype } };
   const parameters = { ...arrays, height: "u32", order: "u32", stride: "u32", corner: "u32" } as const;
-  return defineKernel({ name: "cholesky block", workgroupSize: SUBSTITUTE_ORDER, parameters }, (k, given) => {
+  return defineKernel({ name: "cholesky block", workgroupSize: team.size, parameters }, (k, given) => {
     const { panel, upper, target, height, order, stride, corner } = given;
-    const [i, matrix] = [k.localId.x, k.workgroupId.y];
-    const upperAt = (row: U32, column: U32): U32 => matrix.mul(order).add(row).mul(order).add(column);
+    const matrix = k.workgroupId.y;
+    const upperAt = (row: U32): U32 => matrix.mul(order).add(row).mul(order);
     const rests = k.shared("rests", dtype, SUBSTITUTE_ORDER);
+
+    function eachBelow(visit: (i: U32, j: U32) => void): void {
+      share(k, team, 0, order, (i) => k.for(i.add(1), (j) => visit(i, j)));
+    }
+
+    function eachFrom(j: U32, visit: (held: Columns) => void): void {
+      share(k, team, j.div(lanes), ceilDiv(order, lanes), (at) => visit(columnsAt(k, team, at, order)));
+    }
+
+    eachBelow((i, j) =>
+      upper.store(upperAt(j).add(i), panel.load(matrix.mul(height).add(i).mul(order).add(j))),
+    );
+    k.barrier({ buffers: true });
     k.for(order, (j) => {
-      const isBelow = i.ge(j).and(i.lt(order));
-      k.if(isBelow, () => {
-        const rest = k.variable(panel.load(matrix.mul(height).add(i).mul(order).add(j)));
+      eachFrom(j, (held) => {
+        const rest = k.variable(held.load(upper, upperAt(j)));
         k.for(j, (at) =>
-          rest.set(
-            upper
-              .load(upperAt(at, j))
-              .neg()
-              .fma(upper.load(upperAt(at, i)), rest.get()),
-          ),
+          rest.set(held.load(upper, upperAt(at)).fma(upper.load(upperAt(at).add(j)).neg(), rest.get())),
         );
-        rests.store(i, rest.get());
+        held.store(rests, 0, rest.get());
       });
       k.barrier({ buffers: true });
-      k.if(isBelow, () => {
+      eachFrom(j, (held) => {
         const root = rests.load(j).sqrt();
-        const value = i.eq(j).select(root, rests.load(i).div(root));
-        upper.store(upperAt(j, i), value);
-        target.store(matrix.mul(stride).add(corner).add(i).mul(stride).add(corner).add(j), value);
+        const later = held.columns.gt(j).select(held.load(rests, 0).div(root), 0);
+        held.store(upper, upperAt(j), held.columns.eq(j).select(root, later));
       });
       k.barrier({ buffers: true });
     });
+    const origin = matrix.mul(stride).add(corner).mul(stride).add(corner);
+    eachBelow((i, j) => target.store(origin.add(i.mul(stride)).add(j), upper.load(upperAt(j).add(i))));
   });
 });
 
@@ -50,6 +59,14 @@ export function choleskyBlock(panel: Stack, target: Stack, corner: number): Stac
   const [count, height, order] = sizesOf(panel);
   const upper = zeros(panel.runtime, [count, order, order], { dtype: panel.dtype });
   const [, stride] = sizesOf(target);
-  launchOnStacks(choleskyKernel(panel.dtype), { panel, upper, target, height, order, stride, corner });
+  launchOnStacks(choleskyKernel(teamOf(panel, SUBSTITUTE_ORDER)), {
+    panel,
+    upper,
+    target,
+    height,
+    order,
+    stride,
+    corner,
+  });
   return upper;
 }

@@ -34,7 +34,7 @@ const eliminateKernel = cached((team: Team) => {
     function agreeOnPivot(j: U32): U32 {
       magnitudes.store(mine, largest.get());
       places.store(mine, place.get());
-      k.barrier();
+      k.barrier({ buffers: true });
       k.for(rows.sub(j).min(team.size), (other) => {
         const [magnitude, i] = [magnitudes.load(other), places.load(other)];
         consider(

@@ -1,15 +1,20 @@
-// Repeats an elimination's exchanges of rows in another matrix. Each invocation has a column.
+// Repeats an elimination's exchanges of rows in another matrix. Each invocation has columns of its own.
 
 import { defineKernel, type Tensor } from "@samebit/core";
 import { sizesOf, type LinalgDType } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
 import { launchOnStacks } from "./launch.js";
+import { teamOf, type Team, type U32 } from "./team.js";
 
-const INVOCATIONS = 64;
+/** A processor's workgroup exchanges long runs of each row, which its caches can fetch ahead. */
+const SERIAL_COLUMNS = 1024;
 
 type Swappable = LinalgDType | "i32";
 
-const swapKernel = cached((dtype: Swappable) => {
+const widthOf = ({ size }: Team): number => (size === 1 ? SERIAL_COLUMNS : size);
+
+const swapKernel = cached((team: Team, dtype: Swappable) => {
+  const { size, lanes } = team;
   const arrays = { pivots: { input: "u32" }, target: { output: dtype } } as const;
   const sizes = { pivotCount: "u32", rows: "u32", columns: "u32" } as const;
   const parameters = {
@@ -20,20 +25,26 @@ const swapKernel = cached((dtype: Swappable) => {
     count: "u32",
     direction: "i32",
   } as const;
-  return defineKernel({ name: "swap rows", workgroupSize: INVOCATIONS, parameters }, (k, given) => {
+  return defineKernel({ name: "swap rows", workgroupSize: size, parameters }, (k, given) => {
     const { pivots, target, rows, columns } = given;
-    const [column, matrix] = [k.globalId.x, k.workgroupId.y];
-    k.if(column.lt(columns), () => {
-      k.for(given.count, (turn) => {
-        const step = turn.mul(given.direction.bitcast("u32"));
-        const upper = matrix.mul(rows).add(given.row).add(step).mul(columns).add(column);
-        const lower = upper.add(
-          pivots.load(matrix.mul(given.pivotCount).add(given.first).add(step)).mul(columns),
-        );
-        const [displaced, chosen] = [target.load(upper), target.load(lower)];
-        target.store(lower, displaced);
-        target.store(upper, chosen);
-      });
+    const matrix = k.workgroupId.y;
+    const start = k.workgroupId.x.mul(widthOf(team)).add(k.localId.x);
+    const end = start.add(widthOf(team) / size).min(columns);
+    k.for(given.count, (turn) => {
+      const step = turn.mul(given.direction.bitcast("u32"));
+      const upper = matrix.mul(rows).add(given.row).add(step).mul(columns);
+      const lower = upper.add(
+        pivots.load(matrix.mul(given.pivotCount).add(given.first).add(step)).mul(columns),
+      );
+      function swap(column: U32): void {
+        const count = lanes > 1 ? end.sub(column) : undefined;
+        const displaced = target.load(upper.add(column), { lanes, count });
+        const chosen = target.load(lower.add(column), { lanes, count });
+        target.store(lower.add(column), displaced, { count });
+        target.store(upper.add(column), chosen, { count });
+      }
+      if (size === 1) k.for({ start, end, step: lanes }, swap);
+      else k.if(start.lt(end), () => swap(start));
     });
   });
 });
@@ -59,5 +70,6 @@ export function swapRows(
   const skipped = reverse ? count - 1 : 0;
   const walk = { first: start + skipped, row: row + skipped, count, direction: reverse ? -1 : 1 };
   const values = { pivots, target, pivotCount: pivots.shape[1] ?? 0, rows, columns, ...walk };
-  launchOnStacks(swapKernel(target.dtype), values, Math.ceil(columns / INVOCATIONS));
+  const team = teamOf({ runtime: target.runtime, dtype: target.dtype === "i32" ? "f32" : target.dtype });
+  launchOnStacks(swapKernel(team, target.dtype), values, Math.ceil(columns / widthOf(team)));
 }

@@ -20,12 +20,15 @@ const GPU_SIZE = 128;
 /** A run of a panel's rows stays in a processor's first cache. It is also a unit of the order of QR's sums. */
 export const RUN_ROWS = 128;
 
-export function teamOf({ runtime, dtype }: Tensor<LinalgDType>): Team {
+export function teamOf(
+  { runtime, dtype }: Pick<Tensor<LinalgDType>, "runtime" | "dtype">,
+  mostInvocations = GPU_SIZE,
+): Team {
   const { serialLanes, limits } = runtime.device.capabilities;
   if (serialLanes === undefined)
     return {
       dtype,
-      size: Math.min(GPU_SIZE, limits.maxWorkgroupInvocations, limits.maxWorkgroupSize[0]),
+      size: Math.min(mostInvocations, limits.maxWorkgroupInvocations, limits.maxWorkgroupSize[0]),
       lanes: 1,
     };
   const twoRegisters = dtype === "f64" ? serialLanes : 2 * serialLanes;
@@ -45,18 +48,34 @@ export function share(
   k.for({ start: k.localId.x.add(start), end, step: size }, visit);
 }
 
-/** The neighbouring columns of one run of rows that an invocation holds together. */
-export interface Strip {
-  readonly run: U32;
-  readonly start: U32;
-  readonly end: U32;
-  /** The first column. */
+/** The neighbouring columns that an invocation holds together. */
+export interface Columns {
+  /** The first. */
   readonly column: U32;
-  /** The number of each lane's column. */
+  /** The number of each lane's. */
   readonly columns: U32;
   /** They take the index of the row's column 0. */
   load(array: Pick<ArrayRef<LinalgDType>, "load">, row: U32 | 0): Real;
-  store(array: ArrayRef<LinalgDType>, row: U32, value: Real): void;
+  store(array: ArrayRef<LinalgDType>, row: U32 | 0, value: Real): void;
+}
+
+/** `at` counts whole vectors from the start of a row. */
+export function columnsAt(k: KernelBuilder, { lanes }: Team, at: U32, width: U32): Columns {
+  const column = at.mul(lanes);
+  const count = lanes > 1 ? width.sub(column) : undefined;
+  return {
+    column,
+    columns: k.vector(Array.from({ length: lanes }, (_, lane) => k.u32(lane))).add(column),
+    load: (array, row) => array.load(column.add(row), { lanes, count }),
+    store: (array, row, value) => array.store(column.add(row), value, { count }),
+  };
+}
+
+/** Such columns, over one run of rows. */
+export interface Strip extends Columns {
+  readonly run: U32;
+  readonly start: U32;
+  readonly end: U32;
 }
 
 export interface Region {
@@ -69,22 +88,12 @@ export interface Region {
 
 /** Deals a panel's rows out in strips. Neighbouring invocations get neighbouring columns. */
 export function eachStrip(k: KernelBuilder, team: Team, region: Region, visit: (strip: Strip) => void): void {
-  const { lanes } = team;
   const { origin, width } = region;
-  const across = ceilDiv(width, lanes);
-  const places = k.vector(Array.from({ length: lanes }, (_, lane) => k.u32(lane)));
+  const across = ceilDiv(width, team.lanes);
   function visitStrip(run: U32, at: U32): void {
-    const [top, column] = [origin.add(run.mul(RUN_ROWS)), at.mul(lanes)];
-    const count = lanes > 1 ? width.sub(column) : undefined;
-    visit({
-      run,
-      start: top.max(region.start),
-      end: top.add(RUN_ROWS).min(region.end),
-      column,
-      columns: places.add(column),
-      load: (array, row) => array.load(column.add(row), { lanes, count }),
-      store: (array, row, value) => array.store(column.add(row), value, { count }),
-    });
+    const top = origin.add(run.mul(RUN_ROWS));
+    const [start, end] = [top.max(region.start), top.add(RUN_ROWS).min(region.end)];
+    visit({ ...columnsAt(k, team, at, width), run, start, end });
   }
   const runs = ceilDiv(region.end.sub(origin), RUN_ROWS);
   if (team.size === 1) k.for(runs, (run) => k.for(across, (at) => visitStrip(run, at)));

@@ -4,7 +4,7 @@ import { checkSquare, stackOf, TYPES, unstack, type LinalgDType, type Stack } fr
 import { factorCholesky } from "../blocked/cholesky.js";
 import { failWhere } from "../errors.js";
 import { diagonalsOf } from "../parts.js";
-import { matrixMagnitudes, requireFinite } from "../scaling.js";
+import { lineMagnitudes, requireFinite } from "../scaling.js";
 
 export interface CholeskyOptions extends CallOptions {
   /** Reads the upper triangle, and gives the `u` of `a = uᵀ @ u`. */
@@ -27,7 +27,7 @@ export const cholesky: <T extends LinalgDType>(a: Tensor<T>, options?: CholeskyO
       const matrices = checkSquare("cholesky", "a", a);
       const turned = (x: Stack): Stack => (upper ? transpose(x, { axes: [0, 2, 1] }) : x);
       const stack = turned(stackOf(a, matrices));
-      const magnitudes = a.runtime.scope(() => matrixMagnitudes(tril(stack)));
+      const magnitudes = a.runtime.scope(() => lineMagnitudes(tril(stack), 2));
       const l = factorCholesky(stack);
       const fails = logicalNot(greater(diagonalsOf(l), 0));
       const checked = failWhere(
