@@ -1,16 +1,5 @@
-import {
-  abs,
-  cast,
-  defineOperation,
-  equal,
-  less,
-  log,
-  multiply,
-  notEqual,
-  subtract,
-  sum,
-  where,
-} from "@samebit/core";
+import { abs, bitwiseAnd, cast, defineOperation, equal, less, log, multiply } from "@samebit/core";
+import { notEqual, subtract, sum, where } from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { checkSquare, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
 import { factorSquare } from "./lu.js";
@@ -39,9 +28,8 @@ export const slogdet: <T extends LinalgDType>(a: Tensor<T>, options?: CallOption
       const { diagonals, pivots } = factorSquare(a, matrices);
       const logabsdet = sum(log(abs(diagonals)), { axis: 1 });
       const flips = sum(cast(notEqual(less(diagonals, 0), notEqual(pivots, 0)), "i32"), { axis: 1 });
-      // The product wraps, which leaves only the lowest bit.
-      const isOdd = notEqual(multiply(flips, -0x80000000), 0);
-      const sign = where(equal(logabsdet, -Infinity), 0, subtract(1, multiply(cast(isOdd, a.dtype), 2)));
+      const isOdd = cast(bitwiseAnd(flips, 1), a.dtype);
+      const sign = where(equal(logabsdet, -Infinity), 0, subtract(1, multiply(isOdd, 2)));
       return { sign: unstack(sign, matrices.batch), logabsdet: unstack(logabsdet, matrices.batch) };
     },
   });
