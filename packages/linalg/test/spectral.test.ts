@@ -63,6 +63,15 @@ describe.each(["f64", "f32"])("%s", (dtype) => {
       await expectSmall(svdRatios, make, shape);
   });
 
+  test.runIf(isLong)("svd has small residuals past one block of QR", async () => {
+    const [, make] = GENERAL.find(([name]) => name === "geometric");
+    for (const shape of [
+      [700, 300],
+      [530, 531],
+    ])
+      await expectSmall(svdRatios, make, shape);
+  });
+
   test("a power of two scales the results exactly, even near the ends of the range", async () => {
     const [a, b] = [normal([9, 6], dtype), normal([9], dtype, 2)];
     const square = slice(a, { end: 6 });

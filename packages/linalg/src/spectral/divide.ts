@@ -2,11 +2,11 @@
 // merges all the nodes of a level at once.
 
 import { matmul, reshape, slice, zeros, type Tensor } from "@samebit/core";
-import { deflateKernel, leavesKernel, orderKernel } from "./deflate.js";
-import type { Stack } from "../arguments.js";
+import { sizesOf, type Stack } from "../arguments.js";
 import { launchOnStacks } from "../kernels/launch.js";
 import { teamOf } from "../kernels/team.js";
 import { ALL, part } from "../parts.js";
+import { deflateKernel, leavesKernel, orderKernel } from "./deflate.js";
 import { exactZKernel, MAX_ITERATIONS, mixingKernel, rootsKernel } from "./secular.js";
 import { INDEX_FIELDS, REAL_FIELDS, TREE_LANES } from "./tree.js";
 
@@ -15,7 +15,7 @@ export interface BandSpectrum {
   readonly values: Stack;
   /** `[batch, 1, n]`: the column of `vectors` that belongs to each value. */
   readonly order: Tensor<"u32">;
-  /** `[batch, n, n]`, the right vectors, and then any left ones. An order of 1 has none to give. */
+  /** `[batch, n, n]`: the right vectors, and then any left ones. It is empty if n is 1, since nothing is merged. */
   readonly vectors: readonly Stack[];
   /** `[batch]`: not zero where a root was not found. */
   readonly unconverged: Tensor<"u32">;
@@ -24,7 +24,7 @@ export interface BandSpectrum {
 /** `bands` is `[batch, n, 2]`: each diagonal entry, and the one to its right. A bidiagonal's last must not be negative. */
 export function solveBands(bands: Stack, isSingular: boolean, withVectors: boolean): BandSpectrum {
   const { runtime, dtype } = bands;
-  const [batch = 0, n = 0] = bands.shape;
+  const [batch, n] = sizesOf(bands);
   const reals = zeros(runtime, [batch, REAL_FIELDS.length, n], { dtype });
   const indices = zeros(runtime, [batch, INDEX_FIELDS.length, n], { dtype: "u32" });
   const unconverged = zeros(runtime, [batch], { dtype: "u32" });
@@ -36,6 +36,7 @@ export function solveBands(bands: Stack, isSingular: boolean, withVectors: boole
   const together = teamOf(bands).size;
   const sides = withVectors && isSingular ? 2 : 1;
   const vectors: Stack[] = [];
+  // The leaves are at a depth of ⌈log₂ n⌉.
   for (let depth = 31 - Math.clz32(n - 1); depth >= 0; depth--) {
     const [level, nodes] = [{ ...root, depth }, 1 << depth];
     const capacity = Math.ceil(n / nodes);

@@ -35,7 +35,7 @@ function update(matrix: Stack, panel: Stack, base: number): Stack {
   return matmul(left, right, { transposeA: true, alpha: -1, c });
 }
 
-/** `a` must be dense, and of a size near 1. */
+/** `a` must be dense, and already scaled. The steps take its columns, or its columns and rows in turn. */
 export function reduceToBands(a: Stack, isSymmetric: boolean): Reduction {
   const { runtime, dtype } = a;
   const [batch, n] = sizesOf(a);
@@ -53,13 +53,21 @@ export function reduceToBands(a: Stack, isSymmetric: boolean): Reduction {
   let [base, terms] = [0, 0];
   for (let step = 0; step < steps; step++) {
     const [line, side] = [Math.floor(step / sides), step % sides];
-    const shared = { panel, products, reflectors, n, capacity, step, steps };
-    launchOnStacks(
-      reflect,
-      { ...shared, matrix: side ? rows : columns, taus, bands, base, terms, side, line, isSymmetric: 2 - sides },
-    );
+    const state = () => ({
+      matrix: side ? rows : columns,
+      panel,
+      products,
+      reflectors,
+      n,
+      base,
+      capacity,
+      terms,
+      step,
+      steps,
+    });
+    launchOnStacks(reflect, { ...state(), taus, bands, side, line, isSymmetric: Number(isSymmetric) });
     if (step === steps - 1) break;
-    if (step > 0) terms += 2 / sides;
+    if (step > 0) terms += isSymmetric ? 2 : 1;
     if (terms === 2 * PANEL_LINES) {
       const spent = [rows, columns];
       [base, terms] = [line, 0];
@@ -69,16 +77,14 @@ export function reduceToBands(a: Stack, isSymmetric: boolean): Reduction {
     }
     const lead = isSymmetric ? line + 1 : line + side;
     const groups = Math.ceil(terms / ROWS_PER_WORKGROUP) + Math.ceil((n - lead) / ROWS_PER_WORKGROUP);
-    launchOnStacks(
-      multiply,
-      { ...shared, matrix: side ? rows : columns, base, terms, side: isSymmetric ? 1 : side, lead },
-      groups,
-    );
+    launchOnStacks(multiply, { ...state(), side: isSymmetric ? 1 : side, lead }, groups);
   }
 
   const rowsFrom = (first: number, lead: number): ReflectorRows => {
     const range = { axis: 1, start: first + 1, end: first + 1 + (n - lead) * sides, step: sides };
     return { vectors: slice(reflectors, [range, { axis: 2, start: lead }]), taus: slice(taus, range) };
   };
-  return isSymmetric ? { bands, right: rowsFrom(0, 1) } : { bands, right: rowsFrom(1, 1), left: rowsFrom(0, 0) };
+  return isSymmetric
+    ? { bands, right: rowsFrom(0, 1) }
+    : { bands, right: rowsFrom(1, 1), left: rowsFrom(0, 0) };
 }

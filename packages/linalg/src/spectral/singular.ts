@@ -1,9 +1,10 @@
 // Brings any matrix to a square one with the same singular values, by QR of itself or of its transpose. So the work and
 // memory of its decomposition grow only linearly with its longer side.
 
-import { concat, zeros } from "@samebit/core";
+import { add, concat, matmul } from "@samebit/core";
 import { sizesOf, stackOf, type Matrices, type Stack } from "../arguments.js";
 import { applyQ, factorQr, type Orthogonal } from "../blocked/householder.js";
+import { ALL, part, put } from "../parts.js";
 import { transposed } from "./reduce.js";
 import { checkOrder, normalise, type Problem } from "./square.js";
 
@@ -29,14 +30,16 @@ export function singularProblem(a: Stack, subject: Matrices): SingularProblem {
   });
 }
 
-/** `Q @ [c; 0]` */
+/** `Q @ [c; 0]`. The last block acts first, and the zeros that it would meet are never stored. */
 export function lengthen(q: Orthogonal, c: Stack): Stack {
-  const { runtime, dtype } = c;
-  const [batch, order, columns] = sizesOf(c);
-  const [first] = q;
-  if (!first) return c;
-  return runtime.scope(() => {
-    const padding = zeros(runtime, [batch, sizesOf(first.v)[1] - order, columns], { dtype });
-    return applyQ(q, concat([c, padding], { axis: 1 }));
+  const last = q.at(-1);
+  if (!last) return c;
+  return c.runtime.scope(() => {
+    const [, width] = sizesOf(last.t);
+    const start = sizesOf(c)[1] - width;
+    const [met, top] = [part(c, [start], ALL), part(last.v, [0, width], ALL)];
+    const long = matmul(last.v, matmul(last.t, matmul(top, met, { transposeA: true }), { alpha: -1 }));
+    put(long, 0, 0, add(part(long, [0, width], ALL), met));
+    return start > 0 ? applyQ(q.slice(0, -1), concat([part(c, [0, start], ALL), long], { axis: 1 })) : long;
   });
 }

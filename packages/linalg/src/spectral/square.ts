@@ -1,6 +1,16 @@
 // What `eigh` and the singular value decomposition share: scaling, and the way from a square matrix to its spectrum.
 
-import { divide, flip, full, less, notEqual, SamebitError, where, type DType, type Tensor } from "@samebit/core";
+import {
+  divide,
+  flip,
+  full,
+  less,
+  notEqual,
+  SamebitError,
+  where,
+  type DType,
+  type Tensor,
+} from "@samebit/core";
 import type { Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
 import { failWhere, type Subject } from "../errors.js";
@@ -37,7 +47,7 @@ export function checkOrder({ runtime }: Stack, order: number, { operation }: Sub
   throw new SamebitError("unsupported", `${operation}: ${problem}; use another device`);
 }
 
-/** Dense square matrices, not empty, whose elements are near 1 at most. */
+/** Dense square matrices, not empty, and scaled so that no square of an element can overflow. */
 export interface Problem {
   readonly square: Stack;
   readonly subject: Subject;
