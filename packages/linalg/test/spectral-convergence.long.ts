@@ -24,5 +24,6 @@ test.each(Object.entries({ eigh, svd, svdvals, pinv, lstsq: (a) => lstsq(a, a) }
         message: `${name}: the matrix a[1] did not converge`,
       });
     }
+    await runtime.finish();
   },
 );

@@ -1,8 +1,9 @@
 // Divide and conquer, for a symmetric tridiagonal matrix or an upper bidiagonal one. It starts from single columns, and
 // merges all the nodes of a level at once.
 
-import { matmul, reshape, slice, zeros, type Tensor } from "@samebit/core";
+import { matmul, notEqual, reshape, slice, zeros, type Tensor } from "@samebit/core";
 import { sizesOf, type Stack } from "../arguments.js";
+import { failWhere, type Subject } from "../errors.js";
 import { launchOnStacks } from "../kernels/launch.js";
 import { teamOf } from "../kernels/team.js";
 import { ALL, part } from "../parts.js";
@@ -17,12 +18,10 @@ export interface BandSpectrum {
   readonly order: Tensor<"u32">;
   /** `[batch, n, n]`: the right vectors, and then any left ones. It is empty if n is 1, since nothing is merged. */
   readonly vectors: readonly Stack[];
-  /** `[batch]`: not zero where a root was not found. */
-  readonly unconverged: Tensor<"u32">;
 }
 
 /** `bands` is `[batch, n, 2]`: each diagonal entry, and the one to its right. A bidiagonal's last must not be negative. */
-export function solveBands(bands: Stack, isSingular: boolean, withVectors: boolean): BandSpectrum {
+export function solveBands(bands: Stack, isSingular: boolean, withVectors: boolean, subject: Subject): BandSpectrum {
   const { runtime, dtype } = bands;
   const [batch, n] = sizesOf(bands);
   const reals = zeros(runtime, [batch, REAL_FIELDS.length, n], { dtype });
@@ -61,11 +60,12 @@ export function solveBands(bands: Stack, isSingular: boolean, withVectors: boole
       });
     }
   }
-  launchOnStacks(orderKernel(dtype), root, groupsFor(n));
+  // The values and their order both come from this copy, so one error spoils every result.
+  const checked = failWhere(reals, notEqual(unconverged, 0), "no-convergence", subject);
+  launchOnStacks(orderKernel(dtype), { ...root, reals: checked }, groupsFor(n));
   return {
-    values: slice(reals, { axis: 1, start: REAL_FIELDS.indexOf("sorted"), length: 1 }),
+    values: slice(checked, { axis: 1, start: REAL_FIELDS.indexOf("sorted"), length: 1 }),
     order: slice(indices, { axis: 1, start: INDEX_FIELDS.indexOf("order"), length: 1 }),
     vectors,
-    unconverged,
   };
 }

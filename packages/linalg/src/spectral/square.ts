@@ -5,7 +5,6 @@ import {
   flip,
   full,
   less,
-  notEqual,
   SamebitError,
   where,
   type DType,
@@ -13,11 +12,11 @@ import {
 } from "@samebit/core";
 import type { Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
-import { failWhere, type Subject } from "../errors.js";
+import type { Subject } from "../errors.js";
 import { matrixMagnitudes, requireFinite, unitsOf } from "../scaling.js";
 import { arrange } from "./arrange.js";
 import { gatherReflectors, type ReflectorRows } from "./blocks.js";
-import { solveBands, type BandSpectrum } from "./divide.js";
+import { solveBands } from "./divide.js";
 import { reduceToBands } from "./reduce.js";
 import { MAX_ITERATIONS } from "./secular.js";
 
@@ -62,36 +61,34 @@ export interface Spectrum {
   readonly left: Stack;
 }
 
-/** Something that `solved` lists by rising value, in the order of the results. It fails if they did not converge. */
-function inOrder<T extends DType>(rising: Tensor<T>, solved: BandSpectrum, problem: Problem): Tensor<T> {
-  const ordered = problem.isSymmetric ? rising : flip(rising, 2);
-  return failWhere(ordered, notEqual(solved.unconverged, 0), "no-convergence", problem.subject);
-}
+/** Takes what is listed by rising value to the order of the results. */
+const inOrder = <T extends DType>(rising: Tensor<T>, { isSymmetric }: Problem): Tensor<T> =>
+  isSymmetric ? rising : flip(rising, 2);
 
 export function valuesOf(problem: Problem): Stack {
-  const { square, isSymmetric } = problem;
+  const { square, subject, isSymmetric } = problem;
   return square.runtime.scope(() => {
-    const solved = solveBands(reduceToBands(square, isSymmetric).bands, !isSymmetric, false);
-    return inOrder(solved.values, solved, problem);
+    const solved = solveBands(reduceToBands(square, isSymmetric).bands, !isSymmetric, false, subject);
+    return inOrder(solved.values, problem);
   });
 }
 
 export function spectrumOf(problem: Problem): Spectrum {
-  const { square, isSymmetric } = problem;
+  const { square, subject, isSymmetric } = problem;
   const { runtime, dtype, shape } = square;
   return runtime.scope(() => {
     const reduction = reduceToBands(square, isSymmetric);
-    const solved = solveBands(reduction.bands, !isSymmetric, true);
+    const solved = solveBands(reduction.bands, !isSymmetric, true, subject);
     const reflectBack = (reflectors: ReflectorRows, side: number): Stack =>
       runtime.scope(() => {
         using ofBands = solved.vectors[side] ?? full(runtime, shape, 1, { dtype });
         return applyQ(gatherReflectors(reflectors), ofBands);
       });
 
-    const order = inOrder(solved.order, solved, problem);
+    const order = inOrder(solved.order, problem);
     const guide = reflectBack(reduction.right, 0);
     const right = arrange(guide, guide, order);
     const left = reduction.left ? arrange(reflectBack(reduction.left, 1), guide, order) : right;
-    return { values: inOrder(solved.values, solved, problem), right, left };
+    return { values: inOrder(solved.values, problem), right, left };
   });
 }
