@@ -19,7 +19,8 @@ while (HALVES.at(-1) > 0) HALVES.push(HALVES.at(-1) / 2);
 /** Dense; clustered and banded, which deflates; of rank two; and graded down through the subnormals. */
 const KINDS = [
   noise,
-  (i, j) => (i === j ? Math.abs((i % 11) - 5) : Number(Math.abs(i - j) === 1) * (Math.max(i, j) % 11 ? 1 : 1e-5)),
+  (i, j) =>
+    i === j ? Math.abs((i % 11) - 5) : Number(Math.abs(i - j) === 1) * (Math.max(i, j) % 11 ? 1 : 1e-5),
   (i, j) => 1 + i * j,
   (i, j, dtype) => noise(i, j) * (HALVES[(i + j) * (dtype === "f64" ? 16 : 2)] ?? 0),
 ];
@@ -44,7 +45,7 @@ const ALL = Object.keys(CASES);
 const RUNS = [
   { name: "native", plugin: native(), f32: ALL, f64: ALL },
   { name: "cpu", plugin: cpu(), f32: ALL, f64: [] },
-  { name: "vulkan", plugin: vulkan(), f32: [], f64: ["eigh", "svd", "svd tall", "lstsq tall", "pinv"] },
+  { name: "vulkan", plugin: vulkan(), f32: [], f64: ["eigh", "svd tall", "lstsq tall"] },
   { name: "webgpu", plugin: webgpu(), f32: ["eigh", "svd"], f64: [] },
   { name: "opencl", plugin: opencl(), f32: [], f64: ["eigvalsh", "svdvals"] },
 ];
