@@ -1,5 +1,6 @@
 // Gathers along an axis, scatters and one-hot rows, against NumPy. The checking device takes a GPU's methods.
 
+import { isLong, sampled } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
 import { add, arange, compile, gather, inferTypes, multiply, oneHot } from "../src/index.js";
@@ -94,17 +95,17 @@ describe.runIf(hasOracle).each([fastest, checking])("on $name", (backend) => {
 
   test("scatter keeps the last value, as a loop over the indices does", async () => {
     const draws = new Draws(await backend.open(), 1);
-    for (const at of range(45)) await expectRandomScatter(draws, false, typeAt(at), lengths);
+    for (const at of range(sampled(54))) await expectRandomScatter(draws, false, typeAt(at), lengths);
   });
 
   test("scatterAdd has the bits of np.add.at", async () => {
     const draws = new Draws(await backend.open(), 2);
-    for (const at of range(64)) await expectRandomScatter(draws, true, typeAt(at, true), lengths);
+    for (const at of range(sampled(96))) await expectRandomScatter(draws, true, typeAt(at, true), lengths);
   });
 
   test("takeAlongAxis matches NumPy", async () => {
     const draws = new Draws(await backend.open(), 3);
-    for (const at of range(45)) await expectRandomTake(draws, typeAt(at), [0, 1, 2, 2, 3, 3, 4, 8]);
+    for (const at of range(sampled(54))) await expectRandomTake(draws, typeAt(at), [0, 1, 2, 2, 3, 3, 4, 8]);
   });
 
   test("oneHot gives the rows of an identity matrix", async () => {
@@ -128,7 +129,7 @@ describe.runIf(hasOracle).each([fastest, checking])("on $name", (backend) => {
       [[3, 280], [3, 100], [3, 100], 1],
       [[2, 300], [34, 300], [34, 300], 0],
     ];
-    for (const [shape, indexShape, valueShape, axis] of forms) {
+    for (const [shape, indexShape, valueShape, axis] of forms.slice(0, sampled(forms.length))) {
       const indices = indicesFor(draws, indexShape, shape[axis]);
       for (const [adds, dtype] of [
         [true, "f32"],
@@ -142,7 +143,7 @@ describe.runIf(hasOracle).each([fastest, checking])("on $name", (backend) => {
   });
 });
 
-test.runIf(hasOracle)(
+test.runIf(hasOracle && isLong)(
   "PyTorch's scatters agree, where the indices cover only a part of the other axes",
   async () => {
     const draws = new Draws(await fastest.open(), 6);

@@ -1,5 +1,6 @@
 // The operations that rearrange a tensor, against NumPy.
 
+import { sampled } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
@@ -78,8 +79,8 @@ const CASES = {
 describe.runIf(hasOracle)("on random shapes, layouts and edge values", () => {
   test.for(Object.entries(CASES))("%s matches NumPy", async ([name, make]) => {
     for (const [backend, count] of [
-      [compiled, name === "pad" ? 60 : 20],
-      [checking, 9],
+      [compiled, sampled(name === "pad" ? 135 : 45)],
+      [checking, sampled(18)],
     ]) {
       const draws = new Draws(await backend.open(), count);
       for (const at of range(count)) {

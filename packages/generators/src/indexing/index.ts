@@ -1,4 +1,5 @@
 export { firstTrueIndex, planFirstTrue } from "./first-true.js";
+export type { SlotView } from "../elementwise/job.js";
 export { planIndexCheck } from "./check.js";
 export { gatherSteps } from "./gather.js";
 export { tableAlong, type ByOperand, type IndexedJob } from "./job.js";

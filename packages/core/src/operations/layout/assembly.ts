@@ -71,6 +71,7 @@ export const stack: Join = definePrimitive({
   parameters: { tensors: "tensors" },
   options: { axis: "integer" },
   positionalOption: "axis",
+  isElementwise: true,
   infer(call, tensors: [Tensor, ...Tensor[]], options: JoinOptions) {
     const [{ dtype, shape }] = tensors;
     const axis = normaliseAxis(call.name, options.axis ?? 0, shape.length + 1);

@@ -130,10 +130,8 @@ export function addSorted(draft: Draft, scatter: Scatter): void {
     clamps: false,
   });
   for (let start = 0; start < count; start += chunk) {
-    for (const piece of piecesOf(
-      sliceIndexed(job, axis, start, Math.min(start + chunk, count)),
-      capabilities,
-    ))
+    const one = sliceIndexed(job, axis, start, Math.min(start + chunk, count));
+    for (const piece of piecesOf(one, capabilities))
       draft.steps.push(runsStep(piece, axis, order.slot, capabilities));
   }
 }
