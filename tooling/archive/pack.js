@@ -30,9 +30,9 @@ const LOADERS = [
   "ocl-icd-libopencl1",
 ];
 const SYSTEM_PEERS = ["libclblast1"];
-/** onnxruntime runs no GPU case. Of TensorFlow.js's many builds, Node loads one. */
+/** onnxruntime and ml-matrix run no GPU case. Of TensorFlow.js's many builds, Node loads one. */
 const UNUSED_PEER_FILES =
-  /\/(onnxruntime|@types|\.bin)|\.(map|d\.[cm]?ts)$|\/@tensorflow\/[^/]+\/dist\/(?!.*(node\.js|\.wasm)$)/;
+  /\/(onnxruntime|ml-|is-any-array|@types|\.bin)|\.(map|d\.[cm]?ts)$|\/@tensorflow\/[^/]+\/dist\/(?!.*(node\.js|\.wasm)$)/;
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const run = (program, given, options) =>
@@ -51,7 +51,7 @@ function addSystemLibraries(scratch, destination) {
 function stage(scratch) {
   const folder = join(scratch, NAME);
   const app = join(folder, "app");
-  copyPackages(root, ["apps/runner", "apps/bench", "packages/conformance"], app);
+  copyPackages(root, ["apps/runner", "apps/bench", "packages/conformance", "packages/linalg"], app);
   const peers = "apps/bench/peers/node_modules";
   cpSync(join(root, peers), join(app, peers), {
     recursive: true,

@@ -1,4 +1,4 @@
-"""OpenBLAS through NumPy, and cuBLAS through PyTorch. See src/protocol.ts and src/data.ts."""
+"""OpenBLAS through NumPy, and PyTorch on the processor or over cuBLAS. See src/protocol.ts and src/data.ts."""
 
 import ctypes
 import functools
@@ -41,6 +41,23 @@ class OpenBlas:
 
     def repeat(self, values, count):
         return self.library.resize(values, count)
+
+    def finish(self):
+        pass
+
+
+class PyTorch:
+    def __init__(self):
+        import torch
+
+        cores = len(os.sched_getaffinity(0))
+        torch.set_num_threads(cores)
+        self.library = torch
+        onednn = "with" if torch.backends.mkldnn.is_available() else "without"
+        self.about = f"{torch.__version__}, {onednn} oneDNN, threads: {cores}"
+
+    def repeat(self, values, count):
+        return self.library.from_numpy(values).repeat(-(-count // PERIOD))[:count]
 
     def finish(self):
         pass
@@ -116,9 +133,50 @@ def encoder(torch, task):
     return run
 
 
+def layer(peer, task):
+    """Gives a function that runs the convolution or the attention of src/layers.ts in PyTorch."""
+    functional = peer.library.nn.functional
+
+    def operand(which, *shape):
+        return peer.repeat(one_period(which, "f32"), math.prod(shape)).reshape(shape)
+
+    if task["kind"] == "conv":
+        channels, size, window, groups = task["channels"], task["size"], task["window"], task.get("groups", 1)
+        image, weights = operand(0, 1, channels, size, size), operand(1, channels, channels // groups, window, window)
+        return lambda: functional.conv2d(image, weights, padding=window // 2, groups=groups)
+    shape = [task[name] for name in ("batch", "heads", "tokens", "width")]
+    queries, (keys, values) = operand(0, *shape), operand(1, 2, *shape)
+    return lambda: functional.scaled_dot_product_attention(queries, keys, values, is_causal=task.get("causal", False))
+
+
+def solver(numpy, task):
+    """Gives a function that runs the solver, and one that multiplies its results out as src/solvers.ts does."""
+    name, size = task["name"], task["size"]
+    a = numpy.resize(one_period(0, "f64"), (size, size))
+    if name in ("cholesky", "eigh"):
+        a = numpy.tril(a) + numpy.tril(a, -1).T + (size if name == "cholesky" else 0) * numpy.eye(size)
+    operands = (a, a.sum(axis=1)) if name == "solve" else (a,)
+
+    def multiplied_out(result):
+        if name == "solve":
+            return a @ result
+        if name == "cholesky":
+            return numpy.tril(result) @ numpy.tril(result).T
+        if name == "qr":
+            q, r = result
+            return numpy.stack([q @ numpy.triu(r), q @ q.T])
+        if name == "eigh":
+            values, vectors = result
+            return numpy.stack([vectors * values @ vectors.T, vectors @ vectors.T])
+        u, s, vh = result
+        return numpy.stack([u * s @ vh, u @ u.T, vh @ vh.T])
+
+    return lambda: getattr(numpy.linalg, name)(*operands), multiplied_out
+
+
 class Server:
     def open(self, setup):
-        self.peer = {"openblas": OpenBlas, "cublas": CuBlas}[setup["library"]]()
+        self.peer = {"openblas": OpenBlas, "pytorch": PyTorch, "cublas": CuBlas}[setup["library"]]()
         return {"about": self.peer.about}
 
     def matrix(self, operand, rows, columns, dtype="f32", transposed=False, batch=(), exact_in=None):
@@ -131,6 +189,8 @@ class Server:
         """Gives the function that is timed, which gives the result."""
         if task["kind"] == "encoder" and isinstance(self.peer, CuBlas):
             return encoder(self.peer.library, task)
+        if task["kind"] in ("conv", "attention") and not isinstance(self.peer, OpenBlas):
+            return layer(self.peer, task)
         if task["kind"] not in ("copy", "product", "search"):
             raise RuntimeError(f"it does not run {task['kind']}")
         m, n, dtype = task["m"], task.get("n", 1), task.get("dtype", "f32")
@@ -151,10 +211,14 @@ class Server:
         return lambda: self.peer.library.matmul(a, b, out=result)
 
     def prepare(self, request):
-        self.run = self.job(request["task"])
+        task, indices = request["task"], request["indices"]
+        if task["kind"] == "solver":
+            self.run, checked = solver(self.peer.library, task)
+        else:
+            self.run, checked = self.job(task), lambda result: result
         cold_ms = self.time(1)
-        indices = request["indices"]
-        return {"samples": list(zip(indices, self.last.reshape(-1)[indices].tolist())), "coldMs": cold_ms}
+        values = checked(self.last).reshape(-1)[indices].tolist()
+        return {"samples": list(zip(indices, values)), "coldMs": cold_ms}
 
     def time(self, iterations):
         self.peer.finish()

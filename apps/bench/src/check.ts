@@ -1,17 +1,24 @@
 // Checks the first result of each implementation before it is timed.
 
-import { valueAt } from "./data.js";
+import { elementCount, sumOver, valueAt } from "./data.js";
+import { attentionAt, attentionShape, convolutionAt, convolutionShapes } from "./layers.js";
 import type { Sample, Setup, Task } from "./protocol.js";
+import { checkedSize, solverReferenceAt } from "./solvers.js";
 
 const SAMPLE_COUNT = 32;
 /** TF32 lands near 3e-4, so a peer that used it would fail. */
 const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3 };
+/** A solver's residual may be this many roundings for each row of its matrix. */
+const RESIDUAL_ROUNDINGS = 10;
 /** Samebit's default, and ONNX's. */
 const NORM_EPSILON = 1e-5;
 
 function resultSize(task: Task): number {
   if (task.kind === "encoder") return task.batch * task.tokens * task.width;
   if (task.kind === "product") return (task.batch ?? 1) * task.m * task.n;
+  if (task.kind === "solver") return checkedSize(task);
+  if (task.kind === "conv") return elementCount(convolutionShapes(task).image);
+  if (task.kind === "attention") return elementCount(attentionShape(task));
   return task.m * ("n" in task ? task.n : 1);
 }
 
@@ -22,12 +29,6 @@ export function sampleIndices(task: Task): number[] {
     { length: SAMPLE_COUNT },
     (_, at) => size - 1 - Math.floor(((at * 0.6180339887) % 1) * size),
   );
-}
-
-function sumOver(count: number, term: (at: number) => number): number {
-  let sum = 0;
-  for (let at = 0; at < count; at++) sum += term(at);
-  return sum;
 }
 
 /** Its Maclaurin series, which reaches f64's precision for |x| ≤ 1. */
@@ -70,10 +71,23 @@ function referenceAt(task: Task, index: number): number | undefined {
       return (valueAt(0, index) * (1 + erf(valueAt(0, index) / Math.SQRT2))) / 2;
     case "copy":
       return valueAt(0, index);
+    case "solver":
+      return solverReferenceAt(task, index);
+    case "conv":
+      return convolutionAt(task, index);
+    case "attention":
+      return attentionAt(task, index);
     case "encoder":
     case "program":
       return undefined;
   }
+}
+
+function toleranceOf(task: Task, grants: Setup["grants"]): number {
+  if (task.kind === "solver") return RESIDUAL_ROUNDINGS * task.size * Number.EPSILON;
+  const dtype = task.kind === "product" ? task.dtype : undefined;
+  const isHalf = dtype === "f16" || grants?.includes("operand-rounding-f16");
+  return TOLERANCES[isHalf ? "f16" : dtype === "f64" ? "f64" : "f32"];
 }
 
 /** Checks the results of one task. Give it the peers' first, since a whole program's reference is a peer's result. */
@@ -92,9 +106,7 @@ export class ResultChecker {
     // JSON carries NaN and the infinities as null.
     if (!samples.every(([, value]) => Number.isFinite(value))) throw new Error("its result is not finite");
     const error = this.#errorOf(samples);
-    const dtype = task.kind === "product" ? task.dtype : undefined;
-    const isHalf = dtype === "f16" || grants?.includes("operand-rounding-f16");
-    if (error !== undefined && !(error < TOLERANCES[isHalf ? "f16" : dtype === "f64" ? "f64" : "f32"]))
+    if (error !== undefined && !(error < toleranceOf(task, grants)))
       throw new Error(`its result is wrong, by ${error.toExponential(1)}`);
     if (library !== "samebit") this.#peerValues ??= new Map(samples);
     else if (!grants && (this.#exactSamples ??= samples.join()) !== samples.join())

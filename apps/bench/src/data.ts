@@ -21,6 +21,12 @@ export interface HostArray {
 export const elementCount = (shape: readonly number[]): number =>
   shape.reduce((count, length) => count * length, 1);
 
+export function sumOver(count: number, term: (at: number) => number): number {
+  let sum = 0;
+  for (let at = 0; at < count; at++) sum += term(at);
+  return sum;
+}
+
 /** Uniform in [−1, 1) and exact in the type; for i8, in [−128, 128). */
 export function valueAt(operand: 0 | 1, index: number, dtype: DataType = "f32"): number {
   let word = (index % PERIOD) + operand * PERIOD;

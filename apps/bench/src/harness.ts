@@ -2,7 +2,7 @@
 // interleaved, so that a change in the machine's load falls on all alike.
 
 import { ResultChecker, sampleIndices } from "./check.js";
-import type { LibraryInfo, Setup, Task } from "./protocol.js";
+import { isManyCalls, type LibraryInfo, type Setup, type Task } from "./protocol.js";
 import { Subprocess, type SubprocessOptions } from "./subprocess.js";
 
 /** A library with its settings. */
@@ -69,7 +69,7 @@ async function warmUp(
   task: Task,
   { roundMs, warmUpMs }: Sampling,
 ): Promise<{ bestMs: number; iterations: number }> {
-  const endMs = performance.now() + (task.kind === "encoder" || task.kind === "program" ? warmUpMs : 0);
+  const endMs = performance.now() + (isManyCalls(task) ? warmUpMs : 0);
   let bestMs = await subprocess.request("time", 1);
   const iterations = (): number => Math.max(1, Math.min(Math.round(roundMs / bestMs), MAX_ITERATIONS));
   const maxRounds = bestMs < roundMs ? MAX_WARM_UP_ROUNDS : 0;

@@ -48,24 +48,56 @@ export interface RowOperation {
   readonly n: number;
 }
 
+/** One of `@samebit/linalg`'s, on a square matrix of f64. `solve` has one right-hand side. */
+export interface Solver {
+  readonly kind: "solver";
+  readonly name: "cholesky" | "solve" | "qr" | "eigh" | "svd";
+  readonly size: number;
+}
+
+/** Of one square image of f32, with a square window of odd size. It is padded so that the result has the image's shape. */
+export interface Convolution {
+  readonly kind: "conv";
+  readonly channels: number;
+  readonly size: number;
+  readonly window: number;
+  readonly groups?: number;
+}
+
+/** Self-attention in f32. The width is that of one head. */
+export interface Attention {
+  readonly kind: "attention";
+  readonly batch: number;
+  readonly heads: number;
+  readonly tokens: number;
+  readonly width: number;
+  readonly causal?: boolean;
+}
+
 export type Task =
   | Product
   | Encoder
   | Program
   | RowOperation
+  | Solver
+  | Convolution
+  | Attention
   /** The best ten of `m` rows of length `k`, for one query. */
   | { readonly kind: "search"; readonly m: number; readonly k: number };
+
+export const isManyCalls = ({ kind }: Task): boolean => ["encoder", "program", "solver"].includes(kind);
 
 /** What follows each iteration: reading its result, waiting for the device, or only queuing the next one. */
 export function synchronisationOf(task: Task): "read" | "finish" | "none" {
   if (task.kind === "search" || (task.kind === "product" && task.mode === "read")) return "read";
-  return task.kind === "encoder" || task.kind === "program" ? "finish" : "none";
+  return isManyCalls(task) ? "finish" : "none";
 }
 
 export type DeviceKind = "gpu" | "cpu" | "any";
 
 export interface Setup {
-  readonly library: "samebit" | "tfjs" | "jax" | "onnxruntime" | "clblast" | "openblas" | "cublas";
+  readonly library:
+    "samebit" | "tfjs" | "jax" | "onnxruntime" | "ml-matrix" | "clblast" | "openblas" | "pytorch" | "cublas";
   readonly backend?: string;
   /** The kind of device to choose among a backend's. */
   readonly device?: DeviceKind;

@@ -41,7 +41,7 @@ export class Subprocess {
       ...setup.environment,
     };
     const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !UNSET.includes(name)));
-    const [program, script] = ["openblas", "cublas"].includes(setup.library)
+    const [program, script] = ["openblas", "pytorch", "cublas"].includes(setup.library)
       ? [python, "python/peer.py"]
       : [process.execPath, "dist/libraries/server.js"];
     this.#child = spawn(program, [inPackage(script)], { env, stdio: ["pipe", "ignore", "inherit", "pipe"] });

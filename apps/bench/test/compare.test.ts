@@ -4,13 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { available, prefix } from "@samebit/drivers";
+import { available, isLong, prefix } from "@samebit/drivers";
 import { afterAll, expect, test } from "vitest";
 import { compare } from "../src/cases/row.js";
 import { SECTIONS } from "../src/cases/sections.js";
-import { ResultChecker } from "../src/check.js";
+import { ResultChecker, sampleIndices } from "../src/check.js";
 import { renderTable } from "../src/report/table.js";
 import { renderPage } from "../src/report/write.js";
+import { solverOperands, solverSamples } from "../src/solvers.js";
 import { Subprocess } from "../src/subprocess.js";
 
 const bin = fileURLToPath(new URL("../bin/samebit-compare.js", import.meta.url));
@@ -83,6 +84,27 @@ test("an encoder's result must be finite, near the peer's, and the same on every
   expect(() => check("samebit", 2.001)).toThrow("its result is wrong, by 5.0e-4");
   expect(check("samebit", 2 + 2 ** -20)).toBe(2 ** -21);
   expect(() => check("samebit", 2)).toThrow("its bits differ");
+});
+
+test.runIf(hasPython)("NumPy's and Samebit's solvers pass the check of their residuals", async () => {
+  await run("solver-numpy-qr");
+  const [{ measurements }] = results();
+  expect(measurements.map(({ timings }) => timings[0].error < 1e-14)).toEqual([true, true]);
+});
+
+test("a solver's factors must give the matrix, and be triangular and orthogonal where they should", () => {
+  const task = { kind: "solver", name: "qr", size: 6 };
+  const { matrix } = solverOperands(task);
+  const identity = matrix.map((_, at) => Number(at % 7 === 0));
+  const check = (...factors) =>
+    new ResultChecker(task).check({ library: "samebit" }, solverSamples(task, factors, sampleIndices(task)));
+  expect(() => check(identity, matrix)).toThrow("its result is wrong");
+  expect(() => check(matrix, identity)).toThrow("its result is wrong");
+});
+
+test.runIf(isLong)("a convolution and attention agree with their references in f64", async () => {
+  await run("layer-conv-depthwise", "layer-attention-causal", "--python", join(folder, "absent"));
+  expect(results().map(({ measurements }) => measurements[0].timings[0].error < 1e-6)).toEqual([true, true]);
 });
 
 test("a process is left only once its threads are idle", async () => {

@@ -38,7 +38,7 @@ export const onGpu = (backend: string): Implementation =>
 export const [native, cpu] = [samebit("native"), samebit("cpu")];
 export const PROCESSORS = [native, cpu] as const;
 
-const SIZES = ["m", "n", "k", "batch"];
+const SIZES = ["m", "n", "k", "batch", "size", "tokens", "channels", "groups"];
 
 /** The task at the size of a quick run, if this is one. */
 export function shrink(task: Task, { quick }: Context): Task {

@@ -97,6 +97,9 @@ const search = (m: number): Task => ({ kind: "search", m, k: 384 });
 /** It has enough tokens for its weights to be packed. */
 const PACKED_ENCODER: Task = { kind: "encoder", layers: 12, width: 768, heads: 12, batch: 1, tokens: 32 };
 
+/** All of its scores would take 2 GiB. */
+const LONG_ATTENTION: Task = { kind: "attention", batch: 1, heads: 2, tokens: 16_384, width: 64 };
+
 export const memoryCases: readonly Case[] = [
   ...[native, cpu].flatMap((subject) => [
     memory("square", "3072³", square(3072), subject),
@@ -104,6 +107,7 @@ export const memoryCases: readonly Case[] = [
     memory("encoder", "a 12×768 encoder on 32 tokens", PACKED_ENCODER, { ...subject, calls: "compiled" }),
   ]),
   memory("weights", "32×8192×8192", { kind: "product", m: 32, n: 8192, k: 8192 }, native),
+  memory("attention", "attention on 16,384 tokens", LONG_ATTENTION, native),
   memory("6-gib", "6 GiB: 131,072 products of 64³", { ...square(64), batch: 2 ** 17 }, native),
 ];
 

@@ -1,6 +1,8 @@
 // Turns measurements into a row of a table.
 
+import { elementCount } from "../data.js";
 import { quantile, type Measurement } from "../harness.js";
+import { attentionShape, convolutionShapes } from "../layers.js";
 import type { DataType, Product, Task } from "../protocol.js";
 
 export interface Row {
@@ -38,10 +40,17 @@ export function bytesOf(task: Task): number {
     case "gelu":
     case "copy":
       return 8 * task.m * task.n;
+    case "conv": {
+      const { image, weights } = convolutionShapes(task);
+      return 4 * (2 * elementCount(image) + elementCount(weights));
+    }
+    case "attention":
+      return 4 * 4 * elementCount(attentionShape(task));
     case "encoder":
       // Its matrices of weights.
       return 4 * 12 * task.layers * task.width ** 2;
     case "program":
+    case "solver":
       return NaN;
   }
 }

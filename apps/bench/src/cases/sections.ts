@@ -4,8 +4,10 @@ import type { Case } from "./case.js";
 import { encoderCases, gpuEncoderCases } from "./encoders.js";
 import { exactnessCases, gpuExactnessCases } from "./exactness.js";
 import { growthCases, memoryCases } from "./growth.js";
+import { layerCases } from "./layers.js";
 import { extraOptimisationCases, optimisationCases } from "./optimisations.js";
 import { gpuCases, nativeCases, portableCases, wholeDeepbenchCase } from "./peers.js";
+import { solverCases } from "./solvers.js";
 import { subnormalCases } from "./subnormals.js";
 
 export interface Section {
@@ -20,6 +22,8 @@ export const SECTIONS: readonly Section[] = [
   { name: "Encoders", cases: encoderCases },
   { name: "Native", cases: nativeCases },
   { name: "Whole DeepBench", cases: [wholeDeepbenchCase], onRequest: true },
+  { name: "Solvers", cases: solverCases },
+  { name: "Layers", cases: layerCases },
   { name: "Other backends", cases: portableCases },
   { name: "GPUs", cases: [...gpuCases, ...gpuExactnessCases, ...gpuEncoderCases] },
   { name: "Exactness", cases: exactnessCases },

@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { elementCount, operandShapes, operandValues, type HostArray } from "../data.js";
-import type { LibraryInfo, Product, Sample, Task } from "../protocol.js";
+import { convolutionShapes } from "../layers.js";
+import type { DataType, LibraryInfo, Product, Sample, Task } from "../protocol.js";
 
 /** A task whose operands are on the device. */
 export interface Job {
@@ -36,16 +37,20 @@ export function checkInstalled(name: string): string {
   return (peers(manifest) as { version: string }).version;
 }
 
-/** For a product or an operation on one matrix. */
+/** For a product, a convolution, or an operation on one matrix. */
 export function operandsOf(task: Task): HostArray[] {
-  if (task.kind !== "product" && "n" in task)
-    return [{ values: operandValues(0, task.m * task.n), shape: [task.m, task.n] }];
+  const operand = (which: 0 | 1, shape: number[], dtype?: DataType): HostArray => ({
+    values: operandValues(which, elementCount(shape), dtype),
+    shape,
+  });
+  if (task.kind === "conv") {
+    const { image, weights } = convolutionShapes(task);
+    return [operand(0, image), operand(1, weights)];
+  }
+  if (task.kind !== "product" && "n" in task) return [operand(0, [task.m, task.n])];
   const product = asProduct(task);
   const [a, b] = operandShapes(product);
-  return [
-    { values: operandValues(0, elementCount(a)), shape: a },
-    { values: operandValues(1, elementCount(b), product.weightType), shape: b },
-  ];
+  return [operand(0, a), operand(1, b, product.weightType)];
 }
 
 export function asProduct(task: Task): Product {

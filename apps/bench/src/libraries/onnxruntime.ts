@@ -6,6 +6,7 @@ import { setFlagsFromString } from "node:v8";
 import { sampleIndices } from "../check.js";
 import { encoderInput, encoderLayers, normParameters } from "../data.js";
 import type { Affine, EncoderLayer, HostArray } from "../data.js";
+import { paddingOf } from "../layers.js";
 import type { Encoder, Product, Setup, Task } from "../protocol.js";
 import { checkInstalled, operandsOf, peers, type Job, type Library } from "./library.js";
 import { INPUT, OnnxGraph } from "./onnx-model.js";
@@ -34,6 +35,10 @@ function addProduct(graph: OnnxGraph, { batch, transposeA, transposeB }: Product
 
 function addOperation(graph: OnnxGraph, task: Task, constants: readonly string[]): string {
   if (task.kind === "product") return addProduct(graph, task, constants[0] as string);
+  if (task.kind === "conv") {
+    const pads = Array<number>(4).fill(paddingOf(task));
+    return graph.node("Conv", [INPUT, ...constants], { group: task.groups ?? 1, pads });
+  }
   if (task.kind === "softmax") return graph.node("Softmax", [INPUT]);
   if (task.kind === "gelu") return graph.node("Gelu", [INPUT]);
   if (task.kind !== "layerNorm") throw new Error(`it does not run ${task.kind}`);

@@ -1,6 +1,6 @@
-import { cast, compile, createRuntime, gelu, layerNorm, listDevices, matmul } from "@samebit/core";
-import { matmulVariant, multiply, reshape, slice, softmax, topK, writeRows, zeros } from "@samebit/core";
-import type { Grant, Runtime, Tensor } from "@samebit/core";
+import { attention, cast, compile, conv, createRuntime, gelu, layerNorm, listDevices } from "@samebit/core";
+import { matmul, matmulVariant, multiply, reshape, slice, softmax, split, topK } from "@samebit/core";
+import { writeRows, zeros, type Grant, type Runtime, type Tensor } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { opencl } from "@samebit/opencl-ffi";
@@ -8,14 +8,17 @@ import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
 import { elementCount, encoderInput, encoderLayers, normParameters, operandShapes } from "../data.js";
 import { operandValues, PERIOD, type HostArray } from "../data.js";
+import { attentionShape, convolutionShapes, paddingOf } from "../layers.js";
 import { synchronisationOf, type DataType, type Encoder, type Product } from "../protocol.js";
-import type { RowOperation, Sample, Setup, Task } from "../protocol.js";
+import type { Attention, Convolution, RowOperation, Sample, Setup, Task } from "../protocol.js";
+import { solverSamples } from "../solvers.js";
 import type { Job, Library } from "./library.js";
 import { encode } from "./samebit-encoder.js";
 import { PROGRAMS } from "./samebit-programs.js";
+import { prepareSolver } from "./samebit-solvers.js";
 
 interface Work {
-  /** The result, then the indices of its values if it gives only some. */
+  /** A solver's results; or the result, and then the indices of its values if it gives only some. */
   readonly compute: () => Tensor[];
   readonly variant?: string;
 }
@@ -75,6 +78,21 @@ async function rowWork(runtime: Runtime, { kind, m, n }: RowOperation): Promise<
   return { compute: () => [layerNorm(x, parameters)] };
 }
 
+async function convolutionWork(runtime: Runtime, task: Convolution): Promise<Work> {
+  const shapes = convolutionShapes(task);
+  const image = (await upload(runtime, 0, shapes.image)) as Tensor<"f32">;
+  const weights = (await upload(runtime, 1, shapes.weights)) as Tensor<"f32">;
+  return { compute: () => [conv(image, weights, { padding: paddingOf(task), groups: task.groups })] };
+}
+
+async function attentionWork(runtime: Runtime, task: Attention): Promise<Work> {
+  const shape = attentionShape(task);
+  const queries = (await upload(runtime, 0, shape)) as Tensor<"f32">;
+  const both = await upload(runtime, 1, shape.with(0, 2 * task.batch));
+  const [keys, values] = split(both, 2) as [Tensor<"f32">, Tensor<"f32">];
+  return { compute: () => [attention(queries, keys, values, { causal: task.causal })] };
+}
+
 async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work> {
   switch (task.kind) {
     case "product":
@@ -96,6 +114,12 @@ async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work>
       };
       return { compute };
     }
+    case "solver":
+      return { compute: prepareSolver(runtime, task) };
+    case "conv":
+      return convolutionWork(runtime, task);
+    case "attention":
+      return attentionWork(runtime, task);
     case "encoder":
       return encoderWork(runtime, task, setup);
     case "program": {
@@ -136,7 +160,10 @@ async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job>
     },
     finish: () => runtime.finish(),
     read: async () => (await last[0]?.read()) ?? [],
-    sample: (indices) => sample(last, indices),
+    sample: async (indices) =>
+      task.kind === "solver"
+        ? solverSamples(task, await Promise.all(last.map((result) => result.read())), indices)
+        : sample(last, indices),
     launchCount: () => runtime.statistics().launchesIssued,
     release: () => runtime.close(),
   };
