@@ -13,7 +13,7 @@ import {
   scale,
   scaleDown,
 } from "./format.js";
-import { powerOfTwo, signOf, highMagnitude, withHigh, type Float, type Integer } from "./format.js";
+import { moveExponent, powerOfTwo, signOf, highMagnitude, withHigh, type Float, type Integer } from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 import type { Flag } from "./wide.js";
 
@@ -101,11 +101,7 @@ export function expm1(x: Float): Float {
 export function splitOctaves(x: Float): { octaves: Integer; f: Float } {
   const { exponentShift, high } = formats[x.type];
   const octaves = highOf(x).sub(high(Math.SQRT1_2)).bitcast("i32").shr(exponentShift);
-  return { octaves, f: lowerBy(x, octaves).sub(1) };
-}
-
-function lowerBy(x: Float, octaves: Integer): Float {
-  return withHigh(x, highOf(x).bitcast("i32").sub(octaves.shl(formats[x.type].exponentShift)));
+  return { octaves, f: moveExponent(x, "sub", octaves).sub(1) };
 }
 
 /** log x, for x = 2^n · (1 + f). `low` is what n · ln 2 has beyond its leading part, with any other small term. */
@@ -126,7 +122,7 @@ export function log(x: Float): Float {
 export function log1p(x: Float): Float {
   const sum = x.add(1);
   const { octaves } = splitOctaves(sum);
-  const scaled = lowerBy(x, octaves);
+  const scaled = moveExponent(x, "sub", octaves);
   const offset = powerOfTwo(x, octaves.min(ONE_IS_LOST).neg()).sub(1);
   const f = offset.add(scaled);
   const lost = offset.sub(f).add(scaled);

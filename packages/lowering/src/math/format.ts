@@ -77,6 +77,11 @@ export function powerOfTwo(like: Float, exponent: Integer): Float {
   return withHigh(like.like(0), exponent.add(bias).shl(exponentShift));
 }
 
+/** Multiplies or divides by 2^octaves, where both x and the result are normal. */
+export function moveExponent(x: Float, operation: "add" | "sub", octaves: Integer): Float {
+  return withHigh(x, highOf(x).bitcast("i32")[operation](octaves.shl(formats[x.type].exponentShift)));
+}
+
 export function flipSign(x: Float, sign: Word | number): Float {
   return withHigh(x, highOf(x).xor(sign));
 }

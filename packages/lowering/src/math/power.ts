@@ -4,9 +4,10 @@
 import { coefficients } from "./coefficients.js";
 import type { Divide } from "./division.js";
 import { clampedExponent, expInParts, splitOctaves } from "./exponential.js";
-import { bitsOf, flipSign, formats, highMagnitude, isBelow, isFinite, isZero } from "./format.js";
-import { magnitude, normalize, scale, signOf, withHigh, type Float } from "./format.js";
+import { bitsOf, flipSign, formats, highMagnitude, highOf, isBelow, isFinite, isZero } from "./format.js";
+import { magnitude, moveExponent, normalize, scale, signOf, withHigh, type Float } from "./format.js";
 import { polynomial } from "./polynomial.js";
+import { selectUnlikely } from "./unlikely.js";
 import type { Flag } from "./wide.js";
 
 /** A number as a float, and a far smaller correction. */
@@ -15,11 +16,11 @@ interface Pair {
   readonly low: Float;
 }
 
-/** Stands for the logarithm of infinity. Times any exponent that `held` gives, it is finite and past exp's range. */
-const UNBOUNDED = 2 ** 80;
+/** Below this size, exp is a normal number. */
+const NORMAL_RANGE = { f32: 87, f64: 708 } as const;
 
 /** `a · b + c`, where c is the greater term, or its difference from the sum is exact. */
-function addProduct(a: Float, b: Float | number, c: Float): Pair {
+function addProduct(a: Float, b: Float, c: Float): Pair {
   const high = a.fma(b, c);
   return { high, low: a.fma(b, c.sub(high)) };
 }
@@ -48,12 +49,12 @@ function halfLog1p(f: Float, divide: Divide): Pair {
   return { high: sum.high, low: sum.low.add(cube.high.fma(factorLow, cubeLow.fma(factor.high, moved))) };
 }
 
-/** Half of log |x|. */
+/** Half of log |x|. It is finite even where x is zero or not finite. */
 function halfLog(x: Float, divide: Divide): Pair {
   const { ln2 } = coefficients[x.type];
   const { value, exponent } = normalize(magnitude(x));
   const { octaves, f } = splitOctaves(value);
-  const n = isZero(x).select(-UNBOUNDED, isFinite(x).select(octaves.add(exponent).cast(x.type), UNBOUNDED));
+  const n = octaves.add(exponent).cast(x.type);
   const near = halfLog1p(f, divide);
   const whole = n.mul(ln2[0] / 2);
   const high = whole.add(near.high);
@@ -92,20 +93,33 @@ function parity(y: Float): { isWhole: Flag; isOdd: Flag } {
   };
 }
 
+const infinityOrZero = (like: Float, isInfinite: Flag): Float => isInfinite.select(like.like(Infinity), 0);
+
+/** C's special cases, for any x and y. `size` is the power of |x|, where x is finite and not zero. */
+function withSpecialCases(x: Float, y: Float, size: Float): Float {
+  const { isWhole, isOdd } = parity(held(y));
+  const isOrdinary = isFinite(x).and(isZero(x).not());
+  const limit = infinityOrZero(x, isZero(x).xor(signOf(y).eq(0)));
+  const signed = flipSign(isOrdinary.select(size, limit), isWhole.and(isOdd).select(signOf(x), 0));
+  const isComplex = isOrdinary.and(signOf(x).ne(0)).and(isWhole.not());
+  const isOne = isZero(y).or(bitsOf(x).eq(bitsOf(x.like(1))));
+  return isOne.select(1, x.isNaN().or(y.isNaN()).or(isComplex).select(NaN, signed));
+}
+
 export function pow(x: Float, y: Float, divide: Divide): Float {
   const exponent = held(y);
   const twice = exponent.add(exponent);
   const logarithm = halfLog(x, divide);
   const t = product(twice, logarithm.high);
-  // Past exp's range the correction may be large, and is not needed.
-  const low = isBelow(t.high, 1024).select(twice.fma(logarithm.low, t.low), 0);
-  const { n, r, rest } = expInParts(clampedExponent(t.high), low);
+  const { n, r, rest } = expInParts(t.high, twice.fma(logarithm.low, t.low));
   const leading = r.add(1);
-  const size = scale(leading.add(r.like(1).sub(leading).add(r).add(rest)), n);
+  const fraction = leading.add(r.like(1).sub(leading).add(r).add(rest));
 
-  const { isWhole, isOdd } = parity(exponent);
-  const isNegative = signOf(x).ne(0).and(isFinite(x)).and(isZero(x).not());
-  const isOne = bitsOf(x).eq(bitsOf(x.like(1)));
-  const invalid = x.isNaN().or(y.isNaN().and(isOne.not())).or(isNegative.and(isWhole.not()));
-  return isZero(y).select(1, invalid.select(NaN, flipSign(size, isWhole.and(isOdd).select(signOf(x), 0))));
+  // As a u32, a high word of zero wraps to the top, where those of negative numbers are.
+  const greater = highOf(x).sub(1).max(highMagnitude(y).bitcast("u32"));
+  const isUsual = greater.lt(formats[x.type].high(Infinity) - 1).and(isBelow(t.high, NORMAL_RANGE[x.type]));
+  return selectUnlikely(isUsual.not(), moveExponent(fraction, "add", n), () => {
+    const isInRange = highOf(clampedExponent(t.high)).eq(highOf(t.high));
+    return withSpecialCases(x, y, isInRange.select(scale(fraction, n), infinityOrZero(x, signOf(t.high).eq(0))));
+  });
 }
