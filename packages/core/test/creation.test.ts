@@ -4,17 +4,7 @@ import { arange, digest, eye, full, randomNormal, randomUniform } from "../src/i
 import { transpose, zeros } from "../src/index.js";
 import { backends, compiled, processors } from "./backends.js";
 import { DTYPES, stored, typesOf, upload, valuesOf } from "./element-values.js";
-
-function philox(counter: readonly number[], key: readonly number[]): number[] {
-  let [a = 0n, b = 0n, c = 0n, d = 0n, low = 0n, high = 0n] = [...counter, ...key].map(BigInt);
-  const word = (value: bigint) => BigInt.asUintN(32, value);
-  for (let round = 0; round < 10; round++) {
-    const [first, second] = [0xd2511f53n * a, 0xcd9e8d57n * c];
-    [a, b, c, d] = [(second >> 32n) ^ b ^ low, word(second), (first >> 32n) ^ d ^ high, word(first)];
-    [low, high] = [word(low + 0x9e3779b9n), word(high + 0xbb67ae85n)];
-  }
-  return [a, b, c, d].map(Number);
-}
+import { philox } from "./philox.js";
 
 const fraction = (bits: number, first = 0, second = 0) =>
   Number(((BigInt(first) << 32n) | BigInt(second)) >> BigInt(64 - bits)) / 2 ** bits;

@@ -7,7 +7,7 @@ import { Random, times } from "../random.js";
 import { edges, ordinary } from "../values.js";
 import { single, type GoldenCase } from "./case.js";
 import { stacked, type Table } from "./elementwise.js";
-import { fromNumbers } from "./inputs.js";
+import { fromNumbers, moderate } from "./inputs.js";
 
 const LENGTH = 2048;
 const SEED = 0x0123_4567_89ab_cdefn;
@@ -57,4 +57,8 @@ export const functionsCases: readonly GoldenCase[] = [
     const seed = s.deriveSeed(SEED, "rows", rows);
     return s.randomInteger(runtime, [3, 37], { low: -(2 ** 31), high: 2 ** 30 + 7, seed });
   }),
+  single("randomPermutation i32", (runtime) => s.randomPermutation(runtime, 100, { seed: SEED })),
+  single("randomCategorical f32", (runtime) =>
+    s.randomCategorical(moderate(runtime, "f32", [7, 100]), { seed: SEED, samples: 9 }),
+  ),
 ];
