@@ -5,9 +5,9 @@ import * as s from "@samebit/core";
 import type { DType, FloatDType, IntegerDType, NumberDType, Runtime, Tensor } from "@samebit/core";
 import { times } from "../random.js";
 import type { GoldenCase } from "./case.js";
-import { edgy, fromNumbers } from "./inputs.js";
+import { edgy, EDGY_LENGTH, fromNumbers } from "./inputs.js";
 
-export type Table<T extends DType> = Readonly<Record<string, (a: Tensor<T>, b: Tensor<T>) => Tensor>>;
+type Table<T extends DType> = Readonly<Record<string, (a: Tensor<T>, b: Tensor<T>) => Tensor>>;
 
 const FLOATS = ["f32", "f64", "f16", "bf16"] as const;
 const INTEGERS = ["i32", "u32", "i8", "u8"] as const;
@@ -80,12 +80,14 @@ const ofBools: Table<"bool"> = {
 };
 
 /** A result of another type, such as a comparison's, is cast back to the operands' type. */
-export function stacked<T extends DType>(dtype: T, table: Table<T>, operand = edgy): GoldenCase {
+function stacked<T extends DType>(dtype: T, table: Table<T>): GoldenCase {
   const entries = Object.entries(table);
   function stack(runtime: Runtime): Tensor<T> {
-    const [left, right] = [operand(runtime, dtype, 1), operand(runtime, dtype, 2)];
-    const shape = [entries.length, left.size];
-    const [a, b] = [s.broadcastTo(left, shape), s.broadcastTo(right, shape)];
+    const shape = [entries.length, EDGY_LENGTH];
+    const [a, b] = [
+      s.broadcastTo(edgy(runtime, dtype, 1), shape),
+      s.broadcastTo(edgy(runtime, dtype, 2), shape),
+    ];
     const row = s.broadcastTo(fromNumbers(runtime, "i32", [entries.length, 1], [...entries.keys()]), shape);
     return entries.reduce(
       (others, [, operation], at) =>

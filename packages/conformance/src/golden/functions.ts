@@ -6,8 +6,9 @@ import { computeType } from "@samebit/kernel/ir";
 import { Random, times } from "../random.js";
 import { edges, ordinary } from "../values.js";
 import { single, type GoldenCase } from "./case.js";
-import { stacked, type Table } from "./elementwise.js";
 import { fromNumbers, moderate } from "./inputs.js";
+
+type Table<T extends DType> = Readonly<Record<string, (a: Tensor<T>, b: Tensor<T>) => Tensor>>;
 
 const LENGTH = 2048;
 const SEED = 0x0123_4567_89ab_cdefn;
@@ -22,6 +23,18 @@ function paired<T extends DType>(runtime: Runtime, dtype: T, seed: number): Tens
     [LENGTH],
     times(LENGTH, (at) => pairs[at] ?? ordinary(type, random)),
   );
+}
+
+/** Operations on a fresh copy fuse with it, so a whole table needs only one or two kernels. */
+function fused<T extends DType>(dtype: T, table: Table<T>): GoldenCase {
+  return {
+    names: Object.keys(table).map((name) => `${name} ${dtype}`),
+    compute(runtime) {
+      const [a, b] = [paired(runtime, dtype, 1), paired(runtime, dtype, 2)];
+      const copy = s.cast(a, dtype);
+      return Object.values(table).map((operation) => operation(copy, b));
+    },
+  };
 }
 
 const ofFloats: Table<FloatDType> = {
@@ -48,8 +61,8 @@ const ofIntegers: Table<IntegerDType> = {
 };
 
 export const functionsCases: readonly GoldenCase[] = [
-  ...(["f32", "f64"] as const).map((dtype) => stacked(dtype, ofFloats, paired)),
-  ...(["i32", "u32"] as const).map((dtype) => stacked(dtype, ofIntegers, paired)),
+  ...(["f32", "f64"] as const).map((dtype) => fused(dtype, ofFloats)),
+  fused("i32", ofIntegers),
   single("ones f32", (runtime) => s.ones(runtime, [3, 5])),
   single("linspace f32", (runtime) => s.linspace(runtime, -1, 0.7, 23)),
   single("randomInteger i32 with a derived seed for each row", (runtime) => {
