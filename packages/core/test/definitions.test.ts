@@ -17,6 +17,7 @@ test("every option of every operation refuses a value of another kind", async ()
     shape: [2],
     integers: [4],
     scalar: 1,
+    number: 1,
     length: 1,
     dtype: "f32",
   };
