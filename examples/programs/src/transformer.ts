@@ -1,8 +1,8 @@
 // One transformer block with causal attention. A token's output has the same bits whatever else is in
 // its batch, and whatever tokens follow it.
 
-import { add, full, gelu, layerNorm, matmul, multiply, randomNormal, reshape } from "@samebit/core";
-import { softmax, transpose, triu, type Runtime, type Tensor } from "@samebit/core";
+import { add, attention, gelu, layerNorm, matmul, multiply, randomNormal, reshape } from "@samebit/core";
+import { transpose, type Runtime, type Tensor } from "@samebit/core";
 
 type Floats = Tensor<"f32">;
 
@@ -39,14 +39,14 @@ export function randomWeights(
 const apply = (x: Floats, { weight, bias }: Linear): Floats => add(matmul(x, weight), bias);
 
 function attend(x: Floats, weights: Weights): Floats {
-  const [batch = 0, tokens = 0, width = 0] = x.shape;
+  const [batch = 0, tokens = 0] = x.shape;
   const swap = { axes: [0, 2, 1, 3] };
   const byHead = (layer: Linear): Floats =>
     transpose(reshape(apply(x, layer), [batch, tokens, weights.heads, -1]), swap);
-  const future = triu(full(x.runtime, [tokens, tokens], -Infinity), { diagonal: 1 });
-  const scale = { transposeB: true, alpha: Math.sqrt(weights.heads / width), c: future };
-  const attention = softmax(matmul(byHead(weights.query), byHead(weights.key), scale));
-  return apply(reshape(transpose(matmul(attention, byHead(weights.value)), swap), x.shape), weights.output);
+  const heads = attention(byHead(weights.query), byHead(weights.key), byHead(weights.value), {
+    causal: true,
+  });
+  return apply(reshape(transpose(heads, swap), x.shape), weights.output);
 }
 
 /** `x` is `[batch, tokens, width]`. */

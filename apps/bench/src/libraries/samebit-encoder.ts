@@ -1,6 +1,6 @@
 // BERT's layers in Samebit's public operations.
 
-import { add, gelu, layerNorm, matmul, reshape, softmax, transpose, type Tensor } from "@samebit/core";
+import { add, attention, gelu, layerNorm, matmul, reshape, transpose, type Tensor } from "@samebit/core";
 import type { Affine, EncoderLayer } from "../data.js";
 
 type Floats = Tensor<"f32">;
@@ -8,13 +8,12 @@ type Floats = Tensor<"f32">;
 const linear = (x: Floats, { weight, bias }: Affine<Floats>): Floats => add(matmul(x, weight), bias);
 
 function attend(x: Floats, layer: EncoderLayer<Floats>, heads: number): Floats {
-  const [batch = 0, tokens = 0, width = 0] = x.shape;
+  const [batch = 0, tokens = 0] = x.shape;
   const swap = { axes: [0, 2, 1, 3] };
   const project = (affine: Affine<Floats>): Floats =>
     transpose(reshape(linear(x, affine), [batch, tokens, heads, -1]), swap);
-  const options = { transposeB: true, alpha: Math.sqrt(heads / width) };
-  const attention = softmax(matmul(project(layer.query), project(layer.key), options));
-  return linear(reshape(transpose(matmul(attention, project(layer.value)), swap), x.shape), layer.output);
+  const attended = attention(project(layer.query), project(layer.key), project(layer.value));
+  return linear(reshape(transpose(attended, swap), x.shape), layer.output);
 }
 
 export function encode(input: Floats, layers: readonly EncoderLayer<Floats>[], heads: number): Floats {
