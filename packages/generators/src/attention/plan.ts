@@ -55,7 +55,7 @@ function fused(tile: Tile, keys: number, target: Target): Strategy {
 function inParts(whole: Piece, target: Target): Strategy {
   const type = computedIn(whole.arrays.query.view.type);
   const variant = productVariant(sizesOf(whole).rows, type, target);
-  const [tileRows] = variant.tile;
+
   return {
     name: "parts",
     leastRows: 1,
@@ -69,7 +69,7 @@ function inParts(whole: Piece, target: Target): Strategy {
       const [scores, chunks] = [pick(workspaces, 0), pick(workspaces, 1)];
       return [
         scoresStep(piece, variant, scores, target),
-        weightsStep(piece, tileRows, scores, target),
+        weightsStep(piece, scores, target),
         valuesStep(piece, variant, scores, chunks, target),
         totalsStep(piece, scores, chunks, target),
       ];

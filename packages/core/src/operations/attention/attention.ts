@@ -4,14 +4,14 @@ import {
   argumentWords,
   attentionObstacle,
   bindView,
-  denseView,
+  elementCount,
   fillProgram,
   planAttention,
   type Causality,
 } from "@samebit/generators";
 import { denseCopy, forwards } from "../../graph/copy.js";
 import type { Node, Operand, Planner } from "../../graph/graph.js";
-import { broadcastShapes, broadcastView, formatShape, sameShape } from "../../graph/layout.js";
+import { broadcastShapes, broadcastView, formatShape } from "../../graph/layout.js";
 import { fitNumber } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Call, CallOptions, Inferred } from "../call.js";
@@ -21,8 +21,11 @@ import { commonType, FLOATS, type FloatDType } from "../types.js";
 export interface AttentionOptions<T extends FloatDType = FloatDType> extends CallOptions {
   /** Multiplies each product of a query and a key. `1 / √width` when left out. */
   readonly scale?: number | undefined;
-  /** It broadcasts to `[..., heads, queries, keys]`. A bool mask hides a key where it is false, and any other is added to the scores. */
-  readonly mask?: Tensor<"bool"> | Tensor<T> | Tensor<T extends "f64" ? never : "f32"> | undefined;
+  /**
+   * It broadcasts to `[..., heads, queries, keys]`. A bool mask hides a key where it is false. A float mask is added to
+   * the scores, and has the operands' type, or f32 for f16 and bf16.
+   */
+  readonly mask?: Tensor<"bool" | "f32" | T> | undefined;
   /**
    * Hides the keys after each query's own. With `true` the first query belongs to the first key, as in PyTorch. With
    * `"lower-right"` the last query belongs to the last key within the length, as when decoding with a cache.
@@ -127,6 +130,11 @@ function bindable(planner: Planner, given: Operand, axes: number): Operand {
   return fits ? operand : denseCopy(planner, operand);
 }
 
+/** One length serves every sequence, whatever its rank. */
+function scalarIfSingle({ buffer, view }: Operand): Operand {
+  return { buffer, view: elementCount(view.shape) === 1 ? { ...view, shape: [], strides: [] } : view };
+}
+
 function plan({ attributes, inputs, outputs: [result] }: Node<AttentionAttributes>, planner: Planner): void {
   const { isMasked, causal, fastMath } = attributes;
   const [query, key, value] = inputs;
@@ -147,24 +155,12 @@ function plan({ attributes, inputs, outputs: [result] }: Node<AttentionAttribute
   // An empty product is that of two zeros.
   const zero = width === 0 ? zeros(planner.temporary(query.view.type, [1])) : undefined;
   const [mask, lengths] = isMasked ? inputs.slice(3) : [undefined, inputs[3]];
-  const isOne =
-    lengths &&
-    sameShape(
-      lengths.view.shape,
-      lengths.view.shape.map(() => 1),
-    );
   const operands = {
     query: spread(zero ?? query, 1, [heads, queries, width || 1]),
     key: spread(zero ?? key, 2, [groups, keys, width || 1]),
     value: spread(value, 2, [groups, keys, valueWidth]),
     mask: mask && spread(mask, 1, [heads, queries, keys]),
-    lengths:
-      lengths &&
-      spread(
-        isOne ? { ...lengths, view: { ...denseView("i32", []), offset: lengths.view.offset } } : lengths,
-        1,
-        [],
-      ),
+    lengths: lengths && spread(scalarIfSingle(lengths), 1, []),
   };
   const request = {
     query: operands.query.view,

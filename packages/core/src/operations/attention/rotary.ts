@@ -46,7 +46,10 @@ function checkTokens(name: string, shape: readonly number[], x: Floats): void {
 
 function positionsOf(x: Floats, given: number | Tensor): Tensor<"i32"> {
   const length = x.shape.at(-2) ?? 0;
-  if (!isTensor(given)) return arange(x.runtime, { start: given, end: given + length });
+  if (!isTensor(given)) {
+    if (given + length >= 2 ** 31) throw refuse(`position ${given} is past the limit of an i32`);
+    return arange(x.runtime, { start: given, end: given + length });
+  }
   if (given.dtype !== "i32") throw refuse(`\`positions\` must be i32, not ${given.dtype}`);
   checkTokens("the positions", given.shape, x);
   const positions = given as Tensor<"i32">;

@@ -11,6 +11,9 @@ export type ProductVariant = DirectVariant | StagedVariant;
 /** Up to so many rows, low tiles fill a device better than a high one that is mostly empty. */
 const LOW_ROWS = 16;
 
+/** Every tile's rows divide it. */
+export const MOST_TILE_ROWS = 64;
+
 const PLAIN = { splits: 1, vectorLoads: false } as const;
 
 export function productVariant(rows: number, type: FloatType, target: Target): ProductVariant {
@@ -29,7 +32,7 @@ export function productVariant(rows: number, type: FloatType, target: Target): P
   const suited =
     rows <= LOW_ROWS
       ? [staged([4, 64], [1, 1], 32), staged([4, 16], [1, 1], 16)]
-      : [staged([64, 64], [4, 4], 16), staged([32, 32], [4, 4], 8)];
+      : [staged([MOST_TILE_ROWS, 64], [4, 4], 16), staged([32, 32], [4, 4], 8)];
   const fitting = suited.find((variant) => !obstacle(variant, type, target));
   return (
     fitting ?? {

@@ -22,12 +22,13 @@ import {
 } from "../formulas.js";
 import { attentionStep, computedIn, input } from "../launch.js";
 import { sizesOf, type Piece } from "../problem.js";
+import { MOST_TILE_ROWS } from "./variant.js";
 
 /** Every GPU has workgroups of so many times 32. */
 const GPU_BLOCKS = 4;
 
 /** The product that follows reads all the rows of a tile as far as its last one, so the others are filled with zeros. */
-export function weightsStep(piece: Piece, tileRows: number, scores: SlotView, target: Target): Step {
+export function weightsStep(piece: Piece, scores: SlotView, target: Target): Step {
   const { capabilities } = target;
   const { query, key, mask } = piece.arrays;
   const type = computedIn(query.view.type);
@@ -39,7 +40,7 @@ export function weightsStep(piece: Piece, tileRows: number, scores: SlotView, ta
   const launch = {
     name: "attention weights",
     invocations: across * blocks,
-    form: [across, tileRows, isShort],
+    form: [across, isShort],
     inputs: {
       mask: mask && maskInput(mask, type),
       query: repairs ? input(query) : undefined,
@@ -131,7 +132,7 @@ export function weightsStep(piece: Piece, tileRows: number, scores: SlotView, ta
       eachStep(first, lane, (at) => void replace(at, weightOf(array.load(place(row, at)), factor))),
     );
 
-    const lastRow = row.div(tileRows).add(1).mul(tileRows).min(rows).sub(1);
+    const lastRow = row.or(MOST_TILE_ROWS - 1).min(rows.sub(1));
     k.for({ start: end.add(id), end: endOf(lastRow), step: launch.invocations }, (at) =>
       array.store(place(row, at), 0),
     );

@@ -1,0 +1,55 @@
+// Attention on every backend against its parts on a processor, over random shapes, layouts and options.
+
+import { expect, test } from "vitest";
+import * as s from "../src/index.js";
+import { fused, parts, problemOf, type Layout } from "./attention-parts.js";
+import { compiled, drivers, generated } from "./backends.js";
+import { generator } from "./element-values.js";
+
+const reference = await (generated[0] ?? compiled).open();
+
+function layoutOf(random: () => number, hasF64: boolean): Layout {
+  const any = (...choices) => choices[Math.floor(random() * choices.length)];
+  const [batch, groups, keys] = [any(1, 2), any(1, 2), any(1, 5, 32, 33, 100, 257, 513, 1100, 4200, 8300)];
+  const width = any(1, 7, 16, 32, 40, 64, keys < 200 ? 530 : 3);
+  return {
+    dtype: any("f32", "f32", "f16", "bf16", hasF64 ? "f64" : "f32"),
+    sizes: [
+      batch,
+      groups * any(1, 1, 3, 7),
+      groups,
+      any(1, 1, 2, 4, 5, 17, 32, 33, 70),
+      keys,
+      width,
+      any(1, 9, 32, 64, 130),
+    ],
+    mask: any(undefined, undefined, "bool", "additive", "padding"),
+    causal: any(false, true, "lower-right"),
+    lengths: any(
+      undefined,
+      Array.from({ length: batch }, () => any(0, keys, Math.floor(random() * keys), keys >> 1)),
+    ),
+    view: any(undefined, undefined, "tokens first", "transposed", "stepped", "reversed", "broadcast"),
+    scale: any(undefined, undefined, 6, -1),
+  };
+}
+
+const runs = [
+  ...[compiled, ...generated].map((backend) => [backend, 80] as const),
+  ...drivers.map((backend) => [backend, 10] as const),
+];
+
+test.each(runs.map(([backend, count], seed) => [backend.name, backend, count, seed]))(
+  "attention on %s has the bits of its parts",
+  async (_, backend, count, seed) => {
+    const runtime = await backend.open();
+    const random = generator(seed + 1);
+    for (let at = 0; at < count; at++) {
+      const layout = layoutOf(random, runtime.device.arithmetic.f64);
+      const expected = await reference.scope(() => s.digest(parts(problemOf(reference, layout, at))));
+      const found = await runtime.scope(() => s.digest(fused(problemOf(runtime, layout, at))));
+      expect(found, JSON.stringify(layout)).toBe(expected);
+    }
+  },
+  900_000,
+);
