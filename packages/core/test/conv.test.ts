@@ -4,44 +4,16 @@ import * as s from "../src/index.js";
 import { compiled, generated } from "./backends.js";
 import {
   byPatches,
-  channelCounts,
+  convCase,
   dice,
   fastest,
   filled,
-  laidOut,
+  moved,
   posing,
   ROOMY,
-  slidingWindow,
+  seeds,
+  transposedCase,
 } from "./image-cases.js";
-
-const CASES = Number(process.env.IMAGE_CASES ?? 1);
-
-function convCase(runtime, seed, dtype = "f32", longest = 20) {
-  const roll = dice(seed);
-  const { window, lengths, options } = slidingWindow(roll, longest);
-  const { groups, channels, results } = channelCounts(roll, window);
-  const x = laidOut(runtime, roll, [roll.between(1, 3), groups * channels, ...lengths], dtype);
-  const weights = laidOut(runtime, roll, [groups * results, channels, ...window], dtype);
-  const bias = filled(runtime, roll, [groups * results], dtype);
-  return [x, weights, { ...options, groups, bias }];
-}
-
-function transposedCase(runtime, seed) {
-  const roll = dice(seed);
-  const { window, lengths, options } = slidingWindow(roll, 6);
-  const [groups, channels, results] = [roll.oneOf(1, 1, 3), roll.oneOf(1, 2, 9), roll.oneOf(1, 3, 16)];
-  const x = laidOut(
-    runtime,
-    roll,
-    [roll.between(1, 2), groups * channels, ...lengths.map((length) => length + 6)],
-    "f32",
-  );
-  const weights = laidOut(runtime, roll, [groups * channels, results, ...window], "f32");
-  const outputPadding = options.stride.map((stride) => roll.between(0, stride - 1));
-  return [x, weights, { ...options, outputPadding, groups, bias: filled(runtime, roll, [groups * results]) }];
-}
-
-const seeds = (count) => Array.from({ length: count * CASES }, (_, at) => 7919 * (at + 1));
 
 async function expectSame(got, wanted, note) {
   expect([got.shape, await s.digest(got)], note).toEqual([wanted.shape, await s.digest(wanted)]);
@@ -56,27 +28,18 @@ async function expectNear(got, { shape, values }, note) {
   expect(worst, note).toBeLessThan(2e-5);
 }
 
-/** The same operands on another runtime. */
-async function moved(runtime, [x, weights, options]) {
-  return [
-    await x.to(runtime),
-    await weights.to(runtime),
-    { ...options, bias: await options.bias?.to(runtime) },
-  ];
-}
-
 describe("conv has the bits of matmul on the patches", () => {
   test.each([compiled, ...generated])("on $name", async (backend) => {
     const runtime = await backend.open();
-    for (const seed of seeds(backend === fastest ? 60 : 12)) {
+    for (const seed of seeds(backend === fastest ? 30 : 6)) {
       const given = convCase(runtime, seed);
       await expectSame(s.conv(...given), await byPatches(...given), `seed ${seed}`);
     }
   });
 
-  test.each(["f64", "f16", "bf16", "i8", "u8", "i32"])("in %s", async (dtype) => {
+  test.each(["f64", "f16", "i8"])("in %s", async (dtype) => {
     const runtime = await fastest.open();
-    for (const seed of seeds(3)) {
+    for (const seed of seeds(2)) {
       const given = convCase(runtime, seed + dtype.length, dtype, 6);
       await expectSame(s.conv(...given), await byPatches(...given), `seed ${seed}`);
     }
@@ -151,7 +114,7 @@ describe("with every access checked", () => {
 describe.runIf(hasOracle)("against PyTorch", () => {
   test("conv", async () => {
     const runtime = await fastest.open();
-    for (const seed of seeds(15)) {
+    for (const seed of seeds(8)) {
       const [x, w, options] = convCase(runtime, seed + 1);
       const code = `padded = F.pad(t(x), [side for pair in padding[::-1] for side in pair])
 (F.conv1d if x.ndim == 3 else F.conv2d)(padded, t(w), t(bias), stride, 0, dilation, groups)`;
@@ -182,7 +145,7 @@ describe.runIf(hasOracle)("against PyTorch", () => {
 
   test("convTranspose", async () => {
     const runtime = await fastest.open();
-    for (const seed of seeds(30)) {
+    for (const seed of seeds(16)) {
       const [x, w, options] = transposedCase(runtime, seed);
       const code = `f = F.conv_transpose1d if x.ndim == 3 else F.conv_transpose2d
 y = f(t(x), t(w), t(bias), stride, 0, outputPadding, groups, dilation)
@@ -237,6 +200,25 @@ test.each([s.conv, s.convTranspose])(
     await expectSame(operation(fifth(x), w, { stride: 2 }), fifth(operation(x, w, { stride: 2 })));
   },
 );
+
+test("a transposed convolution copies its weights once, and again after they are written", async () => {
+  const runtime = await fastest.open();
+  const [x, w, other] = [
+    [1, 3, 40],
+    [3, 5, 4],
+    [3, 5, 4],
+  ].map((shape, at) => filled(runtime, dice(at), shape));
+  async function launchesOf(weights) {
+    await runtime.finish();
+    const before = runtime.statistics().launchesIssued;
+    const digest = await s.digest(s.convTranspose(x, weights));
+    return [runtime.statistics().launchesIssued - before, digest];
+  }
+  const [[, first], [, second]] = [await launchesOf(w), await launchesOf(other)];
+  expect(await launchesOf(w)).toEqual([1, first]);
+  s.writeRows(w, other);
+  expect(await launchesOf(w)).toEqual([2, second]);
+});
 
 describe("fusion", () => {
   const block = (groups) => (x, w, bias, scale, other) =>

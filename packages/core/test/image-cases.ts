@@ -70,7 +70,7 @@ export function slidingWindow({ between, oneOf }, longest = 20) {
 }
 
 /** Channels that reach each kernel: depthwise, few results, many, and a sum of several chunks. */
-export function channelCounts({ between, oneOf }, window) {
+function channelCounts({ between, oneOf }, window) {
   const long = Math.ceil(between(520, 1100) / countOf(window));
   return oneOf(
     { groups: between(1, 7), channels: 1, results: oneOf(1, 1, 2) },
@@ -119,3 +119,39 @@ export async function posing(changes, limits = {}) {
 }
 
 export const ROOMY = { maxWorkgroupBytes: 2 ** 20 };
+
+export function convCase(runtime, seed, dtype = "f32", longest = 20) {
+  const roll = dice(seed);
+  const { window, lengths, options } = slidingWindow(roll, longest);
+  const { groups, channels, results } = channelCounts(roll, window);
+  const x = laidOut(runtime, roll, [roll.between(1, 3), groups * channels, ...lengths], dtype);
+  const weights = laidOut(runtime, roll, [groups * results, channels, ...window], dtype);
+  const bias = filled(runtime, roll, [groups * results], dtype);
+  return [x, weights, { ...options, groups, bias }];
+}
+
+export function transposedCase(runtime, seed) {
+  const roll = dice(seed);
+  const { window, lengths, options } = slidingWindow(roll, 6);
+  const [groups, channels, results] = [roll.oneOf(1, 1, 3), roll.oneOf(1, 2, 9), roll.oneOf(1, 3, 16)];
+  const x = laidOut(
+    runtime,
+    roll,
+    [roll.between(1, 2), groups * channels, ...lengths.map((length) => length + 6)],
+    "f32",
+  );
+  const weights = laidOut(runtime, roll, [groups * channels, results, ...window], "f32");
+  const outputPadding = options.stride.map((stride) => roll.between(0, stride - 1));
+  return [x, weights, { ...options, outputPadding, groups, bias: filled(runtime, roll, [groups * results]) }];
+}
+
+export const seeds = (count) => Array.from({ length: count }, (_, at) => 7919 * (at + 1));
+
+/** The same operands on another runtime. */
+export async function moved(runtime, [x, weights, options]) {
+  return [
+    await x.to(runtime),
+    await weights.to(runtime),
+    { ...options, bias: await options.bias?.to(runtime) },
+  ];
+}

@@ -1,13 +1,10 @@
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
 import * as s from "../src/index.js";
-import { upload } from "./element-values.js";
-import { dice, fastest, filled, laidOut, posing, ROOMY, slidingWindow } from "./image-cases.js";
+import { upload, valuesOf } from "./element-values.js";
+import { dice, fastest, filled, laidOut, posing, ROOMY, seeds, slidingWindow } from "./image-cases.js";
 
-const CASES = Number(process.env.IMAGE_CASES ?? 1);
-const seeds = (count) => Array.from({ length: count * CASES }, (_, at) => 104_729 * (at + 1));
 const runtime = await fastest.open();
-const valuesOf = async (x) => [...(await x.read())];
 const signal = (values, dtype = "f32") => upload(runtime, dtype, values, [1, 1, values.length]);
 
 async function expectNear(got, { shape, values }, bound, note) {

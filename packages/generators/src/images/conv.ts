@@ -17,15 +17,18 @@ import {
   wordCountOf,
 } from "../matmul/problem.js";
 import type { Box, Strided } from "../matmul/problem.js";
-import { FEW_ROWS } from "../matmul/serial-memory.js";
+import { BUSY_SUMS, FEW_ROWS } from "../matmul/serial-memory.js";
 import type { GeneratedVariant } from "../matmul/variant.js";
 import { denseView, type Plan, type Target, type View } from "../plan.js";
 import { patchesOf, resultArrays, type WindowRequest } from "./images.js";
+import { withCopiedWeights } from "./weights.js";
 import { planWindows, windowObstacle } from "./windows.js";
 
 export interface ConvRequest extends WindowRequest {
   /** `[groups, results of each, channels of each × taps]`, with no negative stride. */
   readonly weights: View;
+  /** Where the weights really lie, in any shape and with any strides. `weights` is then the view of a dense copy. */
+  readonly weightSource?: View | undefined;
   /** The sums go to `[images, positions, channels]`, and there is no epilogue. See `prefersChannelsLast`. */
   readonly channelsLast?: boolean | undefined;
 }
@@ -33,6 +36,8 @@ export interface ConvRequest extends WindowRequest {
 /** Turning one result from channels-last takes as long as so many of a lane's multiply-adds. */
 const TURN_COST = 48;
 const MOST_TURNED_BYTES = 2 ** 25;
+/** So many of the result's channels share each staged patch. */
+const STAGING_ROWS = 256;
 
 /** Patches of single elements that fill a matrix with no gaps or padding. */
 function isMatrix(patches: Patches): boolean {
@@ -86,13 +91,20 @@ function boxOf(request: ConvRequest, { capabilities }: Target): Box {
 /** On a processor the patches are staged, whichever operand they are, and weights on the right are packed. */
 function variantOf(box: Box, channelsLast: boolean, target: Target): GeneratedVariant | undefined {
   const shape = classOf(box);
-  const isSerial = target.capabilities.serialLanes !== undefined;
-  const m = isSerial && !channelsLast ? Math.max(shape.m, 2 * FEW_ROWS) : shape.m;
-  return exactVariants({ ...shape, m }, target).suited.find(
-    (variant) =>
-      (variant.step !== "serial" || variant.reads === (channelsLast ? "packed" : "staged")) &&
-      !obstacle(variant, shape.type, target),
+  const stagesColumns = target.capabilities.serialLanes !== undefined && !channelsLast;
+  // The kernels for few rows read their columns in place.
+  const m = stagesColumns ? Math.max(shape.m, 2 * FEW_ROWS) : shape.m;
+  const legal = exactVariants({ ...shape, m }, target).suited.filter(
+    (variant) => !obstacle(variant, shape.type, target),
   );
+  const serial = legal
+    .filter((variant) => variant.step === "serial")
+    .filter(({ reads }) => reads === (channelsLast ? "packed" : "staged"));
+  // Positions seldom fill the last block, so the narrowest wastes least.
+  const [best] = channelsLast ? serial : serial.toSorted((left, right) => left.block[1] - right.block[1]);
+  if (!best) return legal.find(({ step }) => step !== "serial");
+  const [rows] = best.block;
+  return channelsLast ? best : { ...best, tile: [Math.ceil(STAGING_ROWS / rows) * rows, best.tile[1]] };
 }
 
 function isDepthwise(request: ConvRequest, target: Target): boolean {
@@ -112,7 +124,7 @@ export function prefersChannelsLast(request: ConvRequest, target: Target): boole
     const variant = variantOf(box, channelsLast, target);
     if (variant?.step !== "serial") return undefined;
     const { batches, m, n, k } = extents(box);
-    const [, width] = variant.block;
+    const width = !channelsLast && variant.block[0] >= BUSY_SUMS ? variant.lanes : variant.block[1];
     const work = batches * Math.max(m, FEW_ROWS) * Math.ceil(n / width) * width * k;
     if (!channelsLast) return work;
     const results = batches * m * n;
@@ -123,8 +135,7 @@ export function prefersChannelsLast(request: ConvRequest, target: Target): boole
   return Number.isFinite(first) && last < first;
 }
 
-/** The result has elements. Without an epilogue, it has the type of the sums. */
-export function planConv(request: ConvRequest, target: Target): Plan {
+function planOverMatrices(request: ConvRequest, target: Target): Plan {
   const { weights, epilogue, channelsLast = false } = request;
   if (!channelsLast && isDepthwise(request, target))
     return planWindows({ ...request, fold: "weighted", weights }, target);
@@ -135,4 +146,12 @@ export function planConv(request: ConvRequest, target: Target): Plan {
     variant && planBox(box, program && { program, words: range(wordCountOf(program)) }, target, variant);
   if (!plan) throw new RangeError(`No kernel can convolve ${pick(box.a.arrays, 0).type} on this device`);
   return plan;
+}
+
+/** The result has elements. Without an epilogue, it has the type of the sums. */
+export function planConv(request: ConvRequest, target: Target): Plan {
+  const { weightSource, epilogue } = request;
+  const plan = planOverMatrices(request, target);
+  const operandCount = 2 + (epilogue ? epilogue.inputs.length + epilogue.program.outputs.length : 1);
+  return weightSource ? withCopiedWeights(plan, weightSource, operandCount, target.capabilities) : plan;
 }

@@ -19,6 +19,8 @@ export interface SerialWindows extends Vectors {
   /** The channels that share each tap's mask. */
   readonly rows: number;
   readonly spacing: Spacing;
+  /** The window's width, where its rows are unrolled. Their elements, and their weights, are then neighbours. */
+  readonly width: number | undefined;
 }
 
 export interface WindowSpec {
@@ -30,8 +32,13 @@ export interface WindowSpec {
   readonly serial: SerialWindows | undefined;
 }
 
-/** Gives the results of these rows, at one vector of positions. */
-type Folder = (rows: readonly U32[], outer: U32, lanes: Lanes) => Expr[];
+interface Folder {
+  readonly patches: PatchReader;
+  /** Whether every tap of these rows can be loaded as a whole vector. */
+  isBound(rows: readonly U32[], corners: Place): Expr<"bool">;
+  /** Gives the results of these rows, at one vector of windows. */
+  results(rows: readonly U32[], corners: Place, isBound: boolean): Expr[];
+}
 
 function leastOf(type: ElementType): number {
   if (isFloat(computeType(type))) return -Infinity;
@@ -54,7 +61,7 @@ function declareFolder(
   { fold, type, serial }: WindowSpec,
   box: BoxParameters,
   isCounted: Counted | undefined,
-): { patches: PatchReader; folder: Folder } {
+): Folder {
   const sumType = productType(type);
   const at = box.array("images", "elements");
   const patches = declarePatches(k, k.input("images", type).array, at.base, serial?.spacing ?? "any");
@@ -67,39 +74,59 @@ function declareFolder(
   // A product's total starts at +0, which turns −0 into +0. A compiler could drop the addition of a constant.
   const zero: Expr = box.k.shr(31).cast(sumType);
 
-  const folder: Folder = (rows, outer, lanes) => {
-    const corners = patches.corners(outer, lanes);
-    const firsts = rows.map((row) => corners.index.add(row.mul(at.rowStride)));
-    const sums = rows.map(() => k.variable<Expr["type"]>(start.splat(lanes)));
-    const count = k.variable(k.i32(0).splat(lanes));
+  const moveOf = (row: U32, column: U32): Place => patches.moveOf({ channel: k.u32(0), row, column });
+  const firstOf = (row: U32, { index }: Place): U32 => index.add(row.mul(at.rowStride));
+
+  /** `tap` is the place among a row's weights. */
+  function eachTap(width: number | undefined, visit: (move: Place, tap: U32) => void): void {
+    const tapStride = weights ? weights.at.innerStride : 0;
     k.for(y.window, (row) => {
-      k.for(x.window, (column) => {
-        const move = patches.moveOf({ channel: k.u32(0), row, column });
+      if (width === undefined) {
+        k.for(x.window, (column) => visit(moveOf(row, column), row.mul(x.window).add(column).mul(tapStride)));
+        return;
+      }
+      const first = moveOf(row, k.u32(0));
+      for (const column of range(width))
+        visit({ y: first.y, x: k.u32(column), index: first.index.add(column) }, row.mul(width).add(column));
+    });
+  }
+
+  return {
+    patches,
+    isBound(rows, corners) {
+      const [first, last] = [firstOf(pick(rows, 0), corners), firstOf(pick(rows, -1), corners)];
+      const end = last.add(moveOf(y.window.sub(1), x.window.sub(1)).index);
+      return patches.areBound([first, last, end], corners.y.lanes);
+    },
+    results(rows, corners, isBound) {
+      const { lanes } = corners.y;
+      const read = isBound ? patches.load : patches.gather;
+      const lines = rows.map((row) => ({
+        first: firstOf(row, corners),
+        firstWeight: weights && weights.at.base.add(row.mul(weights.at.rowStride)),
+        sum: k.variable<Expr["type"]>(start.splat(lanes)),
+      }));
+      const count = k.variable(k.i32(0).splat(lanes));
+      eachTap(isBound ? serial?.width : undefined, (move, tap) => {
         const inside = patches.isInside(corners, move);
-        const indices = firsts.map((first) => first.add(move.index));
-        for (const [i, bits] of patches.fetch(indices, lanes).entries()) {
-          const [sum, value] = [pick(sums, i), inside.select(widen(bits, type), start)];
-          if (weights) {
-            const { base, rowStride, innerStride } = weights.at;
-            const tap = row.mul(x.window).add(column).mul(innerStride);
-            sum.set(
-              weights.array.load(base.add(pick(rows, i).mul(rowStride)).add(tap)).fma(value, sum.get()),
-            );
-          } else sum.set(fold === "max" ? sum.get().max(value) : sum.get().add(value));
+        for (const { first, firstWeight, sum } of lines) {
+          const value = inside.select(widen(read(first.add(move.index), lanes), type), start);
+          if (weights && firstWeight) sum.set(weights.array.load(firstWeight.add(tap)).fma(value, sum.get()));
+          else sum.set(fold === "max" ? sum.get().max(value) : sum.get().add(value));
         }
         if (isCounted) count.set(isCounted(corners, move).select(count.get().add(1), count.get()));
       });
-    });
-    return sums.map((sum) => {
-      if (fold === "average") return sum.get().div(count.get().cast(sumType));
-      return fold === "weighted" ? sum.get().add(zero) : sum.get();
-    });
+      return lines.map(({ sum }) => {
+        if (fold === "average") return sum.get().div(count.get().cast(sumType));
+        return fold === "weighted" ? sum.get().add(zero) : sum.get();
+      });
+    },
   };
-  return { patches, folder };
 }
 
-interface Parts extends ReturnType<typeof declareFolder> {
+interface Parts {
   readonly box: BoxParameters;
+  readonly folder: Folder;
   readonly finish: Finish;
 }
 
@@ -109,23 +136,30 @@ function serialBody(
   type: ElementType,
   { rows, lanes, tail }: SerialWindows,
   [tileRows, tileColumns]: readonly [U32, U32],
-  { box, patches, folder, finish }: Parts,
+  { box, folder, finish }: Parts,
 ): void {
+  const { patches } = folder;
   const line = HELD_POSITIONS + 16;
   const held = k.shared<ElementType>("held", computeType(type), rows * line);
   const [top, left] = [k.workgroupId.y.mul(tileRows), k.workgroupId.x.mul(tileColumns)];
   const [bottom, right] = [top.add(tileRows).min(box.m), left.add(tileColumns).min(box.n)];
   k.for({ start: top, end: bottom, step: rows }, (row) => {
+    const height = bottom.sub(row).min(rows);
     const block = range(rows).map((i) => row.add(i).min(box.m.sub(1)));
     k.for({ start: left, end: right, step: HELD_POSITIONS }, (first) => {
       const last = first.add(HELD_POSITIONS).min(right);
       patches.eachRun(first, last, (start, end) => {
-        k.for({ start, end, step: lanes }, (outer) => {
-          for (const [i, results] of folder(block, outer, lanes).entries())
-            held.store(outer.sub(first).add(i * line), results);
+        patches.eachVector(start, end, lanes, (outer, corners) => {
+          const hold = (i: U32, results: Expr): void =>
+            held.store(outer.sub(first).add(i.mul(line)), results);
+          k.if(
+            folder.isBound(block, corners),
+            () => folder.results(block, corners, true).forEach((results, i) => hold(k.u32(i), results)),
+            () => k.for(height, (i) => hold(i, pick(folder.results([row.add(i)], corners, false), 0))),
+          );
         });
       });
-      k.for(bottom.sub(row).min(rows), (i) => {
+      k.for(height, (i) => {
         const run = (column: U32, width: Lanes, count?: U32): void => {
           const results = held.load(i.mul(line).add(column.sub(first)), { lanes: width, count });
           finish(row.add(i), column, width, results, count);
@@ -142,17 +176,19 @@ export function buildWindows(spec: WindowSpec): Kernel {
     const tile = serial && ([k.scalar("tileRows", "u32"), k.scalar("tileColumns", "u32")] as const);
     const isCounted = fold === "average" ? declareCounted(k) : undefined;
     const box = declareBox(k, 2, () => k.workgroupId.z);
-    const { patches, folder } = declareFolder(k, spec, box, isCounted);
+    const folder = declareFolder(k, spec, box, isCounted);
     const result = {
       at: box.array("result", "rows"),
       array: k.output("result", pick(epilogue.program.outputs, 0)),
     };
     const finish = declareEpilogue(k, epilogue, box, result);
     if (serial && tile) {
-      serialBody(k, type, serial, tile, { box, patches, folder, finish });
+      serialBody(k, type, serial, tile, { box, folder, finish });
       return;
     }
     const [row, column] = [k.globalId.x.apply("quotient", [box.n]), k.globalId.x.apply("remainder", [box.n])];
-    k.if(row.lt(box.m), () => finish(row, column, 1, pick(folder([row], column, 1), 0)));
+    k.if(row.lt(box.m), () =>
+      finish(row, column, 1, pick(folder.results([row], folder.patches.corners(column), false), 0)),
+    );
   });
 }

@@ -7,11 +7,20 @@ import { canMask } from "../elementwise/span.js";
 import { pick, range } from "../lists.js";
 import { computeUnitsOf, lineOfInvocations } from "../matmul/cost.js";
 import { knownSpacing } from "../matmul/kernels/patches.js";
+import { emulatesFma } from "../matmul/legality.js";
 import { outputsOf, parametersOf, programOf } from "../matmul/launches.js";
 import type { PassEpilogue } from "../matmul/pass.js";
 import { positionsOf, spacingOf, spanOf, tapsOf, type Patches } from "../matmul/patches.js";
 import { bindingBytesOf, cutIntoPieces, fitsBinding } from "../matmul/pieces.js";
-import { COLUMNS, extents, INNER, productType, storedOperand, wordCountOf } from "../matmul/problem.js";
+import {
+  along,
+  COLUMNS,
+  extents,
+  INNER,
+  productType,
+  storedOperand,
+  wordCountOf,
+} from "../matmul/problem.js";
 import type { Box, Strided } from "../matmul/problem.js";
 import type { Size2 } from "../matmul/variant.js";
 import { denseView, type Plan, type Step, type Target, type View } from "../plan.js";
@@ -30,6 +39,8 @@ const SHARED_ROWS = 4;
 /** A tile of fewer taps takes less time than handing it to another core. */
 const LEAST_TILE_TAPS = 2 ** 15;
 const TILES_PER_CORE = 8;
+/** The usual windows. Each is a kernel of its own. */
+const UNROLLED_WIDTHS = [2, 3, 5, 7];
 /** Loop iterations that the rest of a kernel may need. */
 const SPARE_ITERATIONS = 1024;
 
@@ -60,9 +71,19 @@ function serialWindows(
   const { serialLanes, limits } = capabilities;
   const sumBytes = elementBytes[productType(box.b.type)];
   const fits = SHARED_ROWS * 2 * HELD_POSITIONS * sumBytes <= limits.maxWorkgroupBytes;
-  if (!serialLanes || !fits || arithmetic.maxLoopIterations !== undefined) return undefined;
+  // The kernel tests only a window's two ends against the binding, and steps along a row, so neither may wrap.
+  const wraps = patches.axes.some(
+    ({ window, dilation, step, positions, stride }) =>
+      Math.max(window * dilation * step, positions * stride) > 2 ** 30,
+  );
+  if (!serialLanes || !fits || wraps || arithmetic.maxLoopIterations !== undefined) return undefined;
   const { inputs, outputs } = finish.program;
+  const [, { window, dilation, step }] = patches.axes;
+  const isDense = dilation * step === 1 && box.a.arrays.every(({ strides }) => along(strides, INNER) === 1);
+  const hasShortCode =
+    !capabilities.slowCompiler && !capabilities.emulatesFma && !emulatesFma(box.b.type, target);
   return {
+    width: isDense && hasShortCode && UNROLLED_WIDTHS.includes(window) ? window : undefined,
     rows: extents(box).m > 2 ? SHARED_ROWS : 1,
     lanes: Math.max(1, (4 * serialLanes) / sumBytes) as Lanes,
     tail: canMask([...inputs, ...outputs], capabilities) ? "masked" : "scalar",

@@ -22,7 +22,7 @@ const STAGED_CHUNKS = 8;
 export const PADDING_BYTES = 64;
 
 /** Two multiply-add units with a latency of four cycles need so many independent sums. */
-const BUSY_SUMS = 8;
+export const BUSY_SUMS = 8;
 
 /**
  * A second, lower block covers what is left of a tile: 32 rows are four blocks of 6 and two of 4. Where there is none,

@@ -2,12 +2,15 @@
 
 import type { Capabilities } from "@samebit/plugin-api";
 import { computeUnitsOf } from "./cost.js";
-import { extents, type Box } from "./problem.js";
+import { extents, mainArray, type Box } from "./problem.js";
 import type { Staging } from "./serial-memory.js";
 import type { SerialVariant, Size2 } from "./variant.js";
 
 /** A core that finishes early then finds more to do. A sweep's tiles are its runs of memory, so it has one. */
 const TILES_PER_CORE = 4;
+
+/** Tiles that share positions each stage those patches, so there are few of them. Those that lie apart cost nothing. */
+const PATCH_TILES_PER_CORE = { restaged: 2, apart: 16 };
 
 /** A tile of fewer multiplications takes less time than handing it to another core. */
 const LEAST_TILE_WORK = 2 ** 16;
@@ -24,11 +27,19 @@ export function serialTile(
   const [rowBlocks, columnBlocks] = [Math.ceil(m / block[0]), Math.ceil(n / block[1])];
   const mostRows = reads === "dots" ? tile[0] : rowsOfA || tile[0];
   let [down, across] = [Math.ceil(m / mostRows), Math.ceil(n / tile[1])];
-  const share = cores === 1 || partitions > 1 || reads === "sweep" ? 1 : TILES_PER_CORE;
-  const wanted = Math.min(cores * share, (batches * Math.max(m, 4) * n * k) / LEAST_TILE_WORK);
+  const [left, right] = [mainArray(box.a).patches, mainArray(box.b).patches];
+  const isWhole = cores === 1 || partitions > 1 || reads === "sweep";
+  const tilesAt = (share: number): number =>
+    Math.min(cores * (isWhole ? 1 : share), (batches * Math.max(m, 4) * n * k) / LEAST_TILE_WORK);
+  const wanted = tilesAt((left ?? right) ? PATCH_TILES_PER_CORE.restaged : TILES_PER_CORE);
+  if (right) {
+    const fine = Math.ceil(tilesAt(PATCH_TILES_PER_CORE.apart) / (batches * down));
+    across = Math.max(across, Math.min(fine, columnBlocks));
+  }
   // Few tiles must go evenly into the cores.
   const isEnough = (count: number): boolean =>
-    count >= wanted && (wanted < cores || count % cores === 0 || count >= 4 * cores * TILES_PER_CORE);
+    count >= wanted &&
+    (wanted < cores || count % cores === 0 || count >= 4 * cores * (right ? 1 : TILES_PER_CORE));
   while (!isEnough(batches * partitions * down * across)) {
     const [canCutRows, canCutColumns] = [down < rowBlocks, across < columnBlocks];
     // Each cut of the rows reads B again, and each cut of the columns A, which is more likely in a cache.

@@ -1,6 +1,6 @@
 import { elementCount, sliceView, type ElementProgram, type Slide, type View } from "@samebit/generators";
 import { computeType, elementBytes } from "@samebit/kernel/ir";
-import { forwards, reshaped } from "../../graph/copy.js";
+import { forwards } from "../../graph/copy.js";
 import type { Node, Operand, Planner } from "../../graph/graph.js";
 import { formatShape } from "../../graph/layout.js";
 import type { Tensor } from "../../tensor/tensor.js";
@@ -69,41 +69,37 @@ type Pair<T> = readonly [vertical: T, horizontal: T];
 interface Piece {
   readonly x: Operand;
   readonly weights: Operand;
+  readonly groups: number;
   readonly phases: Pair<Phases>;
   /** The result's images that it belongs to. */
   readonly images: View;
 }
 
-const convolutionOf = ({ x, weights, phases: [y, across] }: Piece): Convolution => ({
-  x,
-  weights,
-  slides: [y.slide, across.slide],
-});
-
-function weightsOf(
-  planner: Planner,
-  { buffer, view }: Operand,
-  groups: number,
-  [y, x]: Pair<Phases>,
-): Operand {
+function convolutionOf({ x, weights, groups, phases: [down, across] }: Piece): Convolution {
+  const { view } = weights;
   const [all = 0, results = 0] = view.shape;
   const [channel = 0, result = 0, row = 0, column = 0] = asImages(view).strides;
-  const shape = [groups, results, y.count, x.count, all / groups, y.slide.window, x.slide.window];
+  const [rows, summed] = [
+    [results, down.count, across.count],
+    [all / groups, down.slide.window, across.slide.window],
+  ];
   const strides = [
     (all / groups) * channel,
     result,
     row,
     column,
     channel,
-    y.tapStep * row,
-    x.tapStep * column,
+    down.tapStep * row,
+    across.tapStep * column,
   ];
-  const taps = { ...view, shape, strides, offset: view.offset + y.firstTap * row + x.firstTap * column };
-  return reshaped(planner, { buffer, view: taps }, [
-    groups,
-    elementCount(shape.slice(1, 4)),
-    elementCount(shape.slice(4)),
-  ]);
+  const offset = view.offset + down.firstTap * row + across.firstTap * column;
+  return {
+    x,
+    weights,
+    taps: { ...view, shape: [groups, ...rows, ...summed], strides, offset },
+    matrices: [groups, elementCount(rows), elementCount(summed)],
+    slides: [down.slide, across.slide],
+  };
 }
 
 /** Halves the images, and then the positions, until the sums are few enough. */
@@ -167,7 +163,8 @@ function plan({ attributes, inputs, outputs: [result] }: Node<ConvAttributes>, p
       x,
       images,
       phases,
-      weights: weightsOf(planner, weights, attributes.groups, phases),
+      weights,
+      groups: attributes.groups,
     }));
   if (whole[0] && slides.every(({ stride }) => stride === 1)) {
     addConvolution(planner, convolutionOf(whole[0]), bias && forwards(planner, bias), result);

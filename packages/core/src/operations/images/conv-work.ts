@@ -1,35 +1,38 @@
 // Turns a convolution into the scheduler's work.
 
-import {
-  denseView,
-  elementCount,
-  mayLoseSubnormals,
-  planConv,
-  prefersChannelsLast,
-} from "@samebit/generators";
+import { denseView, mayLoseSubnormals, planConv, prefersChannelsLast } from "@samebit/generators";
 import { REPAIR_BINDINGS, type ConvRequest, type View } from "@samebit/generators";
 import { computeType } from "@samebit/kernel/ir";
 import type { Operand, Planner } from "../../graph/graph.js";
+import { viewKey } from "../../graph/layout.js";
+import { reshapeForwards } from "../../graph/reshape-view.js";
 import { alongChannels, finishingProgram, windowWork } from "./window-work.js";
 
-/** The operands have the shapes of a `ConvRequest`. */
 export interface Convolution {
+  /** With four axes, and no negative stride. */
   readonly x: Operand;
   readonly weights: Operand;
+  /** The elements of the weights that it uses, in the order of `matrices`. */
+  readonly taps: View;
+  readonly matrices: readonly [groups: number, results: number, summed: number];
   readonly slides: ConvRequest["slides"];
 }
 
-const requestOf = ({ x, weights, slides }: Convolution): ConvRequest => ({
-  x: x.view,
-  weights: weights.view,
+function requestOf({ x, taps, matrices, slides }: Convolution): ConvRequest {
+  const weights = taps.shape.includes(0) ? denseView(taps.type, matrices) : reshapeForwards(taps, matrices);
+  if (weights) return { x: x.view, weights, slides };
+  return { x: x.view, weights: denseView(taps.type, matrices), weightSource: taps, slides };
+}
+
+const keyOf = ({ taps, matrices, slides }: Convolution): string =>
+  `conv ${viewKey(taps)} ${JSON.stringify([matrices, slides])}`;
+
+export function sumsShape({
+  x,
+  matrices: [groups, results],
   slides,
-});
-
-const keyOf = ({ slides }: Convolution): string => `conv ${JSON.stringify(slides)}`;
-
-export function sumsShape({ x, weights, slides }: Convolution): [number, number, number, number] {
-  const channels = elementCount(weights.view.shape.slice(0, 2));
-  return [x.view.shape[0] ?? 0, channels, slides[0].positions, slides[1].positions];
+}: Convolution): [number, number, number, number] {
+  return [x.view.shape[0] ?? 0, groups * results, slides[0].positions, slides[1].positions];
 }
 
 /** Stores the bare sums at the start of a buffer, in the faster layout. Gives them as `[images, channels, height, width]`. */

@@ -1,6 +1,6 @@
 import { elementCount } from "@samebit/generators";
 import { computeType, type ComputeType } from "@samebit/kernel/ir";
-import { forwards, reshaped } from "../../graph/copy.js";
+import { forwards } from "../../graph/copy.js";
 import { formatShape, sameShape } from "../../graph/layout.js";
 import type { DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
@@ -101,7 +101,9 @@ export const conv: Convolve<ConvOptions> = definePrimitive<ConvAttributes>({
     const { buffer, view } = forwards(planner, x);
     const convolution = {
       x: { buffer, view: asImages(view) },
-      weights: reshaped(planner, weights, [groups, results / groups, elementCount(summed)]),
+      weights,
+      taps: weights.view,
+      matrices: [groups, results / groups, elementCount(summed)] as const,
       slides: inTwoAxes(slides),
     };
     addConvolution(planner, convolution, bias && forwards(planner, bias), result);

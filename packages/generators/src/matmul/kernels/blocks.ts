@@ -7,7 +7,7 @@ import { elementBytes, type ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { CACHE_LINE_BYTES } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
-import { heldLine, lowBlock, STAGED_LINE, stripOf } from "../serial-memory.js";
+import { BUSY_SUMS, heldLine, lowBlock, STAGED_LINE, stripOf } from "../serial-memory.js";
 import { panelOf, type SerialVariant, type Size2 } from "../variant.js";
 import { chunkArithmetic, type ChunkArithmetic } from "./chunk-arithmetic.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
@@ -165,8 +165,8 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
 
       function multiply(block: U32, row: U32, [height, columns]: Size2, isDirect?: Expr<"bool">): void {
         const factors = range(height).map((i) => rowOfA(row, i));
-        k.for({ start: first, end, step: columns }, (column) => {
-          const reader = readerAt(column, columns / lanes);
+        function multiplyFrom(column: U32, count: number): void {
+          const reader = readerAt(column, count);
           const zero: Expr = k.constant(arithmetic.type, 0).splat(lanes);
           const sums = factors.map(() => reader.starts.map(() => k.variable(zero)));
           const prefetch = prefetcher?.(block, column);
@@ -189,9 +189,17 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
           const hold = (): void => {
             for (const part of parts) held.store(place(k.u32(0), part.column).add(part.i * line), part.sums);
           };
-          if (isDirect) k.if(isDirect, () => chunk.flush(parts), hold);
+          if (isDirect && count * lanes === columns) k.if(isDirect, () => chunk.flush(parts), hold);
           else hold();
-        });
+        }
+        // An image's positions seldom fill its last block, and a block of one vector may still keep a core busy.
+        const hasNarrowEnd = frame.b.patches && height >= BUSY_SUMS && columns > lanes;
+        const last = first.add(end.sub(first).sub(1).div(columns).mul(columns));
+        const wideEnd = hasNarrowEnd ? end.sub(last).le(lanes).select(last, end) : end;
+        k.for({ start: first, end: wideEnd, step: columns }, (column) =>
+          multiplyFrom(column, columns / lanes),
+        );
+        if (hasNarrowEnd) k.if(wideEnd.lt(end), () => multiplyFrom(last, 1));
       }
 
       k.for(blocks, (block) => {

@@ -2,7 +2,7 @@
 // whether a tap lies in the image. A tap outside it loads some element of the binding, which a mask then replaces.
 
 import { Expr, type KernelBuilder } from "@samebit/kernel/internal";
-import { carrierType, type KernelArray, type Lanes } from "@samebit/kernel/ir";
+import type { KernelArray, Lanes } from "@samebit/kernel/ir";
 import { positionsFrom } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
 import { runLengthOf, spacingOf, type ImageAxis, type Patches } from "../patches.js";
@@ -51,11 +51,17 @@ export interface PatchReader {
   eachRun(start: U32, end: U32, body: (start: U32, end: U32) => void): void;
   /** The corners of the windows from one position on, which take the lanes from `skipped` on. */
   corners(outer: U32, lanes?: Lanes, skipped?: U32): Place;
+  /** Covers a run by vectors, and finds each one's corners from the last one's with no division. */
+  eachVector(start: U32, end: U32, lanes: Lanes, body: (outer: U32, corners: Place) => void): void;
   tapAt(inner: U32): Tap;
   moveOf(tap: Tap): Place;
   isInside(corners: Place, move: Place): Expr<"bool">;
-  /** The stored bits of a vector from each index, whatever it is. They must ascend, as signed numbers. */
-  fetch(indices: readonly U32[], lanes: Lanes): Expr[];
+  /** Whether vectors from all these indices lie within the binding. Only those at either end of it do not. */
+  areBound(indices: readonly U32[], lanes: Lanes): Expr<"bool">;
+  /** The stored bits of a vector that does. */
+  readonly load: (index: U32, lanes: Lanes) => Expr;
+  /** Those of any vector, lane by lane. */
+  readonly gather: (index: U32, lanes: Lanes) => Expr;
 }
 
 function divide(value: U32, by: U32): [quotient: U32, remainder: U32] {
@@ -75,7 +81,7 @@ export function declarePatches(k: KernelBuilder, array: KernelArray, base: U32, 
     k.vector(range(lanes).map((lane) => load(index.add(spacing.mul(lane)).min(extent.sub(1)), 1)));
 
   function loadVector(index: U32, lanes: Lanes): Expr {
-    if (known === 1) return load(index, lanes);
+    if (known === 1 || lanes === 1) return load(index, lanes);
     if (known === "any") return k.vector(range(lanes).map((lane) => load(index.add(spacing.mul(lane)), 1)));
     const halves = [load(index, lanes), load(index.add(lanes), lanes)];
     return k.vector(
@@ -83,7 +89,7 @@ export function declarePatches(k: KernelBuilder, array: KernelArray, base: U32, 
     );
   }
 
-  return {
+  const reader: PatchReader = {
     axes: [y, x],
     channelStep,
     eachRun(start, end, body) {
@@ -110,6 +116,19 @@ export function declarePatches(k: KernelBuilder, array: KernelArray, base: U32, 
       });
       return { y: top(rows.get()), x: left(columns.get()), index };
     },
+    eachVector(start, end, lanes, body) {
+      const [rows, columns] = divide(k.u32(lanes), x.positions);
+      const [down, across, width] = [rows.mul(y.stride), columns.mul(x.stride), x.positions.mul(x.stride)];
+      const first = reader.corners(start, lanes);
+      const [top, left] = [k.variable(first.y), k.variable(first.x)];
+      k.for({ start, end, step: lanes }, (outer) => {
+        body(outer, { y: top.get(), x: left.get(), index: first.index.add(outer.sub(start).mul(spacing)) });
+        const [below, beside] = [top.get().add(down), left.get().add(across)];
+        const stays = beside.add(x.padding).lt(width);
+        top.set(stays.select(below, below.add(y.stride)));
+        left.set(stays.select(beside, beside.sub(width)));
+      });
+    },
     tapAt(inner) {
       const [line, column] = divide(inner.add(firstInner), x.window);
       const [channel, row] = divide(line, y.window);
@@ -124,19 +143,18 @@ export function declarePatches(k: KernelBuilder, array: KernelArray, base: U32, 
       };
     },
     isInside: (corners, move) => corners.y.add(move.y).lt(y.length).and(corners.x.add(move.x).lt(x.length)),
-    fetch(indices, lanes) {
-      if (lanes === 1) return indices.map((index) => gather(index, 1));
-      // Only the vectors at either end of the binding cross it.
-      const span = spacing.min(2 ** 32 / lanes - 1).mul(lanes);
-      const starts = extent.max(span.sub(1)).sub(span.sub(1));
-      const [first, last] = [pick(indices, 0), pick(indices, -1)];
-      const held = indices.map(() => k.variable(k.constant(carrierType(array.element), 0).splat(lanes)));
-      const fill = (read: typeof gather) => (): void =>
-        indices.forEach((index, at) => pick(held, at).set(read(index, lanes)));
-      k.if((first === last ? first : first.max(last)).lt(starts), fill(loadVector), fill(gather));
-      return held.map((variable) => variable.get());
+    areBound(indices, lanes) {
+      const beyond = spacing
+        .max(1)
+        .min(2 ** 32 / lanes - 1)
+        .mul(lanes)
+        .sub(1);
+      return indices.reduce((most, index) => most.max(index)).lt(extent.max(beyond).sub(beyond));
     },
+    load: loadVector,
+    gather,
   };
+  return reader;
 }
 
 /** The stored bits at one position. */
@@ -144,6 +162,6 @@ export function patchLine(reader: PatchReader, outer: U32): (inner: U32) => Expr
   const corner = reader.corners(outer);
   return (inner) => {
     const move = reader.moveOf(reader.tapAt(inner));
-    return reader.isInside(corner, move).select(pick(reader.fetch([corner.index.add(move.index)], 1), 0), 0);
+    return reader.isInside(corner, move).select(reader.gather(corner.index.add(move.index), 1), 0);
   };
 }

@@ -2,12 +2,11 @@
 // mask in every channel, so the innermost loop runs over channels, and only loads, masks and stores.
 
 import { widen, type ArrayRef, type Expr, type KernelBuilder } from "@samebit/kernel/internal";
-import type { Lanes } from "@samebit/kernel/ir";
+import { carrierType, type Lanes } from "@samebit/kernel/ir";
 import { positionsFrom } from "../../elementwise/span.js";
-import { pick } from "../../lists.js";
 import type { OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
-import type { PatchReader } from "./patches.js";
+import type { PatchReader, Place } from "./patches.js";
 import type { Span } from "./rearrange.js";
 
 export interface PatchStage {
@@ -25,7 +24,7 @@ function eachTap(
   k: KernelBuilder,
   patches: PatchReader,
   { start, end }: Span,
-): (body: (step: U32, move: ReturnType<PatchReader["moveOf"]>, channels: U32) => void) => void {
+): (body: (step: U32, move: Place, channels: U32) => void) => void {
   const [y, x] = patches.axes;
   const [taps, steps] = [y.window.mul(x.window), end.sub(start)];
   const channels = steps.apply("quotient", [taps]);
@@ -78,8 +77,14 @@ export function stagePatches(
           const inside = patches.isInside(corners, move);
           const [from, to] = [corners.index.add(move.index), place.add(step.mul(line))];
           k.for(channels, (channel) => {
-            const bits = pick(patches.fetch([from.add(channel.mul(patches.channelStep))], lanes), 0);
-            const values = convert(widen(inside.select(bits, 0), type));
+            const source = from.add(channel.mul(patches.channelStep));
+            const bits = k.variable(k.constant(carrierType(type), 0).splat(lanes));
+            k.if(
+              patches.areBound([source], lanes),
+              () => bits.set(patches.load(source, lanes)),
+              () => bits.set(patches.gather(source, lanes)),
+            );
+            const values = convert(widen(inside.select(bits.get(), 0), type));
             const index = to.add(channel.mul(channelLine));
             const merged = keeps?.select(array.load(index, { lanes, aligned: true }), values);
             array.store(index, merged ?? values, { aligned: true });
