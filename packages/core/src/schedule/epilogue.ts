@@ -44,6 +44,6 @@ export function epilogueObstacle(
   // The producer binds each of its inputs, and a workspace.
   const own = first.inputs.length + 1 + (work.extraBindings ?? 0);
   const others = loadedOperands([{ ...first, inputs: [] }, ...consumers]);
-  const views = others.map(({ view }) => view).filter(({ shape }) => sameShape(shape, product.view.shape));
+  const views = others.map(({ view }) => view);
   return work.epilogueObstacle?.(views) ?? tooManyBindings(own + others.length + stored, context);
 }
