@@ -35,7 +35,8 @@ export interface ConvRequest extends WindowRequest {
 
 /** Turning one result from channels-last takes as long as so many of a lane's multiply-adds. */
 const TURN_COST = 48;
-const MOST_TURNED_BYTES = 2 ** 25;
+/** For the sums that wait to be turned, and for weights that are held both as a copy and as panels. */
+const MOST_EXTRA_BYTES = 2 ** 25;
 /** So many of the result's channels share each staged patch. */
 const STAGING_ROWS = 256;
 
@@ -108,9 +109,9 @@ function variantOf(box: Box, channelsLast: boolean, target: Target): GeneratedVa
 }
 
 function isDepthwise(request: ConvRequest, target: Target): boolean {
-  const [groups = 0, members = 0, k = 0] = request.weights.shape;
+  const [, members = 0, k = 0] = request.weights.shape;
   const isOneChunk = k === tapsOf(request.slides) && k <= MATMUL_CHUNK_LENGTH;
-  return groups > 0 && isOneChunk && members <= FEW_ROWS && !windowObstacle(request, target);
+  return isOneChunk && members <= FEW_ROWS && !windowObstacle(request, target);
 }
 
 /**
@@ -128,7 +129,8 @@ export function prefersChannelsLast(request: ConvRequest, target: Target): boole
     const work = batches * Math.max(m, FEW_ROWS) * Math.ceil(n / width) * width * k;
     if (!channelsLast) return work;
     const results = batches * m * n;
-    return results * elementBytes[box.result.type] > MOST_TURNED_BYTES
+    const copied = request.weightSource ? batches * n * k : 0;
+    return (results + copied) * elementBytes[box.result.type] > MOST_EXTRA_BYTES
       ? undefined
       : work + results * TURN_COST;
   });
