@@ -1,4 +1,5 @@
 import { hasOracle, oracle } from "@samebit/oracle";
+import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
 import * as s from "../src/index.js";
 import { compiled, generated } from "./backends.js";
@@ -277,4 +278,9 @@ test.each([
 ])("refusal %#", async (operation, shape, weightShape, options, message) => {
   const runtime = await fastest.open();
   expect(() => operation(s.zeros(runtime, shape), s.zeros(runtime, weightShape), options)).toThrow(message);
+});
+
+test("the manual's example runs", async () => {
+  const [code] = examples(new URL("../../../docs/images.md", import.meta.url));
+  expect((await runExample(code)).stdout).toBe("[ 2, 8, 16, 16 ] [ 2, 8, 24, 24 ]\n");
 });
