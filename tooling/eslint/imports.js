@@ -117,7 +117,7 @@ export const packages = [
       "isolation/",
       "report/",
       "speed/",
-      "workload/",
+      ["workload/", "user-program/"],
       "verify/",
       "commands/",
       ["program.ts", "main.ts"],

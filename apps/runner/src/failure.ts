@@ -39,6 +39,7 @@ function kindOf(error: Error & { readonly code?: unknown }): Ending | undefined 
       return "crash";
     case "BundleError":
     case "EnvironmentError":
+    case "LinalgError":
     case "MatrixFileError":
       return "mistake";
     default:

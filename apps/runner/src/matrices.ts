@@ -1,6 +1,6 @@
 // Between matrix files and tensors.
 
-import type { DType, Runtime, Tensor } from "@samebit/core";
+import type { DType, Tensor } from "@samebit/core";
 import { readMatrix, writeMatrix, type Matrix, type ReadOptions, type Remedies } from "@samebit/matrix-files";
 import { beforeExit, interrupted } from "./interrupt.js";
 import { note } from "./terminal/output.js";
@@ -16,6 +16,16 @@ const STORAGE = {
   u8: Uint8Array,
   bool: Uint8Array,
 } satisfies Record<DType, unknown>;
+
+/** How a command's user spells the options of a read. */
+export const FLAGS: Remedies = {
+  header: "--header",
+  noHeader: "--no-header",
+  index: "--index",
+  columns: "--columns",
+  decimal: "--decimal",
+  bf16: "--dtype bf16",
+};
 
 /** Of a command's options or an input's keys, those that decide what a file is read as. */
 export function readOptionsOf({ dtype, decimal, header, index, columns }: ReadOptions): ReadOptions {
@@ -36,10 +46,6 @@ export async function load(
 export async function save(path: string, matrix: Matrix): Promise<void> {
   const { notices } = await beforeExit(() => writeMatrix(path, matrix, { signal: interrupted }));
   for (const notice of notices) note(notice);
-}
-
-export function upload(runtime: Runtime, { data, shape, dtype }: Matrix): Tensor {
-  return runtime.tensor(data, shape, { dtype });
 }
 
 /** The values as they are stored, so f16 and bf16 keep their bits. */

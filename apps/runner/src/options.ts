@@ -73,14 +73,22 @@ export const json = new Option("--json", "print the result as JSON");
 export const plugin = new Option("--plugin <module>", "load another backend; repeatable").argParser(append);
 export const device = new Option("--device <id>", DEVICE);
 export const devices = new Option("--device <id>", `${DEVICE}; repeatable`).argParser(append);
-export const out = new Option("--out <file>", "write the result as .npy, .safetensors, .mtx, .csv or .tsv");
+export const out = new Option(
+  "--out <file>",
+  "write the result as .npy, .npz, .safetensors, .mtx, .csv or .tsv",
+);
 export const report = new Option(
   "--report <file>",
   "write a self-contained .html page, or its table as .csv",
 );
 
+export const dtype = new Option(
+  "--dtype <type>",
+  "convert inputs; else a file keeps its type, and text is f64",
+).choices(DTYPES);
+
 export const numeric = [
-  new Option("--dtype <type>", "convert inputs; else a file keeps its type, and text is f64").choices(DTYPES),
+  dtype,
   new Option("--grant <name=reason>", "accept a loss of exactness, and say why; repeatable").argParser(
     addGrant,
   ),

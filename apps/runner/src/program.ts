@@ -1,8 +1,9 @@
 // The command line. A command's code is in `commands/`, and is loaded only when it runs.
 
 import { createRequire } from "node:module";
-import { Command, Option } from "commander";
-import { exitCodes, type Ending } from "./failure.js";
+import { Command, CommanderError, Option } from "commander";
+import { describeFailure, type Ending } from "./failure.js";
+import { interrupted } from "./interrupt.js";
 import * as shared from "./options.js";
 import { BENCH_TYPES, SUITES } from "./speed/shapes.js";
 import { note } from "./terminal/output.js";
@@ -85,15 +86,26 @@ const commands: readonly Declaration[] = [
     load: async () => (await import("./commands/run.js")).runCommand,
   },
   {
-    usage: "verify [workload]",
-    summary: "run a workload on every device, and compare the bits",
+    usage: "verify [workload-or-program]",
+    summary: "run a workload or a JavaScript program on every device, and compare the bits",
     options: [
       ...workloadOptions,
       new Option("--save <manifest>", "write the digests, if the devices agree"),
       new Option("--against <manifest>", "compare with saved digests"),
     ],
-    examples: ["verify job.yaml --save job.manifest.json", "verify job.yaml --against job.manifest.json"],
+    examples: [
+      "verify job.yaml --save job.manifest.json",
+      "verify job.yaml --against job.manifest.json",
+      "verify train.js",
+    ],
     load: async () => (await import("./commands/verify.js")).verifyCommand,
+  },
+  {
+    usage: "digest <file>",
+    summary: "print the digest of each tensor in a matrix file, with no device",
+    options: [shared.dtype, ...shared.table],
+    examples: ["digest result.npy", "digest model.safetensors", "digest table.csv --dtype f32"],
+    load: async () => (await import("./commands/digest.js")).digestCommand,
   },
   {
     usage: "bench [shapes...]",
@@ -150,28 +162,48 @@ const cacheCommands: readonly Declaration[] = [
   },
 ];
 
-function declare(parent: Command, { usage, summary, options = [], examples, load }: Declaration): void {
+function declare(parent: Command, declaration: Declaration, end: (ending: Ending) => void): void {
+  const { usage, summary, options = [], examples, load } = declaration;
   const command = parent.command(usage).description(summary);
   for (const option of [...options, shared.json, shared.plugin]) command.addOption(option);
   if (examples)
     command.addHelpText("after", `\nExamples:${examples.map((line) => `\n  samebit ${line}`).join("")}`);
   command.action(async (...given) => {
     const action = await load();
-    process.exitCode = exitCodes[await action(...(given as never[]))];
+    end(await action(...(given as never[])));
   });
 }
 
-export function createProgram(): Command {
+function createProgram(end: (ending: Ending) => void): Command {
   const program = new Command("samebit")
     .description("Matrix computing with the same bits on every device.")
     .version(version)
+    .exitOverride()
     .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/^error:/, "samebit:")) })
     .addHelpText(
       "after",
       "\nExit status: 1 a wrong option or file, 2 a mismatch, 3 a driver's crash or hang, 4 a missing device.",
     );
-  for (const command of commands) declare(program, command);
+  for (const command of commands) declare(program, command, end);
   const cacheGroup = program.command("cache").description("inspect, clear or move the disk cache");
-  for (const command of cacheCommands) declare(cacheGroup, command);
+  for (const command of cacheCommands) declare(cacheGroup, command, end);
   return program;
+}
+
+/** `args` follow the command's own name. Any failure has been reported when this resolves. */
+export async function runCommandLine(args: readonly string[]): Promise<Ending> {
+  let ending: Ending = "ok";
+  try {
+    await createProgram((reached) => (ending = reached)).parseAsync(args, { from: "user" });
+    return ending;
+  } catch (error) {
+    // Commander has printed its help or its message.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? "ok" : "mistake";
+    // The process is about to die of its signal.
+    if (interrupted.aborted) return ending;
+    const failure = describeFailure(error);
+    if (failure) note(`samebit: ${failure.message}`);
+    else console.error(error);
+    return failure?.kind ?? "bug";
+  }
 }

@@ -4,12 +4,18 @@ import { createRuntime, type Grant, type Runtime, type RuntimeOptions } from "@s
 import { describeFailure, Failure, messageOf } from "./failure.js";
 import type { Grants } from "./options.js";
 
+interface Options extends RuntimeOptions {
+  readonly grants?: Grants | undefined;
+  /** That of another copy of the library. */
+  readonly create?: typeof createRuntime;
+}
+
 /** Closing can fail too. `await using` would wrap the two failures in one that says nothing, so the first wins here. */
 export async function withRuntime<T>(
-  { grants = {}, ...options }: RuntimeOptions & { readonly grants?: Grants | undefined },
+  { grants = {}, create = createRuntime, ...options }: Options,
   work: (runtime: Runtime) => Promise<T> | T,
 ): Promise<T> {
-  const runtime = await createRuntime(options);
+  const runtime = await create(options);
   let result: T;
   try {
     for (const [name, reason] of Object.entries(grants)) runtime.policy.grant(name as Grant, { reason });

@@ -1,11 +1,11 @@
 // What `matmul` and `softmax` share: read the files, open a device, apply one operation, give its result.
 
 import { digest, SamebitError, type Tensor } from "@samebit/core";
-import { checkOutputPath, formatMatrix, type Matrix, type Remedies } from "@samebit/matrix-files";
+import { checkOutputPath, formatMatrix, type Matrix } from "@samebit/matrix-files";
 import { startUp } from "./backends.js";
 import { Failure, type Ending } from "./failure.js";
 import { isAmong } from "./file-identity.js";
-import { download, load, save, upload } from "./matrices.js";
+import { download, FLAGS, load, save } from "./matrices.js";
 import type { CommonOptions, NumericOptions, TableOptions } from "./options.js";
 import { withRuntime } from "./runtime.js";
 import { formatType, note, print, printChunks, printJson } from "./terminal/output.js";
@@ -13,14 +13,6 @@ import { withProgress, type Progress } from "./terminal/progress.js";
 
 /** A JavaScript string holds about twice the JSON of this many values. */
 const MAX_JSON_VALUES = 10_000_000;
-
-const FLAGS: Remedies = {
-  header: "--header",
-  noHeader: "--no-header",
-  index: "--index",
-  columns: "--columns",
-  decimal: "--decimal",
-};
 
 export interface OperationOptions extends CommonOptions, NumericOptions, TableOptions {
   readonly device?: string;
@@ -84,7 +76,7 @@ async function compute(
     // This only checks the arguments and queues the work. Reading the result is what waits for it.
     let result: Tensor;
     try {
-      result = operation.apply(...matrices.map((matrix) => upload(runtime, matrix)));
+      result = operation.apply(...matrices.map((matrix) => runtime.tensor(matrix)));
     } catch (error) {
       throw blame(error, paths, matrices);
     }

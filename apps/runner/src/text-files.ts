@@ -1,8 +1,8 @@
-// Workloads, manifests and reports on disk.
+// Workloads, programs, manifests and reports on disk.
 
 import { isUtf8 } from "node:buffer";
 import { constants, createReadStream } from "node:fs";
-import { access, stat } from "node:fs/promises";
+import { access, realpath, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Failure, messageOf } from "./failure.js";
@@ -26,6 +26,14 @@ export function readText(path: string, maxMebibytes: number): Promise<string> {
     if (bytes.length > maxBytes) throw new Error(`it is larger than the limit of ${maxMebibytes} MiB`);
     if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
     return new TextDecoder().decode(bytes);
+  });
+}
+
+/** The path of a file that is there, behind any links. */
+export function realFile(path: string): Promise<string> {
+  return naming(path, async () => {
+    if (!(await stat(path)).isFile()) throw new Error("it is not a file");
+    return realpath(path);
   });
 }
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { available } from "@samebit/drivers";
-import { afterAll, expect } from "vitest";
+import { afterAll, expect, vi } from "vitest";
 
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const bin = here("../bin/samebit.js");
@@ -37,6 +37,34 @@ export function samebit(args, options) {
     .ended;
 }
 
+/**
+ * As `samebit`, without the half second that a new process takes to load. Devices that the command isolates still get
+ * their own. It does not suit a test of the environment, of signals or pipes, or one that loads a driver here.
+ */
+export async function inProcess(args) {
+  const [{ runCommandLine }, { exitCodes }] = await Promise.all([
+    import("../dist/program.js"),
+    import("../dist/failure.js"),
+  ]);
+  const output = { stdout: "", stderr: "" };
+  const spies = Object.keys(output).map((name) =>
+    vi.spyOn(process[name], "write").mockImplementation((text, done) => {
+      output[name] += text;
+      done?.();
+      return true;
+    }),
+  );
+  const home = process.cwd();
+  process.chdir(folder);
+  try {
+    const ending = await runCommandLine(typeof args === "string" ? args.split(" ") : args);
+    return { ...output, status: exitCodes[ending] };
+  } finally {
+    process.chdir(home);
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
 /** One line on stderr, nothing on stdout, and the given status. */
 export function expectRefusal({ status, stdout, stderr }, message, expected = 1) {
   expect(stderr).toMatch(message);
@@ -49,7 +77,7 @@ export function expectRefusal({ status, stdout, stderr }, message, expected = 1)
 
 /** The backends' reports from `samebit devices`. An absent one fails under CI. */
 export async function presentBackends() {
-  const { backends } = JSON.parse((await samebit("devices --json")).stdout);
+  const { backends } = JSON.parse((await inProcess("devices --json")).stdout);
   return backends.filter(({ backend, devices, absent, failure }) =>
     available(`${backend} in the runner's tests`, devices.length > 0, (absent ?? failure)?.reason),
   );

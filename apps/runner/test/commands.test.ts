@@ -5,7 +5,17 @@ import { join } from "node:path";
 import { available, findProgram } from "@samebit/drivers";
 import { readMatrix, writeMatrix } from "@samebit/matrix-files";
 import { describe, expect, test } from "vitest";
-import { bin, expectRefusal, folder, presentBackends, read, samebit, start, write } from "./cli.js";
+import {
+  bin,
+  expectRefusal,
+  folder,
+  inProcess,
+  presentBackends,
+  read,
+  samebit,
+  start,
+  write,
+} from "./cli.js";
 import { barePlugin, faultyPlugin, ONLY_CPU } from "./plugins.js";
 
 const backends = await presentBackends();
@@ -20,7 +30,7 @@ describe("matmul and softmax", () => {
       stdout: "2.5 -1\n7 -1\n",
       stderr: "",
     });
-    const { stdout } = await samebit(
+    const { stdout } = await inProcess(
       "matmul b.csv a.csv --transpose-a --transpose-b --dtype f16 --output-type f32 --device cpu --json",
     );
     expect(JSON.parse(stdout)).toMatchObject({
@@ -30,7 +40,7 @@ describe("matmul and softmax", () => {
       values: [2.5, 7, -1, -1],
     });
     write("x.csv", "0,-inf,nan\n0,3,1\n");
-    const softmax = await samebit("softmax x.csv --axis 0 --device cpu --json");
+    const softmax = await inProcess("softmax x.csv --axis 0 --device cpu --json");
     expect(JSON.parse(softmax.stdout)).toMatchObject({
       dtype: "f64",
       values: [0.5, 0, "nan", 0.5, 1, "nan"],
@@ -77,7 +87,7 @@ describe("matmul and softmax", () => {
   ])("matmul %s gets one message, and leaves the output whole", async (args, message, status) => {
     write("broken.npy", "\x93NUMPY");
     write("kept.csv", "kept");
-    expectRefusal(await samebit(`matmul ${args} --out kept.csv`), message, status);
+    expectRefusal(await inProcess(`matmul ${args} --out kept.csv`), message, status);
     expect(read("kept.csv")).toBe("kept");
   });
 
@@ -89,7 +99,7 @@ describe("matmul and softmax", () => {
   test("--decimal settles an ambiguous file, and --plugin adds a device", async () => {
     write("column.csv", "1,5\n2,5\n");
     const plugin = faultyPlugin("sound", "() => ({})");
-    const { stdout } = await samebit(
+    const { stdout } = await inProcess(
       `matmul column.csv column.csv --transpose-a --decimal , --plugin ${plugin} --device sound --json`,
     );
     expect(JSON.parse(stdout)).toMatchObject({ device: "sound:0", values: [8.5] });
@@ -140,7 +150,7 @@ describe("run", () => {
 
   test("refuses a workload that is not text", async () => {
     expectRefusal(
-      await samebit(`run ${write("job.npy", Uint8Array.of(0x93))}`),
+      await inProcess(`run ${write("job.npy", Uint8Array.of(0x93))}`),
       /job.npy: it is not UTF-8 text/,
     );
   });
@@ -156,7 +166,7 @@ describe("run", () => {
   test("a step never changes an earlier value", async () => {
     const text = `{ version: 1, inputs: { a: { values: [1, 2, 3] }, b: { values: [9] } }, outputs: { a: old.csv, c: new.csv },
       steps: [{ name: c, op: writeRows, args: [a, b], start: 1 }] }`;
-    expect((await samebit(["run", "--text", text, "--device", "cpu"])).status).toBe(0);
+    expect((await inProcess(["run", "--text", text, "--device", "cpu"])).status).toBe(0);
     expect([read("old.csv"), read("new.csv")].map((csv) => csv.match(/\d/g).join(""))).toEqual([
       "123",
       "193",

@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { digest } from "@samebit/core";
 import { expect, test } from "vitest";
-import { expectRefusal, folder, read, samebit, write } from "./cli.js";
+import { expectRefusal, folder, inProcess, read, samebit, write } from "./cli.js";
 import { faultyPlugin } from "./plugins.js";
 
 const picking = (option = "") =>
@@ -28,7 +29,7 @@ test("an index out of range is the workload's mistake, named by its step and cas
   const message = /job.yaml: line 9, column 5: picked: .*7.*3.*\(with last=7\)/;
   expectRefusal(await samebit(`run ${picking()} --device cpu`), message);
   expect(existsSync(join(folder, "total-7.csv"))).toBe(false);
-  expect(await samebit("verify job.yaml --device cpu --save job.json")).toMatchObject({
+  expect(await inProcess("verify job.yaml --device cpu --save job.json")).toMatchObject({
     status: 1,
     stdout: expect.stringMatching(message),
   });
@@ -38,8 +39,45 @@ test.each([
   ["zero", "20\n10\n"],
   ["clamp", "20\n40\n"],
 ])("outOfRange: %s", async (mode, expected) => {
-  expect((await samebit(`run ${picking(`, outOfRange: ${mode}`)} --device cpu`)).status).toBe(0);
+  expect((await inProcess(`run ${picking(`, outOfRange: ${mode}`)} --device cpu`)).status).toBe(0);
   expect(read("total-7.csv")).toBe(expected);
+});
+
+const solving = (corner) => [
+  "--text",
+  `version: 1
+inputs: { both: { values: [[2, 0, 6], [0, ${corner}, 8]] } }
+steps:
+  - { name: parts, op: split, args: [both, [2], 1] }
+  - { name: sign, op: slogdet, args: [parts.0] }
+  - { name: x, op: solve, args: [parts.0, parts.1] }
+  - { name: rows, op: split, args: [x, 2] }`,
+  "--device",
+  "cpu",
+];
+
+test("a solver's step runs, and a list of results is the output", async () => {
+  const { stdout } = await inProcess(["run", ...solving(4), "--json"]);
+  const digests = [3, 2].map((value) =>
+    digest({ dtype: "f32", shape: [1, 1], data: Float32Array.of(value) }),
+  );
+  expect(JSON.parse(stdout).runs[0].cases[0].values).toMatchObject([
+    { name: "rows.0", call: "split(x, 2)", digest: await digests[0] },
+    { name: "rows.1", digest: await digests[1] },
+  ]);
+  expectRefusal(await inProcess(["run", ...solving(4), "--out", "x.npy"]), /one output, .* rows.0, rows.1/);
+});
+
+test("a singular matrix, and a check that fails, are named by their steps", async () => {
+  expectRefusal(
+    await inProcess(["run", ...solving(0)]),
+    /line 6, column 5: x: solve: the matrix a is singular/,
+  );
+  const text = `{ version: 1, inputs: { x: { values: [0, 1], dtype: bool } }, steps: [{ name: y, op: failIf, args: [x, x, too large] }] }`;
+  expectRefusal(
+    await inProcess(["run", "--text", text, "--device", "cpu"]),
+    /line 1, .*: y: failIf: too large, at \[1\]/,
+  );
 });
 
 const stuck = faultyPlugin(

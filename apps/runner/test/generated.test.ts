@@ -75,6 +75,16 @@ test("the JSON Schema is current", () =>
 
 const validate = new Ajv2020({ strict: false }).compile(jsonSchema());
 
+test("the JSON Schema accepts each form of a step's arguments", () => {
+  for (const [op, ...args] of [
+    ["sum", "x"],
+    ["sum", "x", [0, "$n"]],
+    ["einsum", "i,i", "x", "x"],
+    ["einsum", "i", ["x"]],
+  ])
+    expect(validate({ version: 1, steps: [{ name: "y", op, args }] }) || validate.errors, op).toBe(true);
+});
+
 test("the JSON Schema accepts the examples and the stored workload", () => {
   const examples = here("../../../examples/workloads/");
   const files = readdirSync(examples).filter((name) => /\.(yaml|json)$/.test(name));

@@ -4,10 +4,13 @@ import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import * as core from "@samebit/core";
 import { cpu } from "@samebit/cpu-reference";
+import * as linalg from "@samebit/linalg";
 import { afterAll, expect, test } from "vitest";
+import { checkCases } from "../src/workload/check.js";
 import { makeInputs, queueSteps } from "../src/workload/evaluate.js";
 import { InputFiles, makeInput } from "../src/workload/inputs.js";
 import { operations } from "../src/workload/operations.js";
+import { outputsOf } from "../src/workload/values.js";
 import { casesOf, loadWorkload } from "../src/workload/workload.js";
 import { bin, folder, start } from "./cli.js";
 
@@ -26,10 +29,14 @@ const NOT_OPERATIONS = [
   "listOperations",
   "inferTypes",
   "inferDataType",
+  "defineOperation",
+  "deriveSeed",
 ];
 
 const opened = [];
-afterAll(() => Promise.all(opened.map((runtime) => runtime.close())));
+// A solver may refuse the arbitrary matrices that it gets here.
+const unlessRefused = (error) => expect(error).toBeInstanceOf(linalg.LinalgError);
+afterAll(() => Promise.all(opened.map((runtime) => runtime.close().catch(unlessRefused))));
 
 async function openLogging(environment = { SAMEBIT_LOG_COMMANDS: "1" }, subnormals) {
   const lines = [];
@@ -45,10 +52,12 @@ async function openLogging(environment = { SAMEBIT_LOG_COMMANDS: "1" }, subnorma
   return { runtime, lines, make };
 }
 
-/** Arguments with every option, for the operations that f32 tensors alone do not exercise. */
+/** Calls that together have every option, for the operations that f32 tensors alone do not exercise. */
 function callsOn({ runtime, make }) {
   const [x, y, row] = [make("f32", 3, 4), make("f32", 3, 4), make("f32", 4)];
   const [whole, mask] = [make("i32", 3, 4), make("bool", 3, 4)];
+  const [image, square] = [make("f32", 1, 2, 3, 4), make("f32", 2, 2)];
+  const window = { stride: [1, 2], padding: 1, dilation: 1 };
   const each = (names, ...args) => names.split(" ").map((name) => [name, ...args]);
   return [
     [
@@ -68,6 +77,13 @@ function callsOn({ runtime, make }) {
     ...each("softmax logSoftmax", x, { axis: 0 }),
     ...each("layerNorm rmsNorm", x, { axis: -1, weight: row, bias: row, epsilon: 1e-7 }),
     ...each("sum mean max min argmax argmin", x, { axis: 1, keepDims: true }),
+    ...each("prod any all logSumExp", x, { axis: [1, 0], keepDims: true }),
+    ...each("variance std", x, { axis: [0], keepDims: false, ddof: 1 }),
+    ...each("cumsum cumprod", x, { axis: 1, exclusive: true, reverse: true }),
+    ...each("sort argsort", x, { axis: 0, descending: true }),
+    ["norm", x, { ord: -Infinity, axis: 1, keepDims: true }],
+    ["einsum", "ij,kj->ik", x, y],
+    ["lstsq", x, y, { rcond: 0.01 }],
     ["topK", x, 2, { axis: 0 }],
     ["gelu", x, { approximate: "tanh" }],
     ...each("add subtract multiply divide equal notEqual less lessEqual greater greaterEqual", x, row),
@@ -89,7 +105,66 @@ function callsOn({ runtime, make }) {
     ["writeRows", x, make("f32", 3, 1), { start: 2, axis: 1 }],
     ["writeRows", x, make("f32", 1, 4), { start: make("i32"), axis: 0 }],
     ["slice", x, { axis: 1, start: make("i32", 1), length: 2 }],
-    ["zeros", runtime, [2, 0], { dtype: "i8" }],
+    ["stack", [x, y], { axis: 2 }],
+    ["split", x, [1, 3], { axis: 1 }],
+    ["expandDims", x, { axis: [0, -1] }],
+    [
+      "pad",
+      x,
+      [
+        [1, 0],
+        [2, 2],
+      ],
+      { mode: "constant", value: -Infinity },
+    ],
+    ["roll", x, [1, -1], { axis: [0, 1] }],
+    ["tile", x, [2, 1]],
+    ["oneHot", whole, 5, { axis: 0, dtype: "u8", outOfRange: "zero" }],
+    ["takeAlongAxis", x, whole, { axis: 1, outOfRange: "error" }],
+    ...each("scatter scatterAdd", x, whole, y, { axis: 1, outOfRange: "drop" }),
+    [
+      "conv",
+      image,
+      make("f32", 2, 1, 2, 2),
+      {
+        ...window,
+        padding: [
+          [1, 0],
+          [1, 1],
+        ],
+        bias: make("f32", 2),
+        groups: 2,
+      },
+    ],
+    [
+      "convTranspose",
+      image,
+      make("f32", 2, 1, 2, 2),
+      { ...window, outputPadding: [0, 1], bias: make("f32", 2), groups: 2 },
+    ],
+    ["maxPool", image, 2, { ...window, ceilMode: true }],
+    ["averagePool", image, [2, 2], { ...window, ceilMode: true, countPadding: false }],
+    ["resize", image, { size: [2, 5], mode: "nearest", coordinates: "align-corners", rounding: "ceil" }],
+    [
+      "resize",
+      image,
+      { scale: 0.5, mode: "cubic", antialias: true, excludeOutside: false, cubicCoefficient: -0.5 },
+    ],
+    [
+      "attention",
+      image,
+      image,
+      image,
+      { scale: 0.5, mask: make("bool", 3, 3), causal: "lower-right", lengths: make("i32", 1) },
+    ],
+    ["rotary", image, { positions: 3, base: 100, width: 2, interleaved: true }],
+    ["rotary", image, { cos: make("f32", 3, 2), sin: make("f32", 3, 2) }],
+    ["failIf", x, make("bool", 0), "it is true"],
+    ["solveTriangular", square, square, { lower: true, unitDiagonal: true, transposeA: true }],
+    ["qr", x, { mode: "complete" }],
+    ["linspace", runtime, 0, 1, 5, { endpoint: false, dtype: "f64" }],
+    ["randomInteger", runtime, [5], { low: 3, high: 256, seed: make("u32", 2), dtype: "u8" }],
+    ...each("zeros ones", runtime, [2, 0], { dtype: "i8" }),
     ["full", runtime, [2], true, { dtype: "bool" }],
     ["arange", runtime, { start: 1, end: 2, step: 0.25 }, { dtype: "f32" }],
     ["eye", runtime, 3, { columns: 4, diagonal: 1, dtype: "f16" }],
@@ -104,10 +179,12 @@ function shell(script) {
   return start("sh", ["-ec", script], { env: { PATH: commands + delimiter + process.env.PATH } }).ended;
 }
 
-test("every operation that core exports is a workload's operation", () => {
-  const functions = Object.keys(core).filter(
-    (name) => typeof core[name] === "function" && /^[a-z]/.test(name),
+test("every operation that core or linalg exports is a workload's operation, and no option hides a step's key", () => {
+  const functions = [core, linalg].flatMap((exports) =>
+    Object.keys(exports).filter((name) => typeof exports[name] === "function" && /^[a-z]/.test(name)),
   );
+  const optionNames = [...operations.values()].flatMap(({ options = {} }) => Object.keys(options));
+  expect(optionNames.filter((name) => ["name", "op", "args", "grants"].includes(name))).toEqual([]);
   expect([...operations.keys()].sort()).toEqual(
     functions.filter((name) => !NOT_OPERATIONS.includes(name)).sort(),
   );
@@ -119,27 +196,47 @@ test("each operation's logged workload makes the same call again", async () => {
   const plain = [...operations.values()].filter(({ name }) => !listed.some(([other]) => other === name));
   const calls = [
     ...listed,
-    ...plain.map(({ name, parameters }) => [
+    ...plain.map(({ name, parameters, types }) => [
       name,
-      ...Object.keys(parameters).map(() => program.make("f32", 3, 4)),
+      ...Object.keys(parameters).map(() => program.make(types.includes("f32") ? "f32" : types[0], 2, 2)),
     ]),
   ];
-  const results = calls.map(([name, ...args]) => core[name](...args) ?? args[0]);
+  for (const [name] of listed) {
+    const given = listed.flatMap(([other, ...args]) => (other === name ? Object.keys(args.at(-1)) : []));
+    expect(given, name).toEqual(expect.arrayContaining(Object.keys(operations.get(name).options ?? {})));
+  }
+  // Results are disposed at once, so little is computed.
+  const typesOf = (runtime, call) =>
+    runtime.scope(() => call().map(({ dtype, shape }) => `${dtype} [${shape}]`));
+  const expected = calls.map(([name, ...args]) =>
+    typesOf(program.runtime, () => {
+      const { call, results } = operations.get(name);
+      const result = call(...args) ?? args[0];
+      return results ? Object.values(result) : [result];
+    }),
+  );
   expect(program.lines).toHaveLength(calls.length);
 
   const { stdout } = await shell(`samebit() { printf '%s\\n' "$5"; }\n${program.lines.join("\n")}`);
   const texts = stdout.trimEnd().split("\n");
   expect(texts).toHaveLength(calls.length);
   for (const [at, text] of texts.entries()) {
-    const [one] = casesOf(await loadWorkload(undefined, { text }));
-    const [{ op, options }] = one.steps;
-    if (at < listed.length)
-      expect(Object.keys(options).sort(), op).toEqual(Object.keys(operations.get(op).options ?? {}).sort());
+    const workload = await loadWorkload(undefined, { text });
+    const [one] = casesOf(workload);
     const inputs = await makeInputs(one, (input) => makeInput(replay.runtime, input, new InputFiles()));
-    const values = queueSteps(replay.runtime, one, inputs);
-    expect(replay.lines.at(-1)).toBe(program.lines[at]);
-    const [again, first] = [values.get(one.outputs[0].name), results[at].values ?? results[at]];
-    expect([again.dtype, again.shape], op).toEqual([first.dtype, first.shape]);
+    const types = typesOf(replay.runtime, () => {
+      const values = queueSteps(replay.runtime, one, inputs);
+      return outputsOf(one, values).map(({ name }) => values.get(name));
+    });
+    expect([JSON.parse(replay.lines.at(-1).split("'")[1]), types]).toEqual([JSON.parse(text), expected[at]]);
+    await checkCases(workload, new InputFiles(), (_, values) => {
+      const inferred = outputsOf(one, values).map(({ name }) => values.get(name));
+      expect(
+        inferred.map(({ dtype, shape }) => `${dtype} [${shape}]`),
+        text,
+      ).toEqual(expected[at]);
+    });
+    for (const input of inputs.values()) input.dispose();
   }
 });
 

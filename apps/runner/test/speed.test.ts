@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectRefusal, folder, samebit } from "./cli.js";
+import { expectRefusal, folder, inProcess, samebit } from "./cli.js";
 
 const env = { SAMEBIT_CACHE_DIR: join(folder, "cache") };
 
@@ -40,4 +40,4 @@ test.each([
   ["bench 12x12", /"12x12" is not a shape/],
   ["bench 0", /"0" is not a shape/],
   ["tune softmax:4x4", /only products are tuned/],
-])("%s is refused", async (line, message) => expectRefusal(await samebit(line), message));
+])("%s is refused", async (line, message) => expectRefusal(await inProcess(line), message));

@@ -1,7 +1,7 @@
 // Text tables, through the command's flags and a workload's keys.
 
 import { expect, test } from "vitest";
-import { expectRefusal, read, samebit, write } from "./cli.js";
+import { expectRefusal, read, inProcess, write } from "./cli.js";
 
 write("pandas-floats.csv", "0,1,2\n5.0,6.0,7.0\n8.0,9.0,10.0\n");
 write("quoted-years.csv", '"2020","2021","2022"\n1.5,2.5,3.5\n');
@@ -19,7 +19,7 @@ write("town.csv", "x,town,y\n1,Oslo,2\n3,Rome,4\n");
 const copying = (input) =>
   `{ version: 1, inputs: { x: { ${input} } }, steps: [{ name: y, op: abs, args: [x] }] }`;
 const run = (input, flags = "") =>
-  samebit(`run ${write("job.yaml", copying(input))} --device cpu --out y.txt ${flags}`.trim());
+  inProcess(`run ${write("job.yaml", copying(input))} --device cpu --out y.txt ${flags}`.trim());
 const rowsIn = (text) =>
   text
     .trimEnd()
@@ -51,12 +51,12 @@ test.each([
 });
 
 test("Octave's diagonal matrix is read whole", async () => {
-  const { status, stdout } = await samebit("matmul octave-diagonal.txt octave-diagonal.txt --device cpu");
+  const { status, stdout } = await inProcess("matmul octave-diagonal.txt octave-diagonal.txt --device cpu");
   expect([status, rowsIn(stdout)]).toEqual([0, rowsIn("1 0\n0 1")]);
 });
 
 test("the command's user is told flags, and a workload's author keys", async () => {
-  const softmax = (args) => samebit(`softmax ${args} --device cpu`);
+  const softmax = (args) => inProcess(`softmax ${args} --device cpu`);
   expectRefusal(await softmax("pandas-or-data.csv"), /give --header or --no-header/);
   expectRefusal(await run("file: pandas-or-data.csv"), /line 1, .*give header: true or header: false/);
   expectRefusal(await softmax("town.csv"), /with --columns/);
@@ -69,7 +69,7 @@ test("the command's user is told flags, and a workload's author keys", async () 
 });
 
 test("matmul's flags apply to both files", async () => {
-  const { stdout } = await samebit("matmul town.csv town.csv --columns x,y --transpose-b --device cpu");
+  const { stdout } = await inProcess("matmul town.csv town.csv --columns x,y --transpose-b --device cpu");
   expect(rowsIn(stdout)).toEqual(rowsIn("5 11\n11 25"));
 });
 
@@ -77,6 +77,6 @@ test("inputs and cases that read one file differently stay apart, in a device's 
   const job = `{ version: 1, sweep: { c: [x, y] }, devices: [cpu, "cpu:0"],
     inputs: { a: { file: town.csv, columns: [$c] }, b: { file: town.csv, columns: [y] } },
     steps: [{ name: d, op: subtract, args: [b, a] }], outputs: { d: "\${device}-\${c}.txt" } }`;
-  expect((await samebit(`run ${write("apart.yaml", job)}`)).status).toBe(0);
+  expect((await inProcess(`run ${write("apart.yaml", job)}`)).status).toBe(0);
   expect([read("cpu-x.txt"), read("cpu-y.txt")]).toEqual(["1\n1\n", "0\n0\n"]);
 });

@@ -5,7 +5,18 @@ import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import { describe, expect, test, vi } from "vitest";
 import { compareElements } from "../src/verify/elements.js";
-import { bin, expectRefusal, folder, here, presentBackends, read, samebit, start, write } from "./cli.js";
+import {
+  bin,
+  expectRefusal,
+  folder,
+  here,
+  inProcess,
+  presentBackends,
+  read,
+  samebit,
+  start,
+  write,
+} from "./cli.js";
 import { barePlugin, faultyPlugin, ONLY_CPU } from "./plugins.js";
 
 const backends = await presentBackends();
@@ -23,7 +34,8 @@ steps:
 write("job.yaml", JOB);
 
 async function verify(args, env) {
-  const { status, stdout, stderr } = await samebit(`verify ${args} --json`, { env });
+  const command = `verify ${args} --json`;
+  const { status, stdout, stderr } = await (env ? samebit(command, { env }) : inProcess(command));
   expect(stdout, stderr).not.toBe("");
   return { status, stderr, ...JSON.parse(stdout) };
 }
@@ -58,7 +70,7 @@ test("a workload and a manifest of version 1 still agree", async () => {
   const [workload, manifest] = [here("fixtures/version-1.yaml"), here("fixtures/version-1.manifest.json")];
   const ids = devices.map(({ id }) => id).filter((id) => id === "native" || id === "cpu");
   const named = ids.flatMap((id) => ["--device", id]);
-  const { status, stdout } = await samebit(["verify", workload, "--against", manifest, ...named]);
+  const { status, stdout } = await inProcess(["verify", workload, "--against", manifest, ...named]);
   expect(stdout.match(/ same +sb1:/g)).toHaveLength(4 * ids.length);
   expect(status).toBe(0);
 });
@@ -76,6 +88,7 @@ describe("a difference", () => {
         device: "drifting:0",
         reference: "cpu",
         step: "scores",
+        differing: ["scores", "weights"],
         call: "matmul(centred, b)",
         element: { index: [1, 2], ulp: 3, differingCount: 1, size: 35 },
         grants: { "single-rounding": "why" },
@@ -94,7 +107,7 @@ describe("a difference", () => {
       return { submit, registered: [{ ...real, compile: (problem, epilogue) => real.compile({ ...problem, k: problem.k - 1 }, epilogue) }] };
     }`,
     );
-    const { status, stdout } = await samebit(
+    const { status, stdout } = await inProcess(
       `verify job.yaml --plugin ${plugin} --device cpu --device short`,
     );
     expect(stdout).toMatch(
@@ -131,7 +144,7 @@ describe("a difference", () => {
 
   test.runIf(flushing)("does not come from subnormals by default", async () => {
     expect((await verify(`tiny.yaml --device cpu --device ${flushing}`)).status).toBe(0);
-    expect((await samebit("devices")).stdout).not.toMatch(/flush|--subnormals/);
+    expect((await inProcess("devices")).stdout).not.toMatch(/flush|--subnormals/);
   });
 
   test.runIf(flushing)("from a manifest is laid to subnormals only if it may have flushed them", async () => {
@@ -236,15 +249,15 @@ describe("a device that cannot run", () => {
 test("a manifest that does not fit is the user's mistake", async () => {
   write("edited.yaml", JOB.replace("0.5", "0.25"));
   expectRefusal(
-    await samebit("verify edited.yaml --against job.json"),
+    await inProcess("verify edited.yaml --against job.json"),
     /another workload: .*subtract\(a, 0.5\).*subtract\(a, 0.25\)/,
   );
   write("future.json", read("job.json").replace('"version": 1', '"version": 2'));
   expectRefusal(
-    await samebit("verify job.yaml --against future.json"),
+    await inProcess("verify job.yaml --against future.json"),
     /future.json: version: this release reads version 1/,
   );
-  expectRefusal(await samebit("verify job.yaml --save job.yaml"), /would replace/);
+  expectRefusal(await inProcess("verify job.yaml --save job.yaml"), /would replace/);
 });
 
 describe("the report", () => {
@@ -256,7 +269,7 @@ describe("the report", () => {
   const command = `verify names.yaml --plugin ${drifting} --device cpu --device drifting --report`;
 
   test("is one page with plots, agreement and explanations, where names stay text", async () => {
-    const { stdout } = await samebit(`${command} report.html`);
+    const { stdout } = await inProcess(`${command} report.html`);
     expect(stdout).toContain("<script>\\u001b[2J");
     const { document } = parseHTML(readFileSync(join(folder, "report.html"), "utf8"));
     const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
@@ -269,7 +282,7 @@ describe("the report", () => {
   });
 
   test("is also a CSV file, with no formula", async () => {
-    await samebit(`${command} report.csv --repeat 0`);
+    await inProcess(`${command} report.csv --repeat 0`);
     expect(read("report.csv")).toMatch(`"drifting:0","v=<img src=x>","different","'=1+1",`);
   });
 });

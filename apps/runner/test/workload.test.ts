@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeFailure } from "../src/failure.js";
 import { checkCases, checkOutputs } from "../src/workload/check.js";
+import { countFlops } from "../src/workload/flops.js";
 import { InputFiles } from "../src/workload/inputs.js";
 import { casesOf, loadWorkload } from "../src/workload/workload.js";
 import { folder, here, write } from "./cli.js";
@@ -106,6 +107,49 @@ test.each([
     (thrown) => thrown,
   );
   expect(describeFailure(error)).toEqual({ kind: "mistake", message: expect.stringMatching(message) });
+});
+
+const SPLIT = `version: 1
+inputs: { x: { random: normal, shape: [6, 2], seed: 1 } }
+steps:
+  - { name: parts, op: split, args: [x, 3] }
+  - { name: y, op: sum, args: [parts.2, 0] }
+`;
+
+test.each([
+  ["parts.2", "parts.3", /line 5, .*there is no parts.3: parts has 3 results/],
+  ["parts.2", "parts", /line 5, .*"parts" has several results; name one, such as parts.0/],
+  ["parts.2", "parts.02", /line 5, .*no input or earlier step is named "parts.02"/],
+  ["name: y", "name: parts.7", /line 5, .*"parts.7" is already taken/],
+  ["inputs: {", "inputs: { parts.1: { values: 1 },", /line 4, .*"parts.1" is already taken/],
+  ["steps:", "outputs: { parts.5: }\nsteps:", /line 3, .*there is no parts.5/],
+  [", 0]", ", 0], axis: 1", /line 5, .*`axis` is given twice/],
+  [", 0]", ", 0, 1]", /line 5, .*expected \[x\] or \[x, axis\]/],
+])("among a list of results, %j as %j", async (from, to, message) => {
+  await expect(checkText(SPLIT.replace(from, to))).rejects.toThrow(message);
+});
+
+test("a step takes its arguments as the library does", async () => {
+  for (const operands of ["x, parts.0", "[x, parts.0]"]) {
+    const { values } = await checkText(
+      `${SPLIT}  - { name: z, op: einsum, args: ["ij,kj->ik", ${operands}] }`,
+    );
+    expect([values[0].get("y").shape, values[0].get("z").shape]).toEqual([[2], [6, 2]]);
+  }
+});
+
+test.each([
+  ["matmul", "[a, a], transposeA: true", [5, 3], 2 * 3 * 3 * 5],
+  ["conv", "[a, a], padding: 1", [2, 3, 4], 2 * (2 * 2 * 3) * (3 * 4)],
+  ["convTranspose", "[a, a]", [2, 2, 3], 2 * 12 * 6],
+  ["attention", "[a, a, a]", [2, 5, 4], 2 * 2 * (5 * 5 * 4) * 2],
+  ["cholesky", "[a]", [2, 6, 6], (2 * 6 ** 3) / 3],
+  ["solve", "[a, a]", [6, 6], (2 * 6 ** 3) / 3 + 2 * 6 ** 3],
+  ["qr", "[a]", [9, 3], 4 * 9 * 3 ** 2 - (4 * 3 ** 3) / 3],
+])("%s counts its floating-point operations", async (op, args, shape, flops) => {
+  const text = `{ version: 1, inputs: { a: { random: normal, shape: [${shape}], seed: 1 } }, steps: [{ name: y, op: ${op}, args: ${args} }] }`;
+  const { cases, values } = await checkText(text);
+  expect(countFlops(cases[0], values[0])).toBeCloseTo(flops);
 });
 
 test("JSON with tabs, a byte-order mark and CRLF has lines too", async () => {

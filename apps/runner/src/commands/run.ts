@@ -1,14 +1,16 @@
 import type { Plugin } from "@samebit/plugin-api";
 import { startUp } from "../backends.js";
-import { worstEnding, type Ending } from "../failure.js";
+import type { DeviceRun } from "../device-run.js";
+import { Failure, worstEnding, type Ending } from "../failure.js";
 import type { Unavailable } from "../isolation/choice.js";
 import { runIsolated, type IsolationOptions } from "../isolation/parent.js";
 import { checkReportPath, writeReport } from "../report/write.js";
 import { formatCount, formatType, note, print, printJson } from "../terminal/output.js";
 import { withProgress, type Progress } from "../terminal/progress.js";
 import { printTable, type Table } from "../terminal/table.js";
+import { isProgram } from "../user-program/path.js";
 import { checkCases, checkOutputs } from "../workload/check.js";
-import executeJob, { execute, type DeviceRun } from "../workload/execute.js";
+import executeJob, { execute } from "../workload/execute.js";
 import { InputFiles } from "../workload/inputs.js";
 import {
   explanationSections,
@@ -86,6 +88,7 @@ function problemsOf({ runs, failures }: Results): { kind: Ending; text: string }
 
 export async function runCommand(path: string | undefined, options: Options): Promise<Ending> {
   const backends = await startUp(options);
+  if (isProgram(path)) throw new Failure(`${path} is a program: run it with node, or give it to verify`);
   const workload = await loadWorkload(path, options);
   const { name, cases } = workload;
 

@@ -9,17 +9,14 @@ import { formatCount, note, print, printJson } from "../terminal/output.js";
 import { withProgress } from "../terminal/progress.js";
 import { printTable, type Table } from "../terminal/table.js";
 import { checkWritable } from "../text-files.js";
+import { isProgram } from "../user-program/path.js";
 import { compareDevices, type Row } from "../verify/comparison.js";
-import { describeDifference, diagnose, type Difference } from "../verify/diagnosis.js";
-import {
-  checkNoOtherCase,
-  checkSameCase,
-  readManifest,
-  writeManifest,
-  type Reference,
-} from "../verify/manifest.js";
-import { checkCases } from "../workload/check.js";
-import { InputFiles } from "../workload/inputs.js";
+import { diagnose } from "../verify/diagnosis.js";
+import { describeDifference, type Difference } from "../verify/difference.js";
+import { writeManifest } from "../verify/manifest.js";
+import { loadProgramSubject } from "../verify/program-subject.js";
+import type { Subject, SubjectOptions } from "../verify/subject.js";
+import { loadWorkloadSubject } from "../verify/workload-subject.js";
 import {
   explanationSections,
   repeatsOf,
@@ -28,31 +25,23 @@ import {
   timingCells,
   type TimingOptions,
 } from "../workload/presentation.js";
-import { loadWorkload, type Workload, type WorkloadOptions } from "../workload/workload.js";
 
-interface Options extends WorkloadOptions, IsolationOptions, TimingOptions {
+interface Options extends SubjectOptions, IsolationOptions, TimingOptions {
   readonly save?: string;
-  readonly against?: string;
 }
 
 /** Enough of a digest to compare by eye. */
 const SHOWN_DIGEST_LENGTH = 16;
 
-/** Finds every mistake of the user's, and gives the manifest's cases. */
-async function check(
-  path: string | undefined,
-  workload: Workload,
-  { save, against, report }: Options,
-): Promise<Reference[]> {
-  const saved = against === undefined ? undefined : { path: against, manifest: await readManifest(against) };
-  const { inputs } = await checkCases(workload, new InputFiles(), (one, types) => {
-    if (saved) checkSameCase(saved.path, saved.manifest, one, types);
-  });
-  if (saved) checkNoOtherCase(saved.path, saved.manifest, workload);
-  const read = [path, ...inputs];
-  if (save !== undefined) await checkWritable(save, read);
-  if (report !== undefined) await checkReportPath(report, [...read, save, against]);
-  return saved?.manifest.cases ?? [];
+/** Finds every mistake of the user's that shows before a run. */
+async function check(path: string | undefined, options: Options): Promise<Subject> {
+  const { save, against, report } = options;
+  const subject = await (isProgram(path)
+    ? loadProgramSubject(path, options)
+    : loadWorkloadSubject(path, options));
+  if (save !== undefined) await checkWritable(save, subject.files);
+  if (report !== undefined) await checkReportPath(report, [...subject.files, save, against]);
+  return subject;
 }
 
 function switchesInEffect(backends: readonly Plugin[]): Record<string, string> {
@@ -63,7 +52,7 @@ function switchesInEffect(backends: readonly Plugin[]): Record<string, string> {
 }
 
 function conclude(
-  { cases }: Workload,
+  { labels }: Subject,
   rows: readonly Row[],
   failures: readonly Unavailable[],
   { save, against }: Options,
@@ -73,8 +62,8 @@ function conclude(
   ];
   // A case that met nothing to compare with has not been verified, though it can be saved.
   const counted = ["same", "different", ...(save === undefined ? [] : ["reference"])];
-  const unchecked = cases.filter(
-    ({ label }) => !rows.some((row) => row.case === label && counted.includes(row.status)),
+  const unchecked = labels.filter(
+    (label) => !rows.some((row) => row.case === label && counted.includes(row.status)),
   );
   const [different, ran] = [devicesThat("different"), devicesThat("reference", "same", "different")];
   const lacking = devicesThat("unsupported");
@@ -120,33 +109,34 @@ function tableOf(rows: readonly Row[]): Table {
 
 export async function verifyCommand(path: string | undefined, options: Options): Promise<Ending> {
   const backends = await startUp(options);
-  const workload = await loadWorkload(path, options);
 
-  const { runs, rows, failures, references, differences } = await withProgress(async (progress) => {
-    progress("checking the workload");
-    const saved = await check(path, workload, options);
+  const { subject, runs, rows, failures, references, differences } = await withProgress(async (progress) => {
+    progress(`checking ${path ?? "the workload"}`);
+    const subject = await check(path, options);
     const settings = {
       ...options,
       progress,
       repeat: repeatsOf(options),
       switches: switchesInEffect(backends),
     };
-    const { devices, unavailable } = await chooseDevices(backends, workload.devices, settings);
-    const comparison = await compareDevices(workload, devices, saved, settings);
+    const { devices, unavailable } = await chooseDevices(backends, subject.devices, settings);
+    const comparison = await compareDevices(subject, devices, settings);
+    subject.checkRuns?.(comparison.runs);
     const found: (Difference | undefined)[] = [];
-    for (const run of comparison.runs) found.push(await diagnose(run, workload, comparison, settings));
+    for (const run of comparison.runs) found.push(await diagnose(run, subject, comparison, settings));
     return {
       ...comparison,
+      subject,
       failures: [...comparison.failures, ...unavailable],
       differences: found.flatMap((one) => one ?? []),
     };
   });
 
-  const { ending, summary } = conclude(workload, rows, failures, options);
+  const { ending, summary } = conclude(subject, rows, failures, options);
   const allRows = [...rows, ...failures.map(({ device, status, reason }) => ({ device, status, reason }))];
   const [table, findings] = [tableOf(allRows), differences.map(describeDifference)];
   if (options.json)
-    printJson({ workload: workload.name, result: ending, summary, rows: allRows, differences });
+    printJson({ workload: subject.name, result: ending, summary, rows: allRows, differences });
   else {
     printTable(table);
     for (const { title, lines } of findings) print(`\n${[title, ...lines].join("\n  ")}`);
@@ -154,14 +144,14 @@ export async function verifyCommand(path: string | undefined, options: Options):
   }
 
   if (options.save !== undefined) {
-    const cases = workload.cases.flatMap(({ label }) => references.get(label) ?? []);
+    const cases = subject.labels.flatMap((label) => references.get(label) ?? []);
     if (ending === "mismatch")
       note(`${options.save} was not written, since the bits differ; --device picks one to save`);
-    else if (cases.length < workload.cases.length)
+    else if (cases.length < subject.labels.length)
       note(`${options.save} was not written, since a case ran on no device`);
     else if (ending !== "ok")
       note(`${options.save} was not written, since a device did not run; --device picks those to save`);
-    else await writeManifest(options.save, workload.name, cases);
+    else await writeManifest(options.save, subject.name, cases);
   }
   if (options.report !== undefined) {
     const sections = [
@@ -169,7 +159,7 @@ export async function verifyCommand(path: string | undefined, options: Options):
       ...explanationSections(runs),
     ];
     await writeReport(options.report, {
-      title: workload.name,
+      title: subject.name,
       summary,
       failed: ending !== "ok",
       table,

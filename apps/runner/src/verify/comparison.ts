@@ -1,12 +1,13 @@
-// Runs a workload on one device after another, and holds each to the reference: the manifest's digests,
+// Runs a workload or a program on one device after another, and holds each to the reference: the manifest's digests,
 // or else those of the first device that could run the case.
 
+import type { CaseResult, DeviceRun, Timing } from "../device-run.js";
+import { Failure } from "../failure.js";
 import type { Unavailable } from "../isolation/choice.js";
-import { runIsolated, type IsolationOptions } from "../isolation/parent.js";
+import type { IsolationOptions } from "../isolation/parent.js";
 import { flushesSubnormals } from "../isolation/survey.js";
-import executeJob, { type CaseResult, type DeviceRun, type Timing } from "../workload/execute.js";
-import type { Workload } from "../workload/workload.js";
 import type { Reference } from "./manifest.js";
+import type { Subject } from "./subject.js";
 
 export interface Row extends Partial<Timing> {
   readonly device: string;
@@ -27,11 +28,19 @@ export interface Comparison {
   readonly references: Map<string, Reference>;
 }
 
-export const digestsOf = ({ values }: Pick<Reference, "values">): string[] =>
-  values.map(({ digest }) => digest);
+export const digestsOf = (values: Reference["values"]): Map<string, string> =>
+  new Map(values.map(({ name, digest }) => [name, digest]));
+
+/** The names whose digests differ, or that only one side has, in the order of `values`. */
+export function differingNames(values: Reference["values"], reference: Reference["values"]): string[] {
+  const [ours, theirs] = [digestsOf(values), digestsOf(reference)];
+  return [...new Set([...ours.keys(), ...theirs.keys()])].filter(
+    (name) => ours.get(name) !== theirs.get(name),
+  );
+}
 
 function judge(
-  { subnormals }: Workload,
+  { subnormals }: Subject,
   { device }: DeviceRun,
   result: CaseResult,
   references: Map<string, Reference>,
@@ -52,26 +61,24 @@ function judge(
     });
     return { ...row, status: "reference", ...measured };
   }
-  const step = values.find(({ digest }, at) => digest !== reference.values[at]?.digest)?.name;
+  const [step] = differingNames(values, reference.values);
   return { ...row, status: step === undefined ? "same" : "different", step, ...measured };
 }
 
 export async function compareDevices(
-  workload: Workload,
+  subject: Subject,
   devices: readonly string[],
-  saved: readonly Reference[],
   options: IsolationOptions & { readonly repeat: number },
 ): Promise<Comparison> {
-  const references = new Map(saved.map((reference) => [reference.label, reference]));
+  const references = new Map(subject.saved.map((reference) => [reference.label, reference]));
   const comparison: Comparison = { runs: [], rows: [], failures: [], references };
   for (const device of devices) {
-    const expected = new Map([...references].map(([label, reference]) => [label, digestsOf(reference)]));
-    const outcome = await runIsolated(
-      executeJob,
-      { workload, device, observe: "all", repeat: options.repeat, expected },
-      options,
-    );
+    const expected = new Map([...references].map(([label, { values }]) => [label, digestsOf(values)]));
+    const outcome = await subject.run({ device, repeat: options.repeat, expected }, options);
     if (outcome.status !== "done") {
+      // A program's mistakes show only when it runs, and every other device would repeat them.
+      if (subject.kind === "program" && outcome.kind === "mistake" && comparison.runs.length === 0)
+        throw new Failure(outcome.reason);
       comparison.failures.push({
         device,
         ...outcome,
@@ -83,7 +90,7 @@ export async function compareDevices(
     // A backend's name and an id can stand for one device, which cannot vouch for itself.
     if (comparison.runs.some((earlier) => earlier.device.id === run.device.id)) continue;
     comparison.runs.push(run);
-    comparison.rows.push(...run.cases.map((result) => judge(workload, run, result, references)));
+    comparison.rows.push(...run.cases.map((result) => judge(subject, run, result, references)));
   }
   return comparison;
 }

@@ -1,4 +1,4 @@
-// Version 1 of the manifest: a workload's digests, to compare with on another machine or another day.
+// Version 1 of the manifest: the digests of a workload or a program, to compare with on another machine or another day.
 
 import { z } from "zod";
 import { Failure, messageOf } from "../failure.js";
@@ -7,7 +7,8 @@ import { formatType } from "../terminal/output.js";
 import { readText, writeText } from "../text-files.js";
 import type { ValueTypes } from "../workload/check.js";
 import { inCase } from "../workload/sweep.js";
-import { describeValues, type Case, type Workload } from "../workload/workload.js";
+import { describeValues } from "../workload/values.js";
+import type { Case, Workload } from "../workload/workload.js";
 
 const MAX_MEBIBYTES = 256;
 
@@ -77,7 +78,7 @@ export function checkSameCase(path: string, manifest: Manifest, one: Case, types
   const saved = manifest.cases.find(({ label }) => label === one.label);
   if (!saved) throw ofAnotherWorkload(path, `it has no case ${one.label || "without a sweep"}`);
   const theirs = saved.values.map((value) => line(value.name, value.call, value));
-  const ours = [...describeValues(one)].map(([name, call]) => line(name, call, types.get(name)));
+  const ours = [...describeValues(one, types)].map(([name, call]) => line(name, call, types.get(name)));
   for (let index = 0; index < Math.max(ours.length, theirs.length); index++) {
     if (ours[index] !== theirs[index])
       throw ofAnotherWorkload(

@@ -4,8 +4,9 @@ import { inferTypes, type TensorType } from "@samebit/core";
 import { checkOutputPath } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { identitiesOf, identityOf } from "../file-identity.js";
-import { applySteps, placed } from "./evaluate.js";
+import { applySteps, placed, valueOf } from "./evaluate.js";
 import { generatedType, type InputFiles } from "./inputs.js";
+import { outputsOf } from "./values.js";
 import { casesOf, outputPath, type Case, type Input, type Output, type Workload } from "./workload.js";
 
 /** Of one case's values, by name. */
@@ -55,14 +56,14 @@ export async function checkCases(
       });
       types.set(input.name, type);
     }
-    const values = applySteps(one, types, ({ name, writesInPlace }, given) => {
-      const results = inferTypes(name, given);
+    const values = applySteps(one, types, ({ call, writesInPlace }, given) => {
+      const results = inferTypes(call, given);
       return writesInPlace ? [given[0] as TensorType] : results;
     });
     visit?.(one, values);
     for (const { file } of one.inputs) if (file !== undefined) inputs.add(file);
-    for (const { path, ...output } of one.outputs) {
-      const shape = values.get(output.name)?.shape ?? [];
+    for (const { path, ...output } of outputsOf(one, values)) {
+      const { shape } = valueOf(output.name, values);
       if (path !== undefined) outputs.push({ ...output, path, shape, label: one.label });
     }
   }

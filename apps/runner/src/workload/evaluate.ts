@@ -1,12 +1,13 @@
 // Turns a case into calls of the library. They only queue work, and are checked as they are made.
 
-import * as core from "@samebit/core";
-import type { Runtime, Signature, Tensor } from "@samebit/core";
+import { cast, type Runtime, type Tensor } from "@samebit/core";
 import { describeFailure, Failure } from "../failure.js";
+import { formatCount } from "../terminal/output.js";
 import { isReference } from "./fields.js";
-import { operations } from "./operations.js";
+import { listLength, resultName } from "./names.js";
+import { operations, type Operation } from "./operations.js";
 import { inCase } from "./sweep.js";
-import { resultNames, type Case, type Input } from "./workload.js";
+import type { Case, Input } from "./workload.js";
 
 export type Values = ReadonlyMap<string, Tensor>;
 
@@ -36,8 +37,17 @@ export async function makeInputs(
   return values;
 }
 
+/** Only a name within a list of results can be absent by now. */
+export function valueOf<V>(name: string, values: ReadonlyMap<string, V>): V {
+  const value = values.get(name);
+  if (value !== undefined) return value;
+  const step = name.slice(0, name.lastIndexOf("."));
+  const count = listLength(step, values);
+  throw new Failure(`there is no ${name}: ${step} has ${formatCount(count, "result")}, numbered from 0`);
+}
+
 function resolve(argument: unknown, values: ReadonlyMap<string, unknown>): unknown {
-  if (isReference(argument)) return values.get(argument.tensor);
+  if (isReference(argument)) return valueOf(argument.tensor, values);
   if (typeof argument !== "object" || argument === null) return argument;
   if (Array.isArray(argument)) return argument.map((item) => resolve(item, values));
   return Object.fromEntries(Object.entries(argument).map(([key, item]) => [key, resolve(item, values)]));
@@ -47,16 +57,15 @@ function resolve(argument: unknown, values: ReadonlyMap<string, unknown>): unkno
 export function applySteps<V>(
   { steps, label }: Case,
   inputs: ReadonlyMap<string, V>,
-  apply: (signature: Signature, given: unknown[]) => readonly V[],
+  apply: (operation: Operation, given: unknown[]) => readonly V[],
 ): ReadonlyMap<string, V> {
   const values = new Map(inputs);
   for (const step of steps) {
     try {
       const options = { ...(resolve(step.options, values) as object), grants: step.grants };
       const given = [...step.args.map((argument) => resolve(argument, values)), options];
-      const names = resultNames(step);
-      apply(operations.get(step.op) as Signature, given).forEach((value, at) =>
-        values.set(names[at] ?? step.name, value),
+      apply(operations.get(step.op) as Operation, given).forEach((value, at) =>
+        values.set(resultName(step, at), value),
       );
     } catch (error) {
       throw placed(error, step, label);
@@ -66,17 +75,15 @@ export function applySteps<V>(
 }
 
 export function queueSteps(runtime: Runtime, one: Case, inputs: Values): Values {
-  return applySteps(one, inputs, ({ name, takesRuntime, results, writesInPlace }, given) => {
-    // The schema has given the arguments their kinds, and the library checks their shapes and types.
-    const operation = core[name as keyof typeof core] as (...all: unknown[]) => unknown;
+  return applySteps(one, inputs, ({ call, takesRuntime, results, writesInPlace }, given) => {
     if (writesInPlace) {
       // A step never changes an earlier value, so this writes into a copy.
       const [target, ...rest] = given as [Tensor, ...unknown[]];
-      const copy = core.cast(target, target.dtype);
-      operation(copy, ...rest);
+      const copy = cast(target, target.dtype);
+      call(copy, ...rest);
       return [copy];
     }
-    const result = takesRuntime ? operation(runtime, ...given) : operation(...given);
+    const result = takesRuntime ? call(runtime, ...given) : call(...given);
     if (results === "list") return result as Tensor[];
     return results?.map((key) => (result as Record<string, Tensor>)[key] as Tensor) ?? [result as Tensor];
   });

@@ -13,7 +13,7 @@ import {
 import type { DType, FloatDType, Runtime, Tensor, TensorType } from "@samebit/core";
 import type { Matrix, Remedies } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
-import { load, readOptionsOf, upload } from "../matrices.js";
+import { load, readOptionsOf } from "../matrices.js";
 import { flatten } from "./inline-values.js";
 import type { Input } from "./workload.js";
 
@@ -23,6 +23,7 @@ const KEYS: Remedies = {
   index: "index: true",
   columns: "columns: [NAME, …]",
   decimal: 'decimal: "." or ","',
+  bf16: "dtype: bf16",
 };
 
 /** Reads each file once, however many cases use it. */
@@ -92,5 +93,5 @@ function generate(runtime: Runtime, input: Input): Tensor {
 export async function makeInput(runtime: Runtime, input: Input, files: InputFiles): Promise<Tensor> {
   return input.file === undefined
     ? generate(runtime, input)
-    : upload(runtime, await files.read(input.file, input));
+    : runtime.tensor(await files.read(input.file, input));
 }

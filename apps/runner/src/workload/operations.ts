@@ -1,13 +1,25 @@
-// The operations that a step can name. Each is the library's function of that name, and its schema is made from
-// that function's signature.
+// The operations that a step can name. Each is the function of that name in core or linalg, and its schema is made
+// from that function's signature.
 
-import { listOperations, type Kind, type Signature } from "@samebit/core";
+import * as core from "@samebit/core";
+import type { Kind, Signature } from "@samebit/core";
+import * as linalg from "@samebit/linalg";
 import { z } from "zod";
 import { dtype, flag, integer, integers, length, listOf, mapping, number, oneOf } from "./fields.js";
 import { operand, scalar, seed, shape, tensor, text } from "./fields.js";
 
-export const operations: ReadonlyMap<string, Signature> = new Map(
-  listOperations().map((signature) => [signature.name, signature]),
+export interface Operation extends Signature {
+  /** The schema gives the arguments their kinds, and this checks their shapes and types. */
+  readonly call: (...given: unknown[]) => unknown;
+}
+
+export const operations: ReadonlyMap<string, Operation> = new Map(
+  [core, linalg].flatMap((exports: Record<string, unknown>) =>
+    core.listOperations(exports).map((signature) => {
+      const call = exports[signature.name] as Operation["call"];
+      return [signature.name, { ...signature, call }] as const;
+    }),
+  ),
 );
 
 /** Each kind's schema, and what it expects in a few words. */

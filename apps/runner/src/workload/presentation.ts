@@ -1,8 +1,8 @@
 // What `run` and `verify` show alike of their devices' runs.
 
+import type { DeviceRun, Timing } from "../device-run.js";
 import type { Report } from "../report/report.js";
 import type { Cell } from "../terminal/table.js";
-import type { DeviceRun, Timing } from "./execute.js";
 
 export interface TimingOptions {
   readonly report?: string;

@@ -1,6 +1,6 @@
 // Version 1 of the workload format. Users keep these files, so it may only gain optional keys.
 
-import type { Signature } from "@samebit/core";
+import type { Kind, Signature } from "@samebit/core";
 import { z } from "zod";
 import { suggest } from "../suggest.js";
 import {
@@ -91,24 +91,40 @@ export interface StepFields {
   readonly grants?: z.output<typeof grants>;
 }
 
+/** As the library takes them: an option may follow the parameters, and a last list of tensors may be spread. */
+function argsSchema({ parameters, options = {}, positionalOption = "", isVariadic }: Signature): z.ZodType {
+  const names = Object.keys(parameters).join(", ");
+  const tuple = (kinds: readonly Kind[]): [z.ZodType] => kinds.map(schemaOf) as [z.ZodType];
+  const kinds = Object.values(parameters);
+  if (isVariadic)
+    return z.tuple(
+      tuple(kinds.with(-1, { anyOf: ["tensor", "tensors"] })),
+      schemaOf("tensor"),
+      `expected [${names}]`,
+    );
+  const positional = options[positionalOption];
+  if (!positional) return z.tuple(tuple(kinds), `expected [${names}]`);
+  const usage = `expected [${names}] or [${names}, ${positionalOption}]`;
+  return z.tuple([...tuple(kinds), schemaOf(positional).optional()], usage);
+}
+
 /** Operations that take the same arguments share a schema. */
 function stepSchemas(): z.ZodObject[] {
   const alike = new Map<string, [Signature, ...Signature[]]>();
   for (const signature of operations.values()) {
-    const key = JSON.stringify([signature.parameters, signature.options]);
+    const { parameters, options, positionalOption, isVariadic } = signature;
+    const key = JSON.stringify([parameters, options, positionalOption, isVariadic]);
     alike.set(key, [...(alike.get(key) ?? []), signature] as [Signature]);
   }
-  return [...alike.values()].map((signatures) => {
-    const [{ parameters, options = {} }] = signatures;
-    const usage = `expected [${Object.keys(parameters).join(", ")}]`;
-    return mapping({
+  return [...alike.values()].map((signatures) =>
+    mapping({
       name,
       op: z.enum(signatures.map((signature) => signature.name)),
-      args: z.tuple(Object.values(parameters).map(schemaOf) as [z.ZodType], usage),
-      ...fieldSchemas(options),
+      args: argsSchema(signatures[0]),
+      ...fieldSchemas(signatures[0].options ?? {}),
       grants: grants.optional(),
-    });
-  });
+    }),
+  );
 }
 
 const step = z.discriminatedUnion("op", stepSchemas() as [z.ZodObject], {

@@ -7,17 +7,13 @@ import type { ReadOptions } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { readOptionsOf } from "../matrices.js";
 import type { Grants, NumericOptions, TableOptions } from "../options.js";
-import { suggest } from "../suggest.js";
-import { spellNumber } from "../terminal/output.js";
 import { readText } from "../text-files.js";
-import { isReference } from "./fields.js";
 import { checkValues, type Nested } from "./inline-values.js";
-import { operations } from "./operations.js";
+import { checkNames } from "./names.js";
 import { headerSchema, workloadSchema, type InputFields, type WorkloadFields } from "./schema.js";
 import { checkAliases, checkSweep } from "./size.js";
 import { Source } from "./source.js";
 import { combinations, countCases, inCase, substitute, type Combination, type Parameters } from "./sweep.js";
-import type { Path } from "./yaml.js";
 
 const MAX_MEBIBYTES = 4;
 
@@ -50,7 +46,10 @@ export interface Case {
   readonly label: string;
   readonly inputs: readonly Input[];
   readonly steps: readonly Step[];
+  /** As the workload lists them. `outputsOf` has the defaults. */
   readonly outputs: readonly Output[];
+  /** The file for the only output, in place of the one that the workload names. */
+  readonly out: string | undefined;
 }
 
 /** What the cases are made from. */
@@ -80,64 +79,8 @@ export interface WorkloadOptions extends NumericOptions, TableOptions {
   readonly out?: string;
 }
 
-export const resultNames = ({ name, op }: Pick<Step, "name" | "op">): string[] => {
-  const results = operations.get(op)?.results;
-  return typeof results === "object" ? results.map((key) => `${name}.${key}`) : [name];
-};
-
 export const outputPath = (path: string, device: string): string =>
   path.replaceAll("${device}", device.replace(":", "-"));
-
-function describeArgument(value: unknown): string {
-  if (isReference(value)) return value.tensor;
-  if (Array.isArray(value)) return `[${value.map(describeArgument).join(", ")}]`;
-  if (typeof value === "object" && value !== null) return `{${describeOptions(value).join(", ")}}`;
-  return String(spellNumber(value));
-}
-
-function describeOptions(options: object): string[] {
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
-  return given.map(([key, value]) => `${key}=${describeArgument(value)}`).sort();
-}
-
-/** Each value's name, in order, with how it is made, such as `matmul(a, b, transposeB=true)`. Manifests store both. */
-export function describeValues({ inputs, steps }: Case): Map<string, string> {
-  const calls = new Map<string, string>();
-  for (const { name, file, random, seed, low, high } of inputs) {
-    const generated = random && `${random}(${describeOptions({ seed, low, high }).join(", ")})`;
-    calls.set(name, generated ?? (file === undefined ? "values" : "file"));
-  }
-  for (const step of steps) {
-    const call = `${step.op}(${[...step.args.map(describeArgument), ...describeOptions(step.options)].join(", ")})`;
-    for (const name of resultNames(step)) calls.set(name, call);
-  }
-  return calls;
-}
-
-/** Every name is defined once, before it is used. */
-function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: WorkloadFields): void {
-  const known = new Set(Object.keys(inputs));
-
-  function checkUses(value: unknown, path: Path): void {
-    if (isReference(value) && !known.has(value.tensor))
-      throw source.failure(
-        path,
-        `no input or earlier step is named "${value.tensor}"${suggest(value.tensor, [...known])}`,
-      );
-    if (isReference(value) || typeof value !== "object" || value === null) return;
-    for (const [key, item] of Object.entries(value))
-      checkUses(item, [...path, Array.isArray(value) ? Number(key) : key]);
-  }
-
-  steps.forEach((step, at) => {
-    for (const [key, value] of Object.entries(step)) checkUses(value, ["steps", at, key]);
-    for (const name of resultNames(step)) {
-      if (known.has(name)) throw source.failure(["steps", at, "name"], `"${name}" is already taken`);
-      known.add(name);
-    }
-  });
-  for (const tensor of Object.keys(outputs)) checkUses({ tensor }, ["outputs", tensor]);
-}
 
 function caseOf(
   source: Source,
@@ -169,21 +112,12 @@ function caseOf(
     options: rest,
     grants: name === strictStep ? {} : { ...fields.grants, ...template.grants, ...grants },
   }));
-  const listed = Object.entries(fields.outputs ?? {}).map(([name, path]) => ({
+  const outputs = Object.entries(fields.outputs ?? {}).map(([name, path]) => ({
     name,
     place: source.place(["outputs", name]),
     path: locate(path),
   }));
-  const last = steps
-    .slice(-1)
-    .flatMap((step) => resultNames(step).map((name) => ({ name, place: step.place, path: undefined })));
-  const outputs = listed.length > 0 ? listed : last;
-  if (out === undefined) return { inputs, steps, outputs };
-  if (outputs.length > 1)
-    throw new Failure(
-      `--out takes one output, and the workload has ${outputs.map(({ name }) => name).join(", ")}`,
-    );
-  return { inputs, steps, outputs: outputs.map(({ name }) => ({ name, place: "--out", path: out })) };
+  return { inputs, steps, outputs, out };
 }
 
 const fieldsOf = (source: Source, { label, parameters }: Combination): WorkloadFields =>

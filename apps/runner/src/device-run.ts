@@ -1,0 +1,47 @@
+// What a device gives for a workload or a program. It crosses between processes, so it is plain data.
+
+import type { DeviceInfo, DType } from "@samebit/core";
+import type { Matrix } from "@samebit/matrix-files";
+
+export interface ValueRecord {
+  readonly name: string;
+  /** How a workload makes it. Empty for a program's result. */
+  readonly call: string;
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly digest: string;
+  readonly file?: string;
+}
+
+export interface Timing {
+  /** It includes compiling. */
+  readonly firstMs: number;
+  readonly medianMs?: number;
+  /** The operations that `countFlops` counts, over the median time of all the steps. */
+  readonly gflops?: number;
+}
+
+export type CaseResult = { readonly label: string } & (
+  | ({ readonly status: "done"; readonly values: readonly ValueRecord[] } & Timing)
+  | { readonly status: "unsupported"; readonly reason: string }
+);
+
+export interface DeviceRun {
+  readonly device: DeviceInfo;
+  readonly cases: readonly CaseResult[];
+  readonly explanations: readonly string[];
+  /** The first value that departs from what was expected, whole. */
+  readonly departure?: { readonly name: string; readonly matrix: Matrix } | undefined;
+}
+
+/** Digests by name, under each case's label. */
+export type Expected = ReadonlyMap<string, ReadonlyMap<string, string>>;
+
+export const departs = (
+  { name, digest }: ValueRecord,
+  label: string,
+  expected: Expected | undefined,
+): boolean => digest !== (expected?.get(label)?.get(name) ?? digest);
+
+export const median = (times: readonly number[]): number | undefined =>
+  times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];

@@ -1,0 +1,2 @@
+/** Any other file is a workload. Whether TypeScript loads is up to Node. */
+export const isProgram = (path: string | undefined): path is string => /\.[cm]?[jt]s$/i.test(path ?? "");

@@ -1,0 +1,74 @@
+// The names of a workload's values. A step with several results gives `NAME.KEY` for each, and one with a list of
+// them `NAME.0`, `NAME.1` and so on. A list's length may depend on shapes, so only the values themselves tell it.
+
+import { suggest } from "../suggest.js";
+import { isReference } from "./fields.js";
+import { operations } from "./operations.js";
+import type { StepFields, WorkloadFields } from "./schema.js";
+import type { Source } from "./source.js";
+import type { Path } from "./yaml.js";
+
+type Named = Pick<StepFields, "name" | "op">;
+type Known = Pick<ReadonlySet<string>, "has">;
+
+const resultsOf = ({ op }: Named): readonly string[] | "list" | undefined => operations.get(op)?.results;
+
+export function resultName(step: Named, at: number): string {
+  const results = resultsOf(step);
+  return results === undefined ? step.name : `${step.name}.${results === "list" ? at : results[at]}`;
+}
+
+export function listLength(name: string, values: Known): number {
+  let length = 0;
+  while (values.has(`${name}.${length}`)) length++;
+  return length;
+}
+
+export function resultNames(step: Named, values: Known): string[] {
+  const results = resultsOf(step);
+  const length = results === "list" ? listLength(step.name, values) : (results?.length ?? 1);
+  return Array.from({ length }, (_, at) => resultName(step, at));
+}
+
+/** The step's name, if this could be one of a list's results. */
+const listOf = (name: string): string | undefined => /^(.*)\.(?:0|[1-9]\d*)$/s.exec(name)?.[1];
+
+/** Every name is defined once, before it is used. */
+export function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: WorkloadFields): void {
+  const known = new Set(Object.keys(inputs));
+  const lists = new Set<string | undefined>();
+  const isKnown = (name: string): boolean => known.has(name) || lists.has(listOf(name));
+
+  function refuseUse(name: string, path: Path): never {
+    const parts = [...known].filter((other) => other.startsWith(`${name}.`));
+    const problem =
+      parts.length > 0
+        ? `"${name}" has several results; name one, such as ${parts.join(" or ")}`
+        : `no input or earlier step is named "${name}"${suggest(name, [...known])}`;
+    throw source.failure(path, problem);
+  }
+
+  function checkUses(value: unknown, path: Path): void {
+    if (isReference(value) && !isKnown(value.tensor)) refuseUse(value.tensor, path);
+    if (isReference(value) || typeof value !== "object" || value === null) return;
+    for (const [key, item] of Object.entries(value))
+      checkUses(item, [...path, Array.isArray(value) ? Number(key) : key]);
+  }
+
+  steps.forEach((step, at) => {
+    for (const [key, value] of Object.entries(step)) checkUses(value, ["steps", at, key]);
+    const isList = resultsOf(step) === "list";
+    const names = isList ? [resultName(step, 0)] : resultNames(step, known);
+    const taken = isList ? [...known].find((name) => listOf(name) === step.name) : names.find(isKnown);
+    if (taken !== undefined) throw source.failure(["steps", at, "name"], `"${taken}" is already taken`);
+    for (const name of names) known.add(name);
+    if (isList) lists.add(step.name);
+  });
+  for (const tensor of Object.keys(outputs)) checkUses({ tensor }, ["outputs", tensor]);
+}
+
+export function givesName(step: Named, name: string): boolean {
+  return resultsOf(step) === "list"
+    ? listOf(name) === step.name
+    : resultNames(step, new Set()).includes(name);
+}
