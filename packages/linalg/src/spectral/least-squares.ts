@@ -1,6 +1,16 @@
 // `pinv` and `lstsq`, which invert a matrix's large singular values and drop the others.
 
-import { clamp, defineOperation, divide, greater, matmul, multiply, reshape, where, zeros } from "@samebit/core";
+import {
+  clamp,
+  defineOperation,
+  divide,
+  greater,
+  matmul,
+  multiply,
+  reshape,
+  where,
+  zeros,
+} from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { broadcastStack, checkMatrices, checkRightSide, stackOf, TYPES, unstack } from "../arguments.js";
 import type { LinalgDType, Matrices, Stack } from "../arguments.js";
@@ -16,16 +26,20 @@ import { EPSILON, LEAST_NORMAL } from "./tree.js";
 export interface RankOptions extends CallOptions {
   /**
    * Singular values up to `rcond` times the greatest count as zero. By default it is the type's epsilon times the
-   * longer side, but in f32 a side counts for at most 128, or the other side if that is more. A negative one means
+   * longer side, but in f32 a side counts for at most 256, or the other side if that is more. A negative one means
    * epsilon.
    */
   readonly rcond?: number | undefined;
 }
 
-/** Rounding grows no further with a longer side, and in f32 NumPy's rule would drop much of a long regression's data. */
-const LONGEST_SIDE = { f32: 128, f64: Infinity } as const;
+/** Sums are taken in chunks, so rounding hardly grows past this. In f32, a longer side would drop real data. */
+const LONGEST_SIDE = { f32: 256, f64: Infinity } as const;
 
-function cutoffOf({ operation, rows, columns }: Matrices, dtype: LinalgDType, { rcond }: RankOptions): number {
+function cutoffOf(
+  { operation, rows, columns }: Matrices,
+  dtype: LinalgDType,
+  { rcond }: RankOptions,
+): number {
   if (Number.isNaN(rcond)) throw invalid(operation, "`rcond` is NaN, and must be a number");
   if (rcond !== undefined) return rcond < 0 ? EPSILON[dtype] : rcond;
   const [shorter, longer] = [Math.min(rows, columns), Math.max(rows, columns)];
@@ -53,25 +67,26 @@ function inverseType(a: Stack, options: RankOptions): TensorType {
 }
 
 /** The Moore–Penrose pseudo-inverse. */
-export const pinv: <T extends LinalgDType>(a: Tensor<T>, options?: RankOptions) => Tensor<T> = defineOperation({
-  name: "pinv",
-  summary: "The pseudo-inverse. Singular values up to `rcond` times the greatest count as zero",
-  types: TYPES,
-  parameters: { a: "tensor" },
-  options: { rcond: "number" },
-  infer: inverseType,
-  compute(a: Stack, options: RankOptions) {
-    const { runtime, dtype } = a;
-    if (a.size === 0) return zeros(runtime, inverseType(a, options).shape, { dtype });
-    const matrices = checkMatrices("pinv", "a", a);
-    const rcond = cutoffOf(matrices, dtype, options);
-    const problem = singularProblem(a, matrices);
-    const { values, right, left } = spectrumOf(problem);
-    const square = matmul(left, divideByValues(transposed(right), values, rcond));
-    const long = divide(lengthen(problem.q, square), problem.units);
-    return unstack(isWide(matrices) ? long : transposed(long), matrices.batch);
-  },
-});
+export const pinv: <T extends LinalgDType>(a: Tensor<T>, options?: RankOptions) => Tensor<T> =
+  defineOperation({
+    name: "pinv",
+    summary: "The pseudo-inverse. Singular values up to `rcond` times the greatest count as zero",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    options: { rcond: "number" },
+    infer: inverseType,
+    compute(a: Stack, options: RankOptions) {
+      const { runtime, dtype } = a;
+      if (a.size === 0) return zeros(runtime, inverseType(a, options).shape, { dtype });
+      const matrices = checkMatrices("pinv", "a", a);
+      const rcond = cutoffOf(matrices, dtype, options);
+      const problem = singularProblem(a, matrices);
+      const { values, right, left } = spectrumOf(problem);
+      const square = matmul(left, divideByValues(transposed(right), values, rcond));
+      const long = divide(lengthen(problem.q, square), problem.units);
+      return unstack(isWide(matrices) ? long : transposed(long), matrices.batch);
+    },
+  });
 
 function solutionType(a: Stack, b: Stack, options: RankOptions): TensorType {
   const matrices = checkMatrices("lstsq", "a", a);
@@ -83,36 +98,39 @@ function solutionType(a: Stack, b: Stack, options: RankOptions): TensorType {
  * The `x` that makes `a @ x − b` shortest, and the shortest such `x` where there are several. `b` is a vector, or has
  * a column for each problem.
  */
-export const lstsq: <T extends LinalgDType>(a: Tensor<T>, b: Tensor<NoInfer<T>>, options?: RankOptions) => Tensor<T> =
-  defineOperation({
-    name: "lstsq",
-    summary: "The least-squares solution of `a @ x = b` that has the least norm",
-    types: TYPES,
-    parameters: { a: "tensor", b: "tensor" },
-    options: { rcond: "number" },
-    infer: solutionType,
-    compute(a: Stack, b: Stack, options: RankOptions) {
-      const { runtime, dtype } = a;
-      const { shape } = solutionType(a, b, options);
-      if (a.size === 0 || countOf(shape) === 0) return zeros(runtime, shape, { dtype });
-      const matrices = checkMatrices("lstsq", "a", a);
-      const side = checkRightSide(matrices, a, b);
-      const rcond = cutoffOf(matrices, dtype, options);
-      const spreadA = (x: Stack): Stack => broadcastStack(x, matrices.batch, side.sharedBatch);
-      const spreadB = (x: Stack): Stack => broadcastStack(x, side.batch, side.sharedBatch);
+export const lstsq: <T extends LinalgDType>(
+  a: Tensor<T>,
+  b: Tensor<NoInfer<T>>,
+  options?: RankOptions,
+) => Tensor<T> = defineOperation({
+  name: "lstsq",
+  summary: "The least-squares solution of `a @ x = b` that has the least norm",
+  types: TYPES,
+  parameters: { a: "tensor", b: "tensor" },
+  options: { rcond: "number" },
+  infer: solutionType,
+  compute(a: Stack, b: Stack, options: RankOptions) {
+    const { runtime, dtype } = a;
+    const { shape } = solutionType(a, b, options);
+    if (a.size === 0 || countOf(shape) === 0) return zeros(runtime, shape, { dtype });
+    const matrices = checkMatrices("lstsq", "a", a);
+    const side = checkRightSide(matrices, a, b);
+    const rcond = cutoffOf(matrices, dtype, options);
+    const spreadA = (x: Stack): Stack => broadcastStack(x, matrices.batch, side.sharedBatch);
+    const spreadB = (x: Stack): Stack => broadcastStack(x, side.batch, side.sharedBatch);
 
-      const problem = singularProblem(a, matrices);
-      const { values, right, left } = spectrumOf(problem);
-      const q = problem.q.map(({ v, t }) => ({ v: spreadA(v), t: spreadA(t) }));
-      const given = normalise(stackOf(b, side), side, columnMagnitudes);
-      function solve(to: Stack, from: Stack, c: Stack): Stack {
-        const projected = matmul(spreadA(from), c, { transposeA: true });
-        return matmul(spreadA(to), divideByValues(projected, spreadA(values), rcond));
-      }
-      const c = spreadB(given.scaled);
-      const x = isWide(matrices)
-        ? lengthen(q, solve(left, right, c))
-        : solve(right, left, part(applyQ(q, c, { transpose: true }), [0, matrices.columns], ALL));
-      return reshape(rescale(x, spreadB(given.units), spreadA(problem.units)), shape);
-    },
-  });
+    const problem = singularProblem(a, matrices);
+    const { values, right, left } = spectrumOf(problem);
+    const q = problem.q.map(({ v, t }) => ({ v: spreadA(v), t: spreadA(t) }));
+    const given = normalise(stackOf(b, side), side, columnMagnitudes);
+    function solve(to: Stack, from: Stack, c: Stack): Stack {
+      const projected = matmul(spreadA(from), c, { transposeA: true });
+      return matmul(spreadA(to), divideByValues(projected, spreadA(values), rcond));
+    }
+    const c = spreadB(given.scaled);
+    const x = isWide(matrices)
+      ? lengthen(q, solve(left, right, c))
+      : solve(right, left, part(applyQ(q, c, { transpose: true }), [0, matrices.columns], ALL));
+    return reshape(rescale(x, spreadB(given.units), spreadA(problem.units)), shape);
+  },
+});

@@ -53,19 +53,9 @@ export function reduceToBands(a: Stack, isSymmetric: boolean): Reduction {
   let [base, terms] = [0, 0];
   for (let step = 0; step < steps; step++) {
     const [line, side] = [Math.floor(step / sides), step % sides];
-    const state = () => ({
-      matrix: side ? rows : columns,
-      panel,
-      products,
-      reflectors,
-      n,
-      base,
-      capacity,
-      terms,
-      step,
-      steps,
-    });
-    launchOnStacks(reflect, { ...state(), taus, bands, side, line, isSymmetric: Number(isSymmetric) });
+    const shared = { panel, products, reflectors, n, capacity, step, steps };
+    const made = { taus, bands, side, line, isSymmetric: Number(isSymmetric) };
+    launchOnStacks(reflect, { ...shared, ...made, matrix: side ? rows : columns, base, terms });
     if (step === steps - 1) break;
     if (step > 0) terms += isSymmetric ? 2 : 1;
     if (terms === 2 * PANEL_LINES) {
@@ -77,7 +67,11 @@ export function reduceToBands(a: Stack, isSymmetric: boolean): Reduction {
     }
     const lead = isSymmetric ? line + 1 : line + side;
     const groups = Math.ceil(terms / ROWS_PER_WORKGROUP) + Math.ceil((n - lead) / ROWS_PER_WORKGROUP);
-    launchOnStacks(multiply, { ...state(), side: isSymmetric ? 1 : side, lead }, groups);
+    launchOnStacks(
+      multiply,
+      { ...shared, matrix: side ? rows : columns, base, terms, side: isSymmetric ? 1 : side, lead },
+      groups,
+    );
   }
 
   const rowsFrom = (first: number, lead: number): ReflectorRows => {
