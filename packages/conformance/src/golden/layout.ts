@@ -19,6 +19,9 @@ const MANY = 70;
 const DROP = { outOfRange: "drop" } as const;
 
 export const layoutCases: readonly GoldenCase[] = [
+  single("failIf f32", (runtime) =>
+    s.failIf(grid(runtime), fromNumbers(runtime, "bool", [3], [0, 0, 0]), "it failed"),
+  ),
   single("flip f32", (runtime) => s.flip(grid(runtime), 0)),
   single("expandDims f32", (runtime) => s.expandDims(grid(runtime), [0, 2])),
   single("squeeze f32", (runtime) => s.squeeze(s.reshape(grid(runtime), [4, 1, 32]))),
