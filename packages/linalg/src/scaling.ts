@@ -57,11 +57,11 @@ export function unitOf(k: KernelBuilder, magnitude: Expr<LinalgDType>): Expr<Lin
   return magnitude.eq(0).select(1, unit);
 }
 
-const unitKernel = cached((dtype: LinalgDType) =>
+const unitKernel = cached((dtype: LinalgDType, workgroupSize: number) =>
   defineKernel(
     {
       name: "powers of two",
-      workgroupSize: 64,
+      workgroupSize,
       parameters: { magnitudes: { input: dtype }, units: { output: dtype }, count: "u32" },
     },
     (k, { magnitudes, units, count }) => {
@@ -75,6 +75,11 @@ const unitKernel = cached((dtype: LinalgDType) =>
 export function unitsOf(magnitudes: Stack): Stack {
   const { runtime, dtype, shape, size } = magnitudes;
   const units = zeros(runtime, shape, { dtype });
-  launch(unitKernel(dtype), { magnitudes, units, count: size }, { invocations: size });
+  const { maxWorkgroupInvocations } = runtime.device.capabilities.limits;
+  launch(
+    unitKernel(dtype, Math.min(64, maxWorkgroupInvocations)),
+    { magnitudes, units, count: size },
+    { invocations: size },
+  );
   return units;
 }

@@ -4,7 +4,7 @@
 import { defineKernel, zeros } from "@samebit/core";
 import { sizesOf, type Stack } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
-import { launchOnStacks } from "./launch.js";
+import { launchOnStacks, stepsPerLaunch } from "./launch.js";
 import { SUBSTITUTE_ORDER } from "./substitute.js";
 import { ceilDiv, columnsAt, share, teamOf, type Columns, type Team, type U32 } from "./team.js";
 
@@ -59,7 +59,10 @@ export function choleskyBlock(panel: Stack, target: Stack, corner: number): Stac
   const [count, height, order] = sizesOf(panel);
   const upper = zeros(panel.runtime, [count, order, order], { dtype: panel.dtype });
   const [, stride] = sizesOf(target);
-  launchOnStacks(choleskyKernel(teamOf(panel, SUBSTITUTE_ORDER)), {
+  const team = teamOf(panel, SUBSTITUTE_ORDER);
+  // The whole block is one step, so this only refuses.
+  stepsPerLaunch(panel, Math.ceil(order / team.size) * order * (order / 2 + 2));
+  launchOnStacks(choleskyKernel(team), {
     panel,
     upper,
     target,

@@ -1,11 +1,11 @@
 // Gaussian elimination of a narrow panel with partial pivoting, in place, by one workgroup.
 
-import { defineKernel, SamebitError, type Tensor } from "@samebit/core";
+import { defineKernel, type Tensor } from "@samebit/core";
 import { sizesOf, type Stack } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
 import { blocksOf } from "../parts.js";
-import { launchOnStacks } from "./launch.js";
-import { eachStrip, share, teamOf, type Real, type Team, type U32 } from "./team.js";
+import { launchOnStacks, stepsPerLaunch } from "./launch.js";
+import { eachStrip, RUN_ROWS, share, teamOf, type Real, type Team, type U32 } from "./team.js";
 
 export const ELIMINATE_COLUMNS = 32;
 
@@ -107,25 +107,12 @@ const eliminateKernel = cached((team: Team) => {
   });
 });
 
-/** How many columns one launch can take, on a device that ends long loops. */
-function columnsPerLaunch(panel: Stack, { size, lanes }: Team): number {
-  const { id, arithmetic } = panel.runtime.device;
-  const [, rows, width] = sizesOf(panel);
-  // Twice the turns of the innermost loops, which leaves room for the others.
-  const turns = 2 * ((rows * (2 + width / lanes)) / size + 4 * 128);
-  const columns = Math.floor((arithmetic.maxLoopIterations ?? Infinity) / turns);
-  if (columns > 0) return Math.min(columns, width);
-  throw new SamebitError(
-    "unsupported",
-    `lu: ${id} ends a kernel's loops too early for ${rows} rows; use another device`,
-  );
-}
-
 /** `pivots` is `[matrices, steps]`. From `first` on, it gets how far below its own row each step found its pivot. */
 export function eliminate(panel: Stack, pivots: Tensor<"u32">, first: number): void {
   const [, rows, width] = sizesOf(panel);
   const team = teamOf(panel);
+  const turns = (rows * (2 + width)) / team.size + 4 * RUN_ROWS;
   const values = { panel, pivots, rows, width, pivotCount: pivots.shape[1] ?? 0, first };
-  for (const [from, to] of blocksOf(Math.min(rows, width), columnsPerLaunch(panel, team)))
+  for (const [from, to] of blocksOf(Math.min(rows, width), stepsPerLaunch(panel, turns)))
     launchOnStacks(eliminateKernel(team), { ...values, from, to });
 }

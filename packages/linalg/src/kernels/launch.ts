@@ -1,4 +1,4 @@
-// Launches a kernel over stacks, in as many parts as the device's limit on bindings needs.
+// Launches a kernel over stacks, in as many parts as the device's limits need.
 
 import { launch, SamebitError, slice } from "@samebit/core";
 import type { DefinedKernel, KernelArguments, Tensor } from "@samebit/core";
@@ -46,4 +46,18 @@ export function launchOnStacks<K extends DefinedKernel>(
       launch(kernel, Object.fromEntries(parts) as typeof values, { workgroups: [across, end - start] });
     });
   }
+}
+
+/**
+ * Some devices end a kernel's loops after so many turns in all. This gives how many of a kernel's steps fit one
+ * launch, from the turns of the innermost loops in each. Half of the bound is left for the other loops.
+ */
+export function stepsPerLaunch({ runtime, shape }: Tensor, turns: number): number {
+  const { id, arithmetic } = runtime.device;
+  const steps = Math.floor(
+    Math.min(arithmetic.maxLoopIterations ?? Infinity, Number.MAX_SAFE_INTEGER) / (2 * turns),
+  );
+  if (steps > 0) return steps;
+  const problem = `${id} ends a kernel's loops too early for a matrix of ${shape[1] ?? 0} rows`;
+  throw new SamebitError("unsupported", `${problem}; use another device`);
 }

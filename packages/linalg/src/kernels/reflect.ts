@@ -7,8 +7,9 @@
 import { defineKernel, zeros, type KernelBuilder } from "@samebit/core";
 import { sizesOf, type Stack } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
+import { blocksOf } from "../parts.js";
 import { powerOfTwo } from "../scaling.js";
-import { launchOnStacks } from "./launch.js";
+import { launchOnStacks, stepsPerLaunch } from "./launch.js";
 import { ceilDiv, eachStrip, RUN_ROWS, share, teamOf, type Real, type Team, type U32 } from "./team.js";
 
 export const REFLECT_COLUMNS = 32;
@@ -189,7 +190,8 @@ export function reflect(panel: Stack, t: Stack, r: Stack, corner: number): void 
   const chunks = Math.ceil((height - corner) / CHUNK_ROWS);
   using sums = zeros(panel.runtime, [count, 2, chunks + 1, width], { dtype: panel.dtype });
   const values = { panel, t, r, sums, height, width, corner, order, rWidth };
-  const together = chunks > 1 ? 1 : steps;
-  for (let from = 0; from < steps; from += together)
-    launchOnStacks(reflectKernel(teamOf(panel)), { ...values, from, to: from + together }, chunks);
+  const team = teamOf(panel);
+  const turns = (Math.min(height, CHUNK_ROWS) * (1 + 2 * width)) / team.size + 4 * RUN_ROWS;
+  for (const [from, to] of blocksOf(steps, Math.min(chunks > 1 ? 1 : steps, stepsPerLaunch(panel, turns))))
+    launchOnStacks(reflectKernel(team), { ...values, from, to }, chunks);
 }

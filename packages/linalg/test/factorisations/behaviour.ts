@@ -14,10 +14,10 @@ import {
 } from "@samebit/core";
 import { slice, transpose, writeRows, zeros } from "@samebit/core";
 import { describe, expect, test } from "vitest";
-import { cholesky, cov, inv, LinalgError, lu, qr, slogdet, solve, solveTriangular } from "../src/index.js";
-import { open } from "./runtimes.js";
+import { cholesky, cov, inv, LinalgError, lu, qr, slogdet, solve, solveTriangular } from "../../src/index.js";
+import { open } from "../runtimes.js";
+import { runtime } from "./shared.js";
 
-const runtime = await open();
 const eager = await open(undefined, { environment: { SAMEBIT_EAGER: "1" } });
 
 const OPERATIONS = {
@@ -36,8 +36,11 @@ const digests = (result) => Promise.all(listed(result).map((tensor) => digest(te
 const matrix = (...rows) => runtime.tensor(rows.flat(), [rows.length, rows.length], { dtype: "f32" });
 
 /** Every operation accepts these. */
-function regular(on, ...shape) {
-  return add(randomNormal(on, shape, { seed: 1 }), multiply(eye(on, shape.at(-1)), shape.at(-1) + 4));
+function regular(...shape) {
+  return add(
+    randomNormal(runtime, shape, { seed: 1 }),
+    multiply(eye(runtime, shape.at(-1)), shape.at(-1) + 4),
+  );
 }
 
 function withElement(x, position, value) {
@@ -67,7 +70,7 @@ describe.each(Object.entries(OPERATIONS))("%s", (name, operation) => {
       [3, Infinity],
       [70, -Infinity],
     ]) {
-      const a = withElement(regular(runtime, 2, 3, order, order), [1, 2, order - 1, 1], value);
+      const a = withElement(regular(2, 3, order, order), [1, 2, order - 1, 1], value);
       await expectFailure(
         operation(a),
         "not-finite",
@@ -79,14 +82,14 @@ describe.each(Object.entries(OPERATIONS))("%s", (name, operation) => {
 
   test("a matrix alone has the bits that it has in a batch", async () => {
     for (const order of [5, 70, 270]) {
-      const a = regular(runtime, 3, order, order);
+      const a = regular(3, order, order);
       const last = (x) => reshape(slice(x, { start: 2 }), x.shape.slice(1));
       expect(await digests(operation(last(a)))).toEqual(await digests(listed(operation(a)).map(last)));
     }
   });
 
   test("views give the bits of their copies, and no argument changes", async () => {
-    const a = regular(runtime, 140, 140);
+    const a = regular(140, 140);
     const before = await digest(a);
     const views = [
       transpose(a),
@@ -104,22 +107,23 @@ describe.each(Object.entries(OPERATIONS))("%s", (name, operation) => {
     expect(await digest(a)).toBe(before);
   });
 
-  test("compiled and unfused calls give the same bits, and a replay has its own verdict", async () => {
-    const [a, compiled] = [regular(runtime, 140, 140), compile(operation)];
+  test("compiled calls give the same bits, and a replay has its own verdict", async () => {
+    const [a, compiled] = [regular(140, 140), compile(operation)];
     const expected = await digests(operation(a));
     expect(await digests(compiled(a))).toEqual(expected);
     const [failed] = listed(compiled(multiply(a, NaN)));
     await expect(failed.read()).rejects.toMatchObject({ code: "not-finite" });
     expect(await digests(compiled(a))).toEqual(expected);
-    expect(await digests(operation(await a.to(eager)))).toEqual(expected);
   });
 
-  test("it keeps no memory but its results", async () => {
-    const own = await open();
-    const a = own.scope(() => regular(own, 140, 140));
-    for (const tensor of [...listed(operation(a)), a]) tensor.dispose();
-    await own.finish();
-    expect(own.statistics().usedBytes).toBe(0);
+  test("unfused calls give the same bits, and keep no memory but their results", async () => {
+    const a = regular(140, 140);
+    const copy = await a.to(eager);
+    const results = listed(operation(copy));
+    expect(await digests(results)).toEqual(await digests(operation(a)));
+    for (const tensor of [...results, copy]) tensor.dispose();
+    await eager.finish();
+    expect(eager.statistics().usedBytes).toBe(0);
   });
 });
 
@@ -174,7 +178,7 @@ test("qr keeps the digits of rows and columns that are far smaller than the rest
 });
 
 test("a right side has the same bits alone as among others", async () => {
-  const [a, b] = [regular(runtime, 200, 200), randomNormal(runtime, [200, 50], { seed: 2 })];
+  const [a, b] = [regular(200, 200), randomNormal(runtime, [200, 50], { seed: 2 })];
   const column = (x) => slice(x, { axis: 1, start: 41, length: 1 });
   expect(await digest(solve(a, column(b)))).toBe(await digest(column(solve(a, b))));
 });

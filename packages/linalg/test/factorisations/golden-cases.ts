@@ -1,7 +1,7 @@
 // Results whose bits are frozen. A change here changes digests.
 
 import { digest } from "@samebit/core";
-import { cholesky, cov, inv, lu, qr, slogdet, solve, solveTriangular } from "../src/index.js";
+import { cholesky, cov, inv, lu, qr, slogdet, solve, solveTriangular } from "../../src/index.js";
 
 /** The inputs are made on the host, so that they compile nothing. */
 function tools(runtime, dtype) {

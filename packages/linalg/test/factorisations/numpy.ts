@@ -3,12 +3,10 @@
 import { add, eye, inferTypes, matmul, multiply, randomNormal } from "@samebit/core";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
-import { cholesky, cov, inv, lu, qr, slogdet, solve, solveTriangular } from "../src/index.js";
-import { open } from "./runtimes.js";
+import { cholesky, cov, inv, lu, qr, slogdet, solve, solveTriangular } from "../../src/index.js";
+import { runtime } from "./shared.js";
 
-const runtime = await open();
-
-describe.skipIf(!hasOracle).each(["f64", "f32"])("%s", (dtype) => {
+describe.skipIf(!hasOracle).each(["f64", "f32"])("values in %s", (dtype) => {
   const random = (...shape) => randomNormal(runtime, shape, { seed: shape.length + (shape[0] ?? 0), dtype });
   const of = (rows) => runtime.tensor(rows.flat(), [rows.length, rows[0].length], { dtype });
   const dominant = (...shape) =>

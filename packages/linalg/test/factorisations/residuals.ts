@@ -3,13 +3,11 @@
 
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
-import { cholesky, inv, lu, qr, solve, solveTriangular } from "../src/index.js";
-import { open } from "./runtimes.js";
+import { cholesky, inv, lu, qr, solve, solveTriangular } from "../../src/index.js";
+import { runtime } from "./shared.js";
 
 /** LAPACK's tests pass a ratio below 30. */
 const MAX_RATIO = 4;
-
-const runtime = await open();
 
 const PRELUDE = `
 eps = np.finfo("f8" if dtype == "f64" else "f4").eps
@@ -64,7 +62,7 @@ function cases(kinds, small, large) {
 // prettier-ignore
 const [LARGE_SQUARES, LARGE_RECTANGLES] = [[[129, 129], [291, 291]], [[300, 259], [131, 290], [4200, 34]]];
 
-describe.skipIf(!hasOracle).each(["f64", "f32"])("%s", (dtype) => {
+describe.skipIf(!hasOracle).each(["f64", "f32"])("residuals in %s", (dtype) => {
   test("cholesky", async () => {
     for (const [kind, shape] of cases(REGULAR, SQUARES, LARGE_SQUARES)) {
       const a = await make(dtype, kind, shape, true);
