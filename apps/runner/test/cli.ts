@@ -41,10 +41,10 @@ export function samebit(args, options) {
  * As `samebit`, without the half second that a new process takes to load. Devices that the command isolates still get
  * their own. It does not suit a test of the environment, of signals or pipes, or one that loads a driver here.
  */
-export async function inProcess(args) {
+export async function inProcess(args, folderOfCode = "../dist") {
   const [{ runCommandLine }, { exitCodes }] = await Promise.all([
-    import("../dist/program.js"),
-    import("../dist/failure.js"),
+    import(`${folderOfCode}/program.js`),
+    import(`${folderOfCode}/failure.js`),
   ]);
   const output = { stdout: "", stderr: "" };
   const spies = Object.keys(output).map((name) =>
@@ -76,8 +76,8 @@ export function expectRefusal({ status, stdout, stderr }, message, expected = 1)
 }
 
 /** The backends' reports from `samebit devices`. An absent one fails under CI. */
-export async function presentBackends() {
-  const { backends } = JSON.parse((await inProcess("devices --json")).stdout);
+export async function presentBackends(run = inProcess) {
+  const { backends } = JSON.parse((await run("devices --json")).stdout);
   return backends.filter(({ backend, devices, absent, failure }) =>
     available(`${backend} in the runner's tests`, devices.length > 0, (absent ?? failure)?.reason),
   );
