@@ -5,6 +5,7 @@ import { randomNormal, reshape, slice, transpose, writeRows } from "@samebit/cor
 import { cpu } from "@samebit/cpu-reference";
 import { isLong } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
+import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
 import { eigh, eigvalsh, LinalgError, lstsq, pinv, svd, svdvals } from "../src/index.js";
 import { open } from "./runtimes.js";
@@ -285,4 +286,9 @@ test("the kernels have no race, and stay in range", async () => {
     expect(await digests(operation(same))).toEqual(await digests(operation(a)));
   }
   await expect(svd(full(checking, [5, 5], NaN)).u.read()).rejects.toBeInstanceOf(LinalgError);
+});
+
+test("the manual's example prints what it says", async () => {
+  const [code] = examples(new URL("../../../docs/spectral.md", import.meta.url));
+  expect((await runExample(code)).stdout).toBe("1.000 2.000\n[ 4, 2 ] [ 2 ] [ 2, 2 ]\n");
 });
