@@ -65,15 +65,8 @@ function halfLog(x: Float, divide: Divide): Pair {
 function held(y: Float): Float {
   const { fractionBits, high } = formats[y.type];
   const limit = 2 ** (fractionBits + 13);
-  return flipSign(
-    withHigh(
-      y,
-      highMagnitude(y)
-        .max(high(1 / limit))
-        .min(high(limit)),
-    ),
-    signOf(y),
-  );
+  const [least, most] = [high(1 / limit), high(limit)];
+  return flipSign(withHigh(y, highMagnitude(y).max(least).min(most)), signOf(y));
 }
 
 /** `isOdd` means nothing of a y that is not whole. */
@@ -83,13 +76,10 @@ function parity(y: Float): { isWhole: Flag; isOdd: Flag } {
   const size = magnitude(y);
   const offset = isBelow(y, wholeFrom).select(y.like(wholeFrom), 0);
   const sum = size.add(offset);
+  const endsInOne = bitsOf(sum).word(0).and(1).ne(0);
   return {
     isWhole: bitsOf(sum.sub(offset)).eq(bitsOf(size)),
-    isOdd: bitsOf(sum)
-      .word(0)
-      .and(1)
-      .ne(0)
-      .and(isBelow(y, 2 * wholeFrom)),
+    isOdd: endsInOne.and(isBelow(y, 2 * wholeFrom)),
   };
 }
 
@@ -120,6 +110,10 @@ export function pow(x: Float, y: Float, divide: Divide): Float {
   const isUsual = greater.lt(formats[x.type].high(Infinity) - 1).and(isBelow(t.high, NORMAL_RANGE[x.type]));
   return selectUnlikely(isUsual.not(), moveExponent(fraction, "add", n), () => {
     const isInRange = highOf(clampedExponent(t.high)).eq(highOf(t.high));
-    return withSpecialCases(x, y, isInRange.select(scale(fraction, n), infinityOrZero(x, signOf(t.high).eq(0))));
+    return withSpecialCases(
+      x,
+      y,
+      isInRange.select(scale(fraction, n), infinityOrZero(x, signOf(t.high).eq(0))),
+    );
   });
 }

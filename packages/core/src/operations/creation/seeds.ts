@@ -11,8 +11,8 @@ import { planElementwise } from "../operator.js";
 import { checkValue, type Kind } from "../parameters.js";
 
 /**
- * A whole number below 2⁶⁴; as a `number`, below 2⁵³. A tensor is one i32 or u32, or is u32 and has each seed's low and high
- * words along its last axis, as `deriveSeed` gives them.
+ * A whole number below 2⁶⁴; as a `number`, below 2⁵³. A tensor is one i32 or u32, or is u32 with each seed's low
+ * and high words along its last axis, as `deriveSeed` gives them.
  */
 export type Seed = number | bigint | Tensor<"u32" | "i32">;
 
@@ -119,7 +119,9 @@ export interface DeriveSeed {
   <Labels extends SeedLabel[]>(
     seed: Seed,
     ...labels: Labels
-  ): [Extract<Labels[number], Tensor>] extends [never] ? bigint | Tensor<"u32"> : Tensor<"u32">;
+  ): true extends { [At in keyof Labels]: Labels[At] extends Tensor ? true : false }[number]
+    ? Tensor<"u32">
+    : bigint | Tensor<"u32">;
 }
 
 /**
