@@ -164,6 +164,8 @@ function callsOn({ runtime, make }) {
     ["qr", x, { mode: "complete" }],
     ["linspace", runtime, 0, 1, 5, { endpoint: false, dtype: "f64" }],
     ["randomInteger", runtime, [5], { low: 3, high: 256, seed: make("u32", 2), dtype: "u8" }],
+    ["randomPermutation", runtime, 5, { seed: 3n }],
+    ["randomCategorical", x, { samples: 2, seed: 3n }],
     ...each("zeros ones", runtime, [2, 0], { dtype: "i8" }),
     ["full", runtime, [2], true, { dtype: "bool" }],
     ["arange", runtime, { start: 1, end: 2, step: 0.25 }, { dtype: "f32" }],
