@@ -1,12 +1,17 @@
 // Attention on every backend against its parts on a processor, over random shapes, layouts and options.
 
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import * as s from "../src/index.js";
 import { fused, parts, problemOf, type Layout } from "./attention-parts.js";
 import { compiled, drivers, generated } from "./backends.js";
 import { generator } from "./element-values.js";
+import { faulty } from "./faulty.js";
 
-const reference = await (generated[0] ?? compiled).open();
+const processor = generated[0] ?? compiled;
+const reference = await processor.open();
+
+/** No software driver gets a GPU's own kernels, so a processor claims to be one. */
+const asGpu = faulty(processor.plugin, (own) => ({ ...own, kind: "integrated-gpu", serialLanes: undefined }));
 
 function layoutOf(random: () => number, hasF64: boolean): Layout {
   const any = (...choices) => choices[Math.floor(random() * choices.length)];
@@ -35,14 +40,16 @@ function layoutOf(random: () => number, hasF64: boolean): Layout {
 }
 
 const runs = [
-  ...[compiled, ...generated].map((backend) => [backend, 80] as const),
-  ...drivers.map((backend) => [backend, 10] as const),
+  ...[compiled, ...generated].map(({ name, plugin }) => [name, plugin, 80]),
+  ...drivers.map(({ name, plugin }) => [name, plugin, 10]),
+  ["a GPU", asGpu.plugin, 20],
 ];
 
-test.each(runs.map(([backend, count], seed) => [backend.name, backend, count, seed]))(
+test.each(runs.map((run, seed) => [...run, seed]))(
   "attention on %s has the bits of its parts",
-  async (_, backend, count, seed) => {
-    const runtime = await backend.open();
+  async (_, plugin, count, seed) => {
+    const runtime = await s.createRuntime({ backends: [plugin] });
+    onTestFinished(() => runtime.close());
     const random = generator(seed + 1);
     for (let at = 0; at < count; at++) {
       const layout = layoutOf(random, runtime.device.arithmetic.f64);
