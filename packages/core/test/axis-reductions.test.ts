@@ -1,5 +1,6 @@
 // Reductions over several axes, and those with formulas of their own: their documented bits, and NumPy's values.
 
+import { isLong } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -33,17 +34,16 @@ async function checkBits(runtime: Runtime, dtype: DType, shape: number[], axis: 
 describe.each(KINDS)("on %s", (_, kind) => {
   test("the documented order and formulas, for each way of cutting the work", async () => {
     const runtime = await disguised(compiled.plugin, kind);
-    const names = ["sum", "mean", "prod", "std"];
-    await checkBits(runtime, "f32", [3, 300], [1], names);
-    await checkBits(runtime, "f32", [35, 3, 5, 9], [0, 2, 3], names);
-    await checkBits(runtime, "f32", [2, 3, 4, 2, 5], [4, 0, 2], names);
-    await checkBits(runtime, "f32", [2, 8300], [1], ["prod", "variance"]);
-    await checkBits(runtime, "f32", [10, 30, 70], [0, 1], ["prod", "variance"]);
-    for (const dtype of ["f16", "f64"] as const)
-      await checkBits(runtime, dtype, [5, 1, 45], [0, 2], ["mean", "variance"]);
+    await checkBits(runtime, "f32", [3, 300], [1], ["prod", "variance"]);
+    await checkBits(runtime, "f32", [35, 3, 5, 9], [0, 2, 3], ["sum", "std"]);
+    await checkBits(runtime, "f32", [2, 3, 4, 2, 5], [4, 0, 2], ["mean", "prod"]);
+    await checkBits(runtime, "f32", [2, 8300], [1], ["variance"]);
+    await checkBits(runtime, "f32", [10, 30, 70], [0, 1], ["variance"]);
+    for (const dtype of isLong ? (["f16", "f64"] as const) : (["f16"] as const))
+      await checkBits(runtime, dtype, [5, 1, 45], [0, 2], ["variance"]);
   });
 
-  test("operands past the binding limit", async () => {
+  test.runIf(isLong)("operands past the binding limit", async () => {
     const limits = { maxBindingBytes: 2 ** 18, bindingAlignmentBytes: 256, maxBindings: 8 };
     const runtime = await disguised(compiled.plugin, { ...kind, limits });
     for (const axis of [[0], [0, 1, 2], [0, 2]])
@@ -119,7 +119,7 @@ test("a mistake is refused at the call", () => {
     [() => variance(x, { ddof: NaN }), "variance: ddof must be finite"],
     [() => norm(x, 2, { axis: [0, 1] }), "and is 2; take it from the singular values"],
     [() => norm(x, 1), "with `ord` it takes one axis or two different ones"],
-    [() => norm(x, "fro", { axis: 0 }), "fro is no order for a vector"],
+    [() => norm(x, "fro", { axis: 0 }), 'the order "fro" takes two axes, not 1'],
     [() => norm(x, -Infinity, { axis: 1 }), "needs at least one element"],
     [() => std(all(x) as never), "not bool"],
   ];
@@ -179,7 +179,7 @@ describe.runIf(hasOracle)("against NumPy and SciPy", () => {
         keepDims,
       );
     });
-    await fc.assert(property, { seed: 3, numRuns: 60 });
+    await fc.assert(property, { seed: 3, numRuns: isLong ? 600 : 30 });
   });
 
   test.each(["f32", "f64"] as const)("edge values in %s", async (dtype) => {

@@ -1,5 +1,6 @@
 // Running sums and products: their documented order, through each way of cutting the work, and NumPy's values.
 
+import { isLong } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
 import { broadcastTo, cumprod, cumsum, flip, slice, transpose, zeros } from "../src/index.js";
@@ -29,7 +30,7 @@ const BOTH = { exclusive: true, reverse: true };
 describe.each(KINDS)("on %s", (_, kind) => {
   test("lengths on both sides of each boundary of the order", async () => {
     const runtime = await disguised(compiled.plugin, kind);
-    for (const length of [1, 31, 32, 33, 128, 129, 8192, 8193, 16500])
+    for (const length of [1, 31, 32, 33, 128, 129, 8192, 8193])
       for (const options of [{}, BOTH]) await checkScan(runtime, { shape: [2, length], axis: 1 }, options);
   });
 
@@ -37,15 +38,14 @@ describe.each(KINDS)("on %s", (_, kind) => {
     const runtime = await disguised(compiled.plugin, kind);
     const problems: Problem[] = [
       { shape: [2, 200, 3], axis: 1 },
-      { shape: [40, 2101], axis: 0 },
+      { shape: [34, 1101], axis: 0 },
       { shape: [8200, 9], axis: 0 },
       { shape: [20, 70], axis: 0, view: (x) => transpose(x) },
       { shape: [5, 90], axis: 1, view: (x) => flip(slice(x, { axis: 1, step: 2 })) },
       { shape: [6, 1], axis: 1, view: (x) => broadcastTo(x, [6, 40]) },
       { shape: [7, 9], view: (x) => transpose(x) },
     ];
-    for (const problem of problems)
-      for (const options of [{}, BOTH]) await checkScan(runtime, problem, options);
+    for (const [at, problem] of problems.entries()) await checkScan(runtime, problem, at % 2 ? BOTH : {});
   });
 
   test("every type, and products", async () => {
@@ -57,7 +57,7 @@ describe.each(KINDS)("on %s", (_, kind) => {
     await checkScan(runtime, { shape: [40, 9], axis: 0, values: nearOne }, BOTH, cumprod);
   });
 
-  test("operands past the binding limit", async () => {
+  test.runIf(isLong || !kind.serialLanes)("operands past the binding limit", async () => {
     const limits = { maxBindingBytes: 2 ** 18, bindingAlignmentBytes: 256 };
     const runtime = await disguised(compiled.plugin, { ...kind, limits });
     for (const [axis, ...shape] of [

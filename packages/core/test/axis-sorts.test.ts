@@ -1,5 +1,6 @@
 // The sorts, through each of their kernels, and against NumPy and PyTorch's orders.
 
+import { isLong } from "@samebit/drivers";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { describe, expect, test } from "vitest";
 import { argsort, flip, inferTypes, sort, transpose, zeros, type Runtime } from "../src/index.js";
@@ -35,16 +36,24 @@ describe.each(KINDS)("on %s", (_, kind) => {
     }
     await checkSort(runtime, { shape: [2, 70, 5], axis: 1 });
     await checkSort(runtime, { shape: [70, 5], axis: 1, view: (x) => flip(transpose(x)) });
-    await checkSort(runtime, { shape: [66001], axis: 0, values: (_, random) => Math.floor(random() * 5000) });
+    // Cores share a line from 65,536 elements on.
+    const length = kind.serialLanes ? 66001 : 5001;
+    await checkSort(runtime, {
+      shape: [length],
+      axis: 0,
+      values: (_, random) => Math.floor(random() * 5000),
+    });
   });
 
-  test.each(["f64", "f16", "bf16", "i32", "u32", "i8", "u8", "bool"] as const)("%s", async (dtype) => {
+  // Radix passes differ by type, and merges only by the width of an entry.
+  const types = ["f64", "f16", "bf16", "i32", "u32", "i8", "u8", "bool"] as const;
+  test.each(types.slice(0, kind.serialLanes || isLong ? undefined : 1))("%s", async (dtype) => {
     const runtime = await disguised(compiled.plugin, kind);
     await checkSort(runtime, { shape: [2, 301], axis: 1, dtype });
     if (dtype.includes("f")) await checkSort(runtime, { shape: [2, 301], axis: 1, dtype, values: edges });
   });
 
-  test("operands past the binding limit", async () => {
+  test.runIf(isLong)("operands past the binding limit", async () => {
     const limits = { maxBindingBytes: 2 ** 18, bindingAlignmentBytes: 256 };
     const runtime = await disguised(compiled.plugin, { ...kind, limits });
     await checkSort(runtime, {

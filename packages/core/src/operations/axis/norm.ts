@@ -40,7 +40,7 @@ interface Over {
 
 const euclidean: Reduce<FloatDType> = defineReduction({
   name: "norm",
-  summary: "",
+  summary: "The Euclidean norm",
   types: FLOATS,
   empty: 0,
   reduction: "norm",
@@ -96,11 +96,8 @@ export const norm: <T extends FloatDType>(
     const axis = listOf(given ?? [...x.shape.keys()]).map((at) => normaliseAxis("norm", at, x.shape.length));
     const over = { axis, keepDims };
     if (ord === undefined || (ord === "fro" && axis.length === 2)) return euclidean(x, over);
-    if (ord === "fro" || Number.isNaN(ord))
-      throw invalid(
-        "norm",
-        `${ord} is no order for ${axis.length === 1 ? "a vector" : `${axis.length} axes`}`,
-      );
+    if (ord === "fro") throw invalid("norm", `the order "fro" takes two axes, not ${axis.length}`);
+    if (Number.isNaN(ord)) throw invalid("norm", "`ord` is NaN");
     if (axis.length === 1) return vectorNorm(x, ord, over);
     if (axis.length === 2 && axis[0] !== axis[1]) return matrixNorm(x, ord, over);
     throw invalid(

@@ -23,8 +23,10 @@ export type Reduce<D extends DType, Options = ReductionOptions> = <T extends D>(
   ...rest: ReductionArguments<Options>
 ) => Tensor<T>;
 
-type Quantify = (x: Tensor, ...rest: ReductionArguments) => Tensor<"bool">;
-type Locate = (x: Tensor, ...rest: WithPositional<number, ReductionOptions<number>>) => Tensor<"i32">;
+/** A reduction that tests whether elements are zero. */
+export type Quantify = (x: Tensor, ...rest: ReductionArguments) => Tensor<"bool">;
+/** A reduction that gives an index. */
+export type Locate = (x: Tensor, ...rest: WithPositional<number, ReductionOptions<number>>) => Tensor<"i32">;
 
 export const WIDENS = "i8 and bool give i32, and u8 gives u32";
 const EXTREME = "NaN propagates. An empty axis is refused";
