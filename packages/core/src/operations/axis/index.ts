@@ -5,4 +5,4 @@ export { argsort, sort, topK, type SortOptions, type TopKResult } from "./rankin
 export { all, any, argmax, argmin, max, mean, min, prod, sum } from "./reductions.js";
 export type { Accumulate, Locate, Quantify, Reduce, SumOf } from "./reductions.js";
 export { cumprod, cumsum, type ScanOptions } from "./scans.js";
-export { logSumExp, std, variance } from "./shifted.js";
+export { logSumExp, std, variance, type Spread } from "./shifted.js";

@@ -18,10 +18,7 @@ export interface Accumulate<Rest extends unknown[]> {
 }
 
 /** A reduction that keeps its operand's type. */
-export type Reduce<D extends DType, Options = ReductionOptions> = <T extends D>(
-  x: Tensor<T>,
-  ...rest: ReductionArguments<Options>
-) => Tensor<T>;
+export type Reduce<D extends DType> = <T extends D>(x: Tensor<T>, ...rest: ReductionArguments) => Tensor<T>;
 
 /** A reduction that tests whether elements are zero. */
 export type Quantify = (x: Tensor, ...rest: ReductionArguments) => Tensor<"bool">;

@@ -4,11 +4,18 @@
 import { unshiftProgram } from "@samebit/generators";
 import { computeType } from "@samebit/kernel/ir";
 import type { Operand, Planner } from "../../graph/graph.js";
+import type { Tensor } from "../../tensor/tensor.js";
 import type { Operation } from "../define.js";
 import { denseAs } from "../lines.js";
 import { FLOATS, type FloatDType } from "../types.js";
-import { defineReduction, type VarianceOptions } from "./define-reduction.js";
+import { defineReduction, type ReductionArguments, type VarianceOptions } from "./define-reduction.js";
 import type { Reduce } from "./reductions.js";
+
+/** A measure of how far elements lie from their mean. */
+export type Spread = <T extends FloatDType>(
+  x: Tensor<T>,
+  ...rest: ReductionArguments<VarianceOptions>
+) => Tensor<T>;
 
 function unshift(planner: Planner, shifted: Operand, shift: Operand, into: Operand): void {
   const program = unshiftProgram(shift.view.type, into.view.type);
@@ -32,12 +39,12 @@ function defineSpread(name: "variance" | "std", summary: string): Operation {
 }
 
 /** The sum of squared distances from the mean, divided by the count less `ddof`. A constant line gives exactly 0. */
-export const variance: Reduce<FloatDType, VarianceOptions> = defineSpread(
+export const variance: Spread = defineSpread(
   "variance",
   "It divides by the count less `ddof` (0). A constant line gives 0",
 );
 /** The square root of `variance`. */
-export const std: Reduce<FloatDType, VarianceOptions> = defineSpread("std", "The square root of `variance`");
+export const std: Spread = defineSpread("std", "The square root of `variance`");
 
 /** `log(sum(exp(x)))`, without its overflow. An empty line, or one of only −∞, gives −∞. */
 export const logSumExp: Reduce<FloatDType> = defineReduction({

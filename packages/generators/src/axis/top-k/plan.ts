@@ -1,6 +1,8 @@
-// topK and sorts: chunks of each line become sorted lists, which are merged until one is left. Entries are totally
-// ordered, so the result does not depend on how the work is cut. Workspaces are bounded: many lines go in groups,
-// a long line in halves, and a k that one binding cannot hold in rounds that each take the best of what is left.
+// topK and sorts. Entries are totally ordered, so the result depends neither on the method nor on how work is cut.
+//
+// In the general method, chunks of each line become sorted lists, which are merged until one is left. Workspaces are
+// bounded: many lines go in groups, a long line in halves, and a k that one binding cannot hold in rounds that each
+// take the best of what is left.
 
 import type { Capabilities } from "@samebit/plugin-api";
 import { halves, sliceView, type SlotView } from "../../elementwise/job.js";

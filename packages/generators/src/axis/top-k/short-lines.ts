@@ -70,9 +70,10 @@ export function shortLinesStep(
         const rival = entryOf(load(other), other);
         rank.set(outranks(rival, own).select(rank.get().add(1), rank.get()));
       });
-      if (!ranks) return store(first, rank.get());
-      ranks.store(0, rank.get(), { aligned: true });
-      k.for(end.sub(first).min(lanes), (lane) => store(first.add(lane), ranks.load(lane)));
+      if (ranks) {
+        ranks.store(0, rank.get(), { aligned: true });
+        k.for(end.sub(first).min(lanes), (lane) => store(first.add(lane), ranks.load(lane)));
+      } else store(first, rank.get());
     });
   }
 
