@@ -120,7 +120,7 @@ export interface Reference {
 }
 
 export const isReference = (value: unknown): value is Reference =>
-  typeof value === "object" && value !== null && "tensor" in value;
+  typeof value === "object" && value !== null && "tensor" in value && typeof value.tensor === "string";
 
 export const tensor = z
   .string("expected the name of an input or a step")

@@ -35,9 +35,16 @@ const listOf = (name: string): string | undefined => /^(.*)\.(?:0|[1-9]\d*)$/s.e
 
 /** Every name is defined once, before it is used. */
 export function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: WorkloadFields): void {
-  const known = new Set(Object.keys(inputs));
+  const known = new Set<string>();
+  /** A known name that a list would also give, under that list's name. */
+  const numbered = new Map<string | undefined, string>();
   const lists = new Set<string | undefined>();
   const isKnown = (name: string): boolean => known.has(name) || lists.has(listOf(name));
+
+  function define(name: string): void {
+    known.add(name);
+    numbered.set(listOf(name), name);
+  }
 
   function refuseUse(name: string, path: Path): never {
     const parts = [...known].filter((other) => other.startsWith(`${name}.`));
@@ -55,13 +62,14 @@ export function checkNames(source: Source, { inputs = {}, steps, outputs = {} }:
       checkUses(item, [...path, Array.isArray(value) ? Number(key) : key]);
   }
 
+  Object.keys(inputs).forEach(define);
   steps.forEach((step, at) => {
     for (const [key, value] of Object.entries(step)) checkUses(value, ["steps", at, key]);
     const isList = resultsOf(step) === "list";
     const names = isList ? [resultName(step, 0)] : resultNames(step, known);
-    const taken = isList ? [...known].find((name) => listOf(name) === step.name) : names.find(isKnown);
+    const taken = isList ? numbered.get(step.name) : names.find(isKnown);
     if (taken !== undefined) throw source.failure(["steps", at, "name"], `"${taken}" is already taken`);
-    for (const name of names) known.add(name);
+    names.forEach(define);
     if (isList) lists.add(step.name);
   });
   for (const tensor of Object.keys(outputs)) checkUses({ tensor }, ["outputs", tensor]);

@@ -9,7 +9,11 @@ export function reorder(bytes: Uint8Array, widthBytes: number, byteOrder: ByteOr
   for (let at = 0; at < bytes.length; at += widthBytes) {
     if (widthBytes === 2) view.setUint16(at, view.getUint16(at), true);
     else if (widthBytes === 4) view.setInt32(at, view.getInt32(at), true);
-    else view.setBigInt64(at, view.getBigInt64(at), true);
+    else {
+      const first = view.getInt32(at);
+      view.setInt32(at, view.getInt32(at + 4), true);
+      view.setInt32(at + 4, first, true);
+    }
   }
   return bytes;
 }
