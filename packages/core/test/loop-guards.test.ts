@@ -29,7 +29,7 @@ const CASES = STRIDES.flatMap((stride) =>
 
 function expected(indexOf, touched, { first, stride, trips }) {
   const y = Array(LENGTH).fill(0);
-  for (let i = 1; i <= trips + 1; i++) {
+  for (let i = 0; i <= trips; i++) {
     const at = indexOf(i, first, stride) >>> 0;
     if (at + touched <= LENGTH) for (let lane = 0; lane < touched; lane++) y[at + lane] += 100 + at + lane;
   }
@@ -43,7 +43,7 @@ test.each([compiled, ...generated])("$name", async (backend) => {
     for (const access of [{}, { lanes: 4, count: 3 }]) {
       const kernel = defineKernel({ name: "walk", workgroupSize: 1, parameters }, (k, given) => {
         k.for({ start: 1, end: given.trips.add(2) }, (i) => {
-          const at = emit(i, given.first, given.stride);
+          const at = emit(i.sub(1), given.first, given.stride);
           given.y.store(at, given.y.load(at, access).add(given.x.load(at, access)), { count: access.count });
         });
       });

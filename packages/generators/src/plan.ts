@@ -91,7 +91,7 @@ export interface Workspace {
   readonly inverse?: Inverse | undefined;
 }
 
-/** A test of indices that only the device knows. Core reads the word back once the steps have run, without waiting. */
+/** A test of indices or other values that only the device knows. Core reads the word back once the steps have run, without waiting. */
 export interface IndexCheck {
   /** A workspace, whose first word is the finding. */
   readonly slot: number;
