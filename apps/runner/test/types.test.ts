@@ -8,6 +8,8 @@ test("a strict program compiles beside the DOM's types, with the packages' decla
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
   const options = `--ignoreConfig --noEmit --strict --exactOptionalPropertyTypes --module nodenext
     --target es2022 --lib es2022,dom,esnext.disposable --types node`.split(/\s+/);
-  const { ended } = start(process.execPath, [tsc, ...options, "user-program.ts"], { cwd: here("fixtures") });
+  const { ended } = start(process.execPath, [tsc, ...options, "user-program.ts", "typed-calls.ts"], {
+    cwd: here("fixtures"),
+  });
   expect(await ended).toMatchObject({ stdout: "", status: 0 });
 });

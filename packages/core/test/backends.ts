@@ -2,7 +2,7 @@
 
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
-import { available } from "@samebit/drivers";
+import { available, isLong } from "@samebit/drivers";
 import { opencl } from "@samebit/opencl-ffi";
 import type { Plugin } from "@samebit/plugin-api";
 import { vulkan } from "@samebit/vulkan-addon";
@@ -48,5 +48,7 @@ export const checking = backend("checking", cpu({ checking: true }));
 /** `native`, where this machine can run it. */
 export const generated = await ifPresent(native());
 export const processors = [compiled, checking, ...generated];
-export const drivers = (await Promise.all([vulkan(), opencl(), webgpu()].map(ifPresent))).flat();
+export const everyDriver = (await Promise.all([vulkan(), opencl(), webgpu()].map(ifPresent))).flat();
+/** PoCL takes a second to compile a kernel. On each change, the conformance kit runs every operation on it. */
+export const drivers = everyDriver.filter(({ name }) => isLong || name !== "opencl");
 export const backends = [...processors, ...drivers];

@@ -4,7 +4,7 @@
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { describe, expect, test } from "vitest";
 import { add, cast, gelu, matmul, relu, slice, transpose, writeRows } from "../src/index.js";
-import { backends, checking, compiled, drivers } from "./backends.js";
+import { backends, checking, compiled, drivers, everyDriver } from "./backends.js";
 
 const count = (shape) => shape.reduce((product, size) => product * size, 1);
 const counting = (runtime, shape, dtype = "f32") =>
@@ -165,7 +165,7 @@ describe.each(drivers.filter(({ name }) => name === "vulkan"))(
   },
 );
 
-describe.each(drivers.filter(({ name }) => name === "opencl"))("$name", (backend) => {
+describe.each(everyDriver.filter(({ name }) => name === "opencl"))("$name", (backend) => {
   test("a resident operand is packed again only once it is written", async () => {
     const runtime = await backend.open();
     const [x, w] = [wavy(runtime, [9, 20]), wavy(runtime, [20, 12], 1)];

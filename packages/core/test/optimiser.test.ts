@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import * as samebit from "../src/index.js";
-import { backends, checking, compiled, drivers } from "./backends.js";
+import { backends, checking, compiled, drivers, everyDriver } from "./backends.js";
 
 const {
   add,
@@ -18,7 +18,7 @@ const {
   zeros,
 } = samebit;
 const vulkan = drivers.find(({ name }) => name === "vulkan");
-const opencl = drivers.find(({ name }) => name === "opencl");
+const opencl = everyDriver.find(({ name }) => name === "opencl");
 
 async function explained(backend, environment = {}) {
   const lines = [];

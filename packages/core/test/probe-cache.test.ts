@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { rewrite } from "@samebit/kernel/internal";
 import { afterAll, expect, test } from "vitest";
 import { createRuntime } from "../src/index.js";
-import { compiled, drivers } from "./backends.js";
+import { compiled, everyDriver } from "./backends.js";
 import { faulty } from "./faulty.js";
 
 const root = mkdtempSync(join(tmpdir(), "probe-cache-"));
@@ -56,7 +56,7 @@ const SETTINGS = {
   vulkan: ["@samebit/vulkan-addon", { radv_split_fma: "true" }],
 };
 
-test.each(drivers.map(({ name }) => name).filter((name) => name in SETTINGS))(
+test.each(everyDriver.map(({ name }) => name).filter((name) => name in SETTINGS))(
   "%s is probed and compiles again under a setting that its driver takes from the environment",
   (name) => {
     const [module, setting] = SETTINGS[name];

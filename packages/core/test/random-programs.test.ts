@@ -1,5 +1,6 @@
 // With no grant, neither scheduling, nor compiling, nor any optimisation may change a bit.
 
+import { isLong } from "@samebit/drivers";
 import { samebitVocabulary } from "@samebit/policy";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -128,7 +129,8 @@ const SEEDS = Number(process.env.RANDOM_PROGRAMS ?? 1);
 
 describe.each(backends)("$name", (backend) => {
   // Each distinct fused chain is a compile, which takes a software driver up to half a second.
-  const numRuns = SEEDS * ({ cpu: 100, checking: 30, native: 20 }[backend.name] ?? 2);
+  const numRuns =
+    SEEDS * ({ cpu: isLong ? 100 : 50, checking: isLong ? 30 : 15, native: 20 }[backend.name] ?? 2);
 
   test("random programs give the same bits eagerly, scheduled, compiled, and with each optimisation off", async () => {
     const reference = await compiled.open({

@@ -3,7 +3,7 @@ import { defineSwitches, flag } from "@samebit/env-registry";
 import { rewrite } from "@samebit/kernel/internal";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { add, createRuntime, listDevices, multiply } from "../src/index.js";
-import { drivers } from "./backends.js";
+import { everyDriver } from "./backends.js";
 import { faulty } from "./faulty.js";
 
 /** As a driver without a fused multiply-add compiles it. */
@@ -99,7 +99,7 @@ describe("the default device", () => {
   });
 
   test("is none of the real drivers that run on the processor", async () => {
-    const backends = [...drivers.map(({ plugin }) => plugin), cpu()];
+    const backends = [...everyDriver.map(({ plugin }) => plugin), cpu()];
     const devices = (await listDevices({ backends })).flatMap((report) => report.devices);
     const gpus = devices.filter(({ capabilities }) => capabilities.kind.endsWith("gpu"));
     expect(["cpu", ...gpus.map(({ id }) => id)]).toContain((await choose(backends)).id);

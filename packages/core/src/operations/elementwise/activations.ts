@@ -48,7 +48,7 @@ const GELU_FORMS = {
   tanh: { name: "geluTanh", emit: activations.geluTanh },
 };
 
-interface GeluOptions extends CallOptions {
+export interface GeluOptions extends CallOptions {
   readonly approximate?: "none" | "tanh" | undefined;
 }
 
