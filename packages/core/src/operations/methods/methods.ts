@@ -9,11 +9,11 @@ import type { OperationMethods } from "./declarations.js";
 import { methodNames } from "./names.js";
 import { format, print } from "./print.js";
 
-export interface TensorMethods<T extends DType> extends OperationMethods {
+export interface TensorMethods<D extends DType> extends OperationMethods {
   /** A view with the axes reversed. */
-  readonly T: Tensor<T>;
+  readonly T: Tensor<D>;
   /** NumPy's `x[…]`: `x.at(":", 13)` or `x.at(":, 13")` is `x[:, 13]`. It is a view, unless an index is a list or a tensor. */
-  at(...indices: readonly Index[]): Tensor<T>;
+  at(...indices: readonly Index[]): Tensor<D>;
   /** The values as NumPy prints them. Of more than 1,000, only those at the corners are read. */
   format(): Promise<string>;
   /** Writes `format()` to the console. */
