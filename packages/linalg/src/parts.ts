@@ -1,6 +1,6 @@
 // Rectangles of a stack of matrices, and the loop over blocks that the factorisations share.
 
-import { concat, matmul, reshape, slice, writeRows, type DType, type Tensor } from "@samebit/core";
+import { concat, matmul, reshape, slice, transpose, writeRows, type DType, type Tensor } from "@samebit/core";
 import { sizesOf, type Stack } from "./arguments.js";
 
 /** From a start up to an end, or else to the end of the axis. */
@@ -21,6 +21,9 @@ export function put(target: Stack, row: number, column: number, source: Stack): 
   using columns = part(target, ALL, [column, column + sizesOf(source)[2]]);
   writeRows(columns, source, { axis: 1, start: row });
 }
+
+/** A view. */
+export const transposed = (a: Stack): Stack => transpose(a, [0, 2, 1]);
 
 /** A dense copy, which a kernel may write. */
 export const copyOf = <T extends DType>(x: Tensor<T>): Tensor<T> => concat([x]);

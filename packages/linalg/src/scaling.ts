@@ -13,6 +13,10 @@ export function powerOfTwo(exponent: number): number {
   return bits.getFloat64(0);
 }
 
+/** The distance from 1 to the next number. */
+export const EPSILON = { f32: powerOfTwo(-23), f64: powerOfTwo(-52) } as const;
+export const LEAST_NORMAL = { f32: powerOfTwo(-126), f64: powerOfTwo(-1022) } as const;
+
 /** The largest magnitude along an axis, which keeps a length of 1. It is NaN where the line holds one. */
 export function lineMagnitudes(a: Stack, axis: 1 | 2): Stack {
   if (a.size === 0) return zeros(a.runtime, a.shape.with(axis, 1), { dtype: a.dtype });
@@ -71,15 +75,18 @@ const unitKernel = cached((dtype: LinalgDType, workgroupSize: number) =>
   ),
 );
 
-/** `unitOf` each magnitude. Dividing by a unit is exact, unless the quotient is subnormal. */
-export function unitsOf(magnitudes: Stack): Stack {
+/**
+ * `unitOf` each of the subject's magnitudes, which fail where one is not finite. Dividing by a unit is exact, unless
+ * the quotient is subnormal.
+ */
+export function unitsOf(magnitudes: Stack, subject: Subject): Stack {
   const { runtime, dtype, shape, size } = magnitudes;
-  const units = zeros(runtime, shape, { dtype });
+  using units = zeros(runtime, shape, { dtype });
   const { maxWorkgroupInvocations } = runtime.device.capabilities.limits;
   launch(
     unitKernel(dtype, Math.min(64, maxWorkgroupInvocations)),
     { magnitudes, units, count: size },
     { invocations: size },
   );
-  return units;
+  return requireFinite(units, magnitudes, subject);
 }

@@ -1,9 +1,9 @@
-import { defineOperation, greater, logicalNot, transpose, tril } from "@samebit/core";
+import { defineOperation, greater, logicalNot, tril } from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { checkSquare, stackOf, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
 import { factorCholesky } from "../blocked/cholesky.js";
 import { failWhere } from "../errors.js";
-import { diagonalsOf } from "../parts.js";
+import { diagonalsOf, transposed } from "../parts.js";
 import { lineMagnitudes, requireFinite } from "../scaling.js";
 
 export interface CholeskyOptions extends CallOptions {
@@ -25,7 +25,7 @@ export const cholesky: <T extends LinalgDType>(a: Tensor<T>, options?: CholeskyO
     },
     compute(a: Stack, { upper }: CholeskyOptions) {
       const matrices = checkSquare("cholesky", "a", a);
-      const turned = (x: Stack): Stack => (upper ? transpose(x, { axes: [0, 2, 1] }) : x);
+      const turned = (x: Stack): Stack => (upper ? transposed(x) : x);
       const stack = turned(stackOf(a, matrices));
       const magnitudes = a.runtime.scope(() => lineMagnitudes(tril(stack), 2));
       const l = factorCholesky(stack);

@@ -1,10 +1,11 @@
 import { defineOperation, divide, matmul, maximum, mean, minimum, multiply, reshape } from "@samebit/core";
-import { slice, subtract, transpose, type CallOptions, type Tensor } from "@samebit/core";
+import { slice, subtract, type CallOptions, type Tensor } from "@samebit/core";
 import type { TensorType } from "@samebit/core";
 import { checkMatrices, formatShape, stackOf, TYPES } from "../arguments.js";
 import type { LinalgDType, Matrices, Stack } from "../arguments.js";
 import { invalid } from "../errors.js";
-import { lineMagnitudes, requireFinite, unitsOf } from "../scaling.js";
+import { transposed } from "../parts.js";
+import { lineMagnitudes, unitsOf } from "../scaling.js";
 
 export interface CovOptions extends CallOptions {
   /** As in NumPy, each row is a variable unless this is false. For a table with a row for each sample, give false. */
@@ -53,8 +54,7 @@ export const cov: <T extends LinalgDType>(x: Tensor<T>, options?: CovOptions) =>
   compute(x: Stack, options: CovOptions) {
     const { matrices, axis, divisor, shape } = layOut(x, options);
     const stack = stackOf(x, matrices);
-    const magnitudes = lineMagnitudes(stack, axis);
-    const units = requireFinite(unitsOf(magnitudes), magnitudes, matrices);
+    const units = unitsOf(lineMagnitudes(stack, axis), matrices);
     const products = x.runtime.scope(() => {
       // Measured from its first observation, a constant variable is exactly zero, whatever its mean rounds to.
       const shifted = subtract(divide(stack, units), divide(slice(stack, { axis, end: 1 }), units));
@@ -62,7 +62,7 @@ export const cov: <T extends LinalgDType>(x: Tensor<T>, options?: CovOptions) =>
       return matmul(centred, centred, axis === 2 ? { transposeB: true } : { transposeA: true });
     });
     // The larger unit comes first on both sides of the diagonal, so the result is symmetric even where it underflows.
-    const across = transpose(units, { axes: [0, 2, 1] });
+    const across = transposed(units);
     const scaled = multiply(
       multiply(divide(products, divisor), maximum(units, across)),
       minimum(units, across),

@@ -1,11 +1,11 @@
-import { broadcastTo, defineOperation, equal, eye, reshape, transpose, tril, triu } from "@samebit/core";
+import { broadcastTo, defineOperation, equal, eye, reshape, tril, triu } from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { broadcastStack, checkRightSide, checkSquare, stackOf, TYPES, unstack } from "../arguments.js";
 import type { LinalgDType, Matrices, RightSide, Stack } from "../arguments.js";
 import { solveFactored } from "../blocked/lu.js";
 import { solveTriangles } from "../blocked/triangular.js";
 import { failWhere } from "../errors.js";
-import { diagonalsOf } from "../parts.js";
+import { diagonalsOf, transposed } from "../parts.js";
 import { matrixMagnitudes, requireFinite } from "../scaling.js";
 import { factorSquare } from "./lu.js";
 
@@ -113,7 +113,7 @@ export const solveTriangular: <T extends LinalgDType>(
       matrixMagnitudes(lower ? tril(stack, { diagonal: 0 - skipped }) : triu(stack, { diagonal: skipped })),
     );
     const triangles = broadcastStack(
-      transposeA ? transpose(stack, { axes: [0, 2, 1] }) : stack,
+      transposeA ? transposed(stack) : stack,
       left.batch,
       right.sharedBatch,
     );

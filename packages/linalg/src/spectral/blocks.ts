@@ -1,11 +1,11 @@
 // Gathers single reflectors into blocks, which products can apply.
 
-import { defineKernel, matmul, slice, transpose, zeros } from "@samebit/core";
+import { defineKernel, matmul, slice, zeros } from "@samebit/core";
 import { sizesOf, type LinalgDType, type Stack } from "../arguments.js";
 import type { Orthogonal } from "../blocked/householder.js";
 import { cached } from "../kernel-cache.js";
 import { launchOnStacks } from "../kernels/launch.js";
-import { blocksOf, part } from "../parts.js";
+import { blocksOf, part, transposed } from "../parts.js";
 
 /** Larger blocks are hardly faster, and lose orthogonality where the reflectors are nearly parallel. */
 const BLOCK_REFLECTORS = 64;
@@ -51,7 +51,7 @@ export function gatherReflectors({ vectors, taus }: ReflectorRows): Orthogonal {
       const t = zeros(runtime, [batch, order, order], { dtype });
       const values = { overlaps, taus: slice(taus, { axis: 1, start, end }), t, order };
       launchOnStacks(triangleKernel(dtype), values, Math.ceil(order / LANES));
-      return { v: transpose(rows, [0, 2, 1]), t: transpose(t, [0, 2, 1]) };
+      return { v: transposed(rows), t: transposed(t) };
     }),
   );
 }

@@ -5,8 +5,8 @@ import { defineKernel, type Expr } from "@samebit/core";
 import type { LinalgDType } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
 import type { Real, U32 } from "../kernels/team.js";
-import { unitOf } from "../scaling.js";
-import { EPSILON, findColumn, findNode, levelParameters, NULL_MARK, TREE_LANES } from "./tree.js";
+import { EPSILON, unitOf } from "../scaling.js";
+import { findColumn, findNode, levelParameters, NULL_MARK, TREE_LANES } from "./tree.js";
 
 /** Solves the nodes of one column. `bands` holds the diagonal's and the next diagonal's entries in turn. */
 export const leavesKernel = cached((type: LinalgDType) =>

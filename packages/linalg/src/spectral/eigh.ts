@@ -1,7 +1,7 @@
 import { arange, defineOperation, greaterEqual, multiply, reshape, where, zeros } from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { checkSquare, stackOf, TYPES, type LinalgDType, type Stack } from "../arguments.js";
-import { transposed } from "./reduce.js";
+import { transposed } from "../parts.js";
 import { checkOrder, normalise, spectrumOf, valuesOf, type Problem } from "./square.js";
 
 export interface EighOptions extends CallOptions {

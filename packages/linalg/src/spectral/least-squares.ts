@@ -16,12 +16,10 @@ import { broadcastStack, checkMatrices, checkRightSide, stackOf, TYPES, unstack 
 import type { LinalgDType, Matrices, Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
 import { countOf, invalid } from "../errors.js";
-import { ALL, part } from "../parts.js";
-import { columnMagnitudes } from "../scaling.js";
-import { transposed } from "./reduce.js";
+import { ALL, part, transposed } from "../parts.js";
+import { columnMagnitudes, EPSILON, LEAST_NORMAL } from "../scaling.js";
 import { isWide, lengthen, singularProblem } from "./singular.js";
 import { normalise, spectrumOf } from "./square.js";
-import { EPSILON, LEAST_NORMAL } from "./tree.js";
 
 export interface RankOptions extends CallOptions {
   /**

@@ -1,10 +1,10 @@
 // Reduces square matrices to a band by Householder reflections: a symmetric one to tridiagonal form, and any other to
 // upper bidiagonal form. The reflections reach the rest of the matrix a panel at a time, through one product.
 
-import { matmul, slice, transpose, zeros } from "@samebit/core";
+import { matmul, slice, zeros } from "@samebit/core";
 import { sizesOf, type Stack } from "../arguments.js";
 import { launchOnStacks } from "../kernels/launch.js";
-import { copyOf, part } from "../parts.js";
+import { copyOf, part, transposed } from "../parts.js";
 import type { ReflectorRows } from "./blocks.js";
 import { productsKernel, reflectKernel, ROWS_PER_WORKGROUP } from "./reflect.js";
 
@@ -18,9 +18,6 @@ export interface Reduction {
   /** Absent where they are the same as those on the right. */
   readonly left?: ReflectorRows;
 }
-
-/** A view. */
-export const transposed = (a: Stack): Stack => transpose(a, [0, 2, 1]);
 
 function denseTranspose(a: Stack): Stack {
   using turned = transposed(a);

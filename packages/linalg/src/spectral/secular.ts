@@ -8,8 +8,8 @@ import { defineKernel } from "@samebit/core";
 import type { LinalgDType } from "../arguments.js";
 import { cached } from "../kernel-cache.js";
 import type { Real, U32 } from "../kernels/team.js";
-import { powerOfTwo } from "../scaling.js";
-import { EPSILON, findColumn, LEAST_NORMAL, levelParameters, termsOf, TREE_LANES } from "./tree.js";
+import { EPSILON, LEAST_NORMAL, powerOfTwo } from "../scaling.js";
+import { findColumn, levelParameters, termsOf, TREE_LANES } from "./tree.js";
 
 /** Bisecting the exponent takes at most ten, so no input is known to need twenty. */
 export const MAX_ITERATIONS = 30;

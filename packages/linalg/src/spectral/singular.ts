@@ -4,8 +4,7 @@
 import { add, concat, matmul } from "@samebit/core";
 import { sizesOf, stackOf, type Matrices, type Stack } from "../arguments.js";
 import { applyQ, factorQr, type Orthogonal } from "../blocked/householder.js";
-import { ALL, part, put } from "../parts.js";
-import { transposed } from "./reduce.js";
+import { ALL, part, put, transposed } from "../parts.js";
 import { checkOrder, normalise, type Problem } from "./square.js";
 
 /** The matrix, or its transpose if it is wide, is `Q @ [square; 0] · units`. */

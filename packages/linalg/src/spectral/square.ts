@@ -13,7 +13,7 @@ import {
 import type { Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
 import type { Subject } from "../errors.js";
-import { matrixMagnitudes, requireFinite, unitsOf } from "../scaling.js";
+import { matrixMagnitudes, unitsOf } from "../scaling.js";
 import { arrange } from "./arrange.js";
 import { gatherReflectors, type ReflectorRows } from "./blocks.js";
 import { solveBands } from "./divide.js";
@@ -31,7 +31,7 @@ export function normalise(
 ): { scaled: Stack; units: Stack } {
   return a.runtime.scope(() => {
     const magnitudes = magnitudesOf(a);
-    const units = requireFinite(unitsOf(magnitudes), magnitudes, subject);
+    const units = unitsOf(magnitudes, subject);
     using quotients = divide(a, units);
     return { scaled: where(less(magnitudes, Infinity), quotients, 0), units };
   });

@@ -1,7 +1,7 @@
 import { defineOperation, multiply, reshape, zeros } from "@samebit/core";
 import type { CallOptions, Tensor, TensorType } from "@samebit/core";
 import { checkMatrices, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
-import { transposed } from "./reduce.js";
+import { transposed } from "../parts.js";
 import { isWide, lengthen, singularProblem } from "./singular.js";
 import { spectrumOf, valuesOf } from "./square.js";
 

@@ -7,11 +7,6 @@
 import type { ArrayRef, KernelBuilder } from "@samebit/core";
 import type { LinalgDType } from "../arguments.js";
 import { ceilDiv, type Real, type U32 } from "../kernels/team.js";
-import { powerOfTwo } from "../scaling.js";
-
-/** The distance from 1 to the next number. */
-export const EPSILON = { f32: powerOfTwo(-23), f64: powerOfTwo(-52) } as const;
-export const LEAST_NORMAL = { f32: powerOfTwo(-126), f64: powerOfTwo(-1022) } as const;
 
 /** Each has n places for a matrix, and a node owns those of its columns. */
 export const REAL_FIELDS = [
