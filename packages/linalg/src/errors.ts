@@ -1,7 +1,7 @@
 import { failIf, SamebitError, type DType, type Tensor } from "@samebit/core";
 
 export type LinalgErrorCode =
-  /** A pivot, or an element on a triangle's diagonal, is exactly zero. */
+  /** A pivot is zero to within rounding, or an element on a triangle's diagonal is exactly zero. */
   | "singular"
   | "not-positive-definite"
   /** An argument holds NaN or an infinity. */

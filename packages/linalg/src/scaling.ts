@@ -75,18 +75,21 @@ const unitKernel = cached((dtype: LinalgDType, workgroupSize: number) =>
   ),
 );
 
-/**
- * `unitOf` each of the subject's magnitudes, which fail where one is not finite. Dividing by a unit is exact, unless
- * the quotient is subnormal.
- */
-export function unitsOf(magnitudes: Stack, subject: Subject): Stack {
+/** `unitOf` each magnitude. Dividing by a unit is exact, unless the quotient is subnormal. */
+export function unitsOf(magnitudes: Stack): Stack {
   const { runtime, dtype, shape, size } = magnitudes;
-  using units = zeros(runtime, shape, { dtype });
+  const units = zeros(runtime, shape, { dtype });
   const { maxWorkgroupInvocations } = runtime.device.capabilities.limits;
   launch(
     unitKernel(dtype, Math.min(64, maxWorkgroupInvocations)),
     { magnitudes, units, count: size },
     { invocations: size },
   );
+  return units;
+}
+
+/** The units of the subject's magnitudes, which fail where one of those is not finite. */
+export function finiteUnits(magnitudes: Stack, subject: Subject): Stack {
+  using units = unitsOf(magnitudes);
   return requireFinite(units, magnitudes, subject);
 }

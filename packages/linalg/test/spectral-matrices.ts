@@ -12,8 +12,12 @@ export const EPSILON = { f64: 2 ** -52, f32: 2 ** -23 } as const;
 const byElement =
   (element: (row: number, column: number, order: number, epsilon: number) => number): Make =>
   (runtime, rows, columns, epsilon) => {
-    const at = (i: number): number => element(Math.floor(i / columns), i % columns, Math.min(rows, columns), epsilon);
-    return runtime.tensor(Float64Array.from({ length: rows * columns }, (_, i) => at(i)), [rows, columns]);
+    const at = (i: number): number =>
+      element(Math.floor(i / columns), i % columns, Math.min(rows, columns), epsilon);
+    return runtime.tensor(
+      Float64Array.from({ length: rows * columns }, (_, i) => at(i)),
+      [rows, columns],
+    );
   };
 
 type Band = (at: number, order: number, epsilon: number) => number;
@@ -26,11 +30,17 @@ const BANDS: Record<string, [diagonal: Band, beside: Band]> = {
   "zero diagonal": [() => 0, (i, n) => Math.sqrt((i + 1) * (n - i))],
   "some zeros": [(i) => i % 3, (i) => (i % 5) - 1],
   Wilkinson: [(i, n) => Math.abs(i - (n - 1) / 2), () => 1],
-  "glued Wilkinson": [(i) => Math.abs((i % 21) - 10), (i, _, epsilon) => (i % 21 === 20 ? Math.sqrt(epsilon) : 1)],
+  "glued Wilkinson": [
+    (i) => Math.abs((i % 21) - 10),
+    (i, _, epsilon) => (i % 21 === 20 ? Math.sqrt(epsilon) : 1),
+  ],
   "barely coupled": [() => 1, (i, _, epsilon) => epsilon * 2 ** (i % 7)],
   "graded down": [(i) => 4 ** -i, (i) => 4 ** -i / 2],
   "graded up": [(i, n) => 10 ** (i - n), (i, n) => 3 * 10 ** (i - n)],
-  "wild band": [(i, _, epsilon) => epsilon ** Math.abs(2 * Math.sin(i * i)), (i, _, epsilon) => epsilon ** Math.abs(Math.cos(i ** 3))],
+  "wild band": [
+    (i, _, epsilon) => epsilon ** Math.abs(2 * Math.sin(i * i)),
+    (i, _, epsilon) => epsilon ** Math.abs(Math.cos(i ** 3)),
+  ],
 };
 
 const SPECTRA: Record<string, Band> = {
@@ -92,7 +102,12 @@ async function oneNorm(x: Wide): Promise<number> {
 }
 
 /** The error in units of `size · epsilon` times the expected matrix's norm. LAPACK's tests accept up to 50. */
-export async function ratio(actual: Tensor, expected: Tensor, size: number, dtype: LinalgDType): Promise<number> {
+export async function ratio(
+  actual: Tensor,
+  expected: Tensor,
+  size: number,
+  dtype: LinalgDType,
+): Promise<number> {
   const error = await oneNorm(subtract(wide(actual), wide(expected)));
   return error === 0 ? 0 : error / (await oneNorm(wide(expected))) / (size * EPSILON[dtype]);
 }
@@ -113,5 +128,9 @@ export function eighRatios(a: Tensor<LinalgDType>): Promise<number[]> {
 export function svdRatios(a: Tensor<LinalgDType>): Promise<number[]> {
   const { u, s, vh } = svd(a);
   const rebuilt = matmul(multiply(wide(u), wide(s)), wide(vh));
-  return Promise.all([ratio(rebuilt, a, Math.max(...a.shape), a.dtype), orthogonality(u), orthogonality(transpose(vh))]);
+  return Promise.all([
+    ratio(rebuilt, a, Math.max(...a.shape), a.dtype),
+    orthogonality(u),
+    orthogonality(transpose(vh)),
+  ]);
 }

@@ -212,6 +212,12 @@ test("lstsq names a right side that is not finite", async () => {
   await expect(failure).rejects.toThrow("lstsq: the matrix b holds NaN or an infinity");
 });
 
+test("lstsq has one error for a row that is missing from both arguments", async () => {
+  const failure = lstsq(matrix([1], [NaN]), matrix([1], [NaN])).read();
+  await expect(failure).rejects.toThrow("lstsq: the matrix a holds NaN or an infinity");
+  await expect(runtime.finish()).resolves.toBeUndefined();
+});
+
 const CASES = [
   ["eigh", eigh, [35, 35]],
   ["eigvalsh", eigvalsh, [6, 6]],

@@ -5,7 +5,7 @@ import { checkMatrices, formatShape, stackOf, TYPES } from "../arguments.js";
 import type { LinalgDType, Matrices, Stack } from "../arguments.js";
 import { invalid } from "../errors.js";
 import { transposed } from "../parts.js";
-import { lineMagnitudes, unitsOf } from "../scaling.js";
+import { lineMagnitudes, finiteUnits } from "../scaling.js";
 
 export interface CovOptions extends CallOptions {
   /** As in NumPy, each row is a variable unless this is false. For a table with a row for each sample, give false. */
@@ -54,7 +54,7 @@ export const cov: <T extends LinalgDType>(x: Tensor<T>, options?: CovOptions) =>
   compute(x: Stack, options: CovOptions) {
     const { matrices, axis, divisor, shape } = layOut(x, options);
     const stack = stackOf(x, matrices);
-    const units = unitsOf(lineMagnitudes(stack, axis), matrices);
+    const units = finiteUnits(lineMagnitudes(stack, axis), matrices);
     const products = x.runtime.scope(() => {
       // Measured from its first observation, a constant variable is exactly zero, whatever its mean rounds to.
       const shifted = subtract(divide(stack, units), divide(slice(stack, { axis, end: 1 }), units));

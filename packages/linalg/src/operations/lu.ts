@@ -15,8 +15,9 @@ import { checkMatrices, stackOf, TYPES, unstack } from "../arguments.js";
 import type { LinalgDType, Matrices, Stack } from "../arguments.js";
 import { factorLu, type Factors } from "../blocked/lu.js";
 import { failWhere } from "../errors.js";
+import { significantPivots } from "../kernels/significant-pivots.js";
 import { swapRows } from "../kernels/swap-rows.js";
-import { ALL, copyOf, diagonalsOf, part } from "../parts.js";
+import { ALL, copyOf, part } from "../parts.js";
 import { matrixMagnitudes, notFinite, requireFinite } from "../scaling.js";
 
 export interface LuOptions extends CallOptions {
@@ -44,10 +45,10 @@ function factorFinite(a: Stack, matrices: Matrices): Factors {
   return factorLu(requireFinite(stack, matrixMagnitudes(stack), matrices));
 }
 
-/** The factors of square matrices, with U's diagonals. Those fail where the elimination overflowed. */
+/** The factors of square matrices, with their `significantPivots`. Those fail where the elimination overflowed. */
 export function factorSquare(a: Stack, matrices: Matrices): Factors & { readonly diagonals: Stack } {
   const factors = factorFinite(a, matrices);
-  const diagonals = diagonalsOf(factors.packed);
+  const diagonals = significantPivots(factors.packed);
   // Wherever an overflow happens, it reaches a later pivot.
   return { ...factors, diagonals: failWhere(diagonals, notFinite(diagonals), "overflow", matrices) };
 }

@@ -2,7 +2,7 @@ import { concat, defineOperation, divide, multiply, zeros } from "@samebit/core"
 import type { CallOptions, Tensor, TensorType, WithPositional } from "@samebit/core";
 import { checkMatrices, stackOf, TYPES, unstack, type LinalgDType, type Stack } from "../arguments.js";
 import { factorQr, formQ } from "../blocked/householder.js";
-import { columnMagnitudes, unitsOf } from "../scaling.js";
+import { columnMagnitudes, finiteUnits } from "../scaling.js";
 
 /** With `k` the lesser of the rows and columns, `reduced` gives `q` k columns, and `complete` makes it square. */
 export type QrMode = "reduced" | "complete";
@@ -47,7 +47,7 @@ export const qr: <T extends LinalgDType>(
     const matrices = sizes(a, options);
     const { batch, columns, inner } = matrices;
     const stack = stackOf(a, matrices);
-    const units = unitsOf(columnMagnitudes(stack), matrices);
+    const units = finiteUnits(columnMagnitudes(stack), matrices);
     const factors = runtime.scope(() => factorQr(divide(stack, units)));
     const r = multiply(factors.r, units);
     const [count = 0, order = 0] = r.shape;

@@ -112,11 +112,7 @@ export const solveTriangular: <T extends LinalgDType>(
     const magnitudes = a.runtime.scope(() =>
       matrixMagnitudes(lower ? tril(stack, { diagonal: 0 - skipped }) : triu(stack, { diagonal: skipped })),
     );
-    const triangles = broadcastStack(
-      transposeA ? transposed(stack) : stack,
-      left.batch,
-      right.sharedBatch,
-    );
+    const triangles = broadcastStack(transposeA ? transposed(stack) : stack, left.batch, right.sharedBatch);
     const x = solveTriangles(triangles, rightSides(b, right), { lower: lower !== transposeA, unitDiagonal });
     const finite = requireFiniteSides(requireFinite(x, magnitudes, left), b, right);
     return reshape(

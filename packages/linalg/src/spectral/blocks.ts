@@ -34,7 +34,13 @@ const triangleKernel = cached((type: LinalgDType) =>
           k.for(column, (at) =>
             sum.set(t.load(top.add(at).mul(order).add(row)).fma(overlaps.load(start.add(at)), sum.get())),
           );
-          t.store(start.add(row), row.eq(column).select(1, sum.get().neg()).mul(taus.load(top.add(column))));
+          t.store(
+            start.add(row),
+            row
+              .eq(column)
+              .select(1, sum.get().neg())
+              .mul(taus.load(top.add(column))),
+          );
         }),
       );
     },

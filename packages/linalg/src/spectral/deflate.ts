@@ -85,8 +85,13 @@ export const deflateKernel = cached((type: LinalgDType, workgroupSize: number) =
         const isMark = (value: Real): Expr<"bool"> => isSingular.and(value.eq(NULL_MARK));
 
         const sorted = node.real("sorted");
-        const sizes = [sorted.load(0), sorted.load(size.sub(1))].map((end) => isMark(end).select(0, end.abs()));
-        const unit = unitOf(k, [...sizes, toLeft.abs(), beside.abs()].reduce((a, b) => a.max(b)));
+        const sizes = [sorted.load(0), sorted.load(size.sub(1))].map((end) =>
+          isMark(end).select(0, end.abs()),
+        );
+        const unit = unitOf(
+          k,
+          [...sizes, toLeft.abs(), beside.abs()].reduce((a, b) => a.max(b)),
+        );
         const scale = k.constant(type, 1).div(unit);
 
         function take(step: U32 | number): Record<"value" | "pole" | "z", Real> {
@@ -102,7 +107,11 @@ export const deflateKernel = cached((type: LinalgDType, workgroupSize: number) =
         const [terms, free, total] = [k.variable(k.u32(0)), k.variable(size), k.variable(zero)];
         const holdsNull = (): Expr<"bool"> => isSingular.and(isMerge).and(terms.get().eq(0));
         const start = take(0);
-        const [heldValue, heldPole, heldZ] = [k.variable(start.value), k.variable(start.pole), k.variable(start.z)];
+        const [heldValue, heldPole, heldZ] = [
+          k.variable(start.value),
+          k.variable(start.pole),
+          k.variable(start.z),
+        ];
         node.real("shrink").store(0, 1);
 
         function deflate(step: U32, value: Real): void {

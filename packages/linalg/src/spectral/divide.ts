@@ -21,7 +21,12 @@ export interface BandSpectrum {
 }
 
 /** `bands` is `[batch, n, 2]`: each diagonal entry, and the one to its right. A bidiagonal's last must not be negative. */
-export function solveBands(bands: Stack, isSingular: boolean, withVectors: boolean, subject: Subject): BandSpectrum {
+export function solveBands(
+  bands: Stack,
+  isSingular: boolean,
+  withVectors: boolean,
+  subject: Subject,
+): BandSpectrum {
   const { runtime, dtype } = bands;
   const [batch, n] = sizesOf(bands);
   const reals = zeros(runtime, [batch, REAL_FIELDS.length, n], { dtype });

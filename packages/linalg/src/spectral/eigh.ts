@@ -36,36 +36,42 @@ function symmetricProblem(operation: string, a: Stack, { upper }: EighOptions): 
 }
 
 /** The eigenvalues and eigenvectors of symmetric matrices: `a = vectors @ diag(values) @ vectorsᵀ`. */
-export const eigh: <T extends LinalgDType>(a: Tensor<T>, options?: EighOptions) => EighResult<T> = defineOperation({
-  name: "eigh",
-  summary: "`{ values, vectors }` of a symmetric matrix, from its lower triangle. The values rise",
-  types: TYPES,
-  parameters: { a: "tensor" },
-  options: { upper: "flag" },
-  results: ["values", "vectors"],
-  infer: (a: TensorType) => ({ values: valuesType("eigh", a), vectors: { dtype: a.dtype, shape: a.shape } }),
-  compute(a: Stack, options: EighOptions) {
-    const { runtime, dtype } = a;
-    const { shape } = valuesType("eigh", a);
-    if (a.size === 0) return { values: zeros(runtime, shape, { dtype }), vectors: zeros(runtime, a.shape, { dtype }) };
-    const problem = symmetricProblem("eigh", a, options);
-    const { values, right } = spectrumOf(problem);
-    return { values: reshape(multiply(values, problem.units), shape), vectors: reshape(right, a.shape) };
-  },
-});
+export const eigh: <T extends LinalgDType>(a: Tensor<T>, options?: EighOptions) => EighResult<T> =
+  defineOperation({
+    name: "eigh",
+    summary: "`{ values, vectors }` of a symmetric matrix, from its lower triangle. The values rise",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    options: { upper: "flag" },
+    results: ["values", "vectors"],
+    infer: (a: TensorType) => ({
+      values: valuesType("eigh", a),
+      vectors: { dtype: a.dtype, shape: a.shape },
+    }),
+    compute(a: Stack, options: EighOptions) {
+      const { runtime, dtype } = a;
+      const { shape } = valuesType("eigh", a);
+      if (a.size === 0)
+        return { values: zeros(runtime, shape, { dtype }), vectors: zeros(runtime, a.shape, { dtype }) };
+      const problem = symmetricProblem("eigh", a, options);
+      const { values, right } = spectrumOf(problem);
+      return { values: reshape(multiply(values, problem.units), shape), vectors: reshape(right, a.shape) };
+    },
+  });
 
 /** The `values` of `eigh`, with the same bits, for less work. */
-export const eigvalsh: <T extends LinalgDType>(a: Tensor<T>, options?: EighOptions) => Tensor<T> = defineOperation({
-  name: "eigvalsh",
-  summary: "The `values` of `eigh` alone",
-  types: TYPES,
-  parameters: { a: "tensor" },
-  options: { upper: "flag" },
-  infer: (a: TensorType) => valuesType("eigvalsh", a),
-  compute(a: Stack, options: EighOptions) {
-    const { shape } = valuesType("eigvalsh", a);
-    if (a.size === 0) return zeros(a.runtime, shape, { dtype: a.dtype });
-    const problem = symmetricProblem("eigvalsh", a, options);
-    return reshape(multiply(valuesOf(problem), problem.units), shape);
-  },
-});
+export const eigvalsh: <T extends LinalgDType>(a: Tensor<T>, options?: EighOptions) => Tensor<T> =
+  defineOperation({
+    name: "eigvalsh",
+    summary: "The `values` of `eigh` alone",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    options: { upper: "flag" },
+    infer: (a: TensorType) => valuesType("eigvalsh", a),
+    compute(a: Stack, options: EighOptions) {
+      const { shape } = valuesType("eigvalsh", a);
+      if (a.size === 0) return zeros(a.runtime, shape, { dtype: a.dtype });
+      const problem = symmetricProblem("eigvalsh", a, options);
+      return reshape(multiply(valuesOf(problem), problem.units), shape);
+    },
+  });

@@ -17,9 +17,9 @@ import type { LinalgDType, Matrices, Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
 import { countOf, invalid } from "../errors.js";
 import { ALL, part, transposed } from "../parts.js";
-import { columnMagnitudes, EPSILON, LEAST_NORMAL } from "../scaling.js";
+import { columnMagnitudes, EPSILON, LEAST_NORMAL, requireFinite, unitsOf } from "../scaling.js";
 import { isWide, lengthen, singularProblem } from "./singular.js";
-import { normalise, spectrumOf } from "./square.js";
+import { spectrumOf } from "./square.js";
 
 export interface RankOptions extends CallOptions {
   /**
@@ -120,15 +120,19 @@ export const lstsq: <T extends LinalgDType>(
     const problem = singularProblem(a, matrices);
     const { values, right, left } = spectrumOf(problem);
     const q = problem.q.map(({ v, t }) => ({ v: spreadA(v), t: spreadA(t) }));
-    const given = normalise(stackOf(b, side), side, columnMagnitudes);
+    const given = stackOf(b, side);
+    const magnitudes = columnMagnitudes(given);
+    const units = unitsOf(magnitudes);
     function solve(to: Stack, from: Stack, c: Stack): Stack {
       const projected = matmul(spreadA(from), c, { transposeA: true });
       return matmul(spreadA(to), divideByValues(projected, spreadA(values), rcond));
     }
-    const c = spreadB(given.scaled);
+    const c = spreadB(divide(given, units));
     const x = isWide(matrices)
       ? lengthen(q, solve(left, right, c))
       : solve(right, left, part(applyQ(q, c, { transpose: true }), [0, matrices.columns], ALL));
-    return reshape(rescale(x, spreadB(given.units), spreadA(problem.units)), shape);
+    const solution = rescale(x, spreadB(units), spreadA(problem.units));
+    // Checked last, so that a call with faults in both arguments has only one error.
+    return reshape(requireFinite(solution, magnitudes, side), shape);
   },
 });

@@ -1,19 +1,10 @@
 // What `eigh` and the singular value decomposition share: scaling, and the way from a square matrix to its spectrum.
 
-import {
-  divide,
-  flip,
-  full,
-  less,
-  SamebitError,
-  where,
-  type DType,
-  type Tensor,
-} from "@samebit/core";
+import { divide, flip, full, less, SamebitError, where, type DType, type Tensor } from "@samebit/core";
 import type { Stack } from "../arguments.js";
 import { applyQ } from "../blocked/householder.js";
 import type { Subject } from "../errors.js";
-import { matrixMagnitudes, unitsOf } from "../scaling.js";
+import { matrixMagnitudes, finiteUnits } from "../scaling.js";
 import { arrange } from "./arrange.js";
 import { gatherReflectors, type ReflectorRows } from "./blocks.js";
 import { solveBands } from "./divide.js";
@@ -21,17 +12,13 @@ import { reduceToBands } from "./reduce.js";
 import { MAX_ITERATIONS } from "./secular.js";
 
 /**
- * `a = scaled · units`, where a unit is the power of two at or below its magnitude. Both fail if a magnitude is not
- * finite, and the kernels that follow then see zeros.
+ * `a = scaled · units`, where a unit is the power of two at or below its matrix's magnitude. Both fail if a magnitude
+ * is not finite, and the kernels that follow then see zeros.
  */
-export function normalise(
-  a: Stack,
-  subject: Subject,
-  magnitudesOf: (a: Stack) => Stack = matrixMagnitudes,
-): { scaled: Stack; units: Stack } {
+export function normalise(a: Stack, subject: Subject): { scaled: Stack; units: Stack } {
   return a.runtime.scope(() => {
-    const magnitudes = magnitudesOf(a);
-    const units = unitsOf(magnitudes, subject);
+    const magnitudes = matrixMagnitudes(a);
+    const units = finiteUnits(magnitudes, subject);
     using quotients = divide(a, units);
     return { scaled: where(less(magnitudes, Infinity), quotients, 0), units };
   });

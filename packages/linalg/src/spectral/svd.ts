@@ -22,46 +22,49 @@ function resultTypes(operation: string, a: TensorType): Record<"u" | "s" | "vh",
   return { u: typeOf(rows, order), s: typeOf(order), vh: typeOf(order, columns) };
 }
 
-const emptyOf = ({ runtime }: Stack, { dtype, shape }: TensorType): Tensor => zeros(runtime, shape, { dtype });
+const emptyOf = ({ runtime }: Stack, { dtype, shape }: TensorType): Tensor =>
+  zeros(runtime, shape, { dtype });
 
 /**
  * The reduced singular value decomposition: `a = u @ diag(s) @ vh`. In each row of `vh`, the first element of the
  * greatest magnitude is positive. If `a` has more columns than rows, that holds for the columns of `u` instead.
  */
-export const svd: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => SvdResult<T> = defineOperation({
-  name: "svd",
-  summary: "`{ u, s, vh }` with `a = u @ diag(s) @ vh`, in the reduced form. `s` falls",
-  types: TYPES,
-  parameters: { a: "tensor" },
-  results: ["u", "s", "vh"],
-  infer: (a: TensorType) => resultTypes("svd", a),
-  compute(a: Stack) {
-    const types = resultTypes("svd", a);
-    if (a.size === 0) return { u: emptyOf(a, types.u), s: emptyOf(a, types.s), vh: emptyOf(a, types.vh) };
-    const matrices = checkMatrices("svd", "a", a);
-    const problem = singularProblem(a, matrices);
-    const { values, right, left } = spectrumOf(problem);
-    const long = lengthen(problem.q, left);
-    const [u, v] = isWide(matrices) ? [right, long] : [long, right];
-    return {
-      u: unstack(u, matrices.batch),
-      s: reshape(multiply(values, problem.units), types.s.shape),
-      vh: unstack(transposed(v), matrices.batch),
-    };
-  },
-});
+export const svd: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => SvdResult<T> =
+  defineOperation({
+    name: "svd",
+    summary: "`{ u, s, vh }` with `a = u @ diag(s) @ vh`, in the reduced form. `s` falls",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    results: ["u", "s", "vh"],
+    infer: (a: TensorType) => resultTypes("svd", a),
+    compute(a: Stack) {
+      const types = resultTypes("svd", a);
+      if (a.size === 0) return { u: emptyOf(a, types.u), s: emptyOf(a, types.s), vh: emptyOf(a, types.vh) };
+      const matrices = checkMatrices("svd", "a", a);
+      const problem = singularProblem(a, matrices);
+      const { values, right, left } = spectrumOf(problem);
+      const long = lengthen(problem.q, left);
+      const [u, v] = isWide(matrices) ? [right, long] : [long, right];
+      return {
+        u: unstack(u, matrices.batch),
+        s: reshape(multiply(values, problem.units), types.s.shape),
+        vh: unstack(transposed(v), matrices.batch),
+      };
+    },
+  });
 
 /** The `s` of `svd`, with the same bits, for less work. */
-export const svdvals: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => Tensor<T> = defineOperation({
-  name: "svdvals",
-  summary: "The `s` of `svd` alone",
-  types: TYPES,
-  parameters: { a: "tensor" },
-  infer: (a: TensorType) => resultTypes("svdvals", a).s,
-  compute(a: Stack) {
-    const { s } = resultTypes("svdvals", a);
-    if (a.size === 0) return emptyOf(a, s);
-    const problem = singularProblem(a, checkMatrices("svdvals", "a", a));
-    return reshape(multiply(valuesOf(problem), problem.units), s.shape);
-  },
-});
+export const svdvals: <T extends LinalgDType>(a: Tensor<T>, options?: CallOptions) => Tensor<T> =
+  defineOperation({
+    name: "svdvals",
+    summary: "The `s` of `svd` alone",
+    types: TYPES,
+    parameters: { a: "tensor" },
+    infer: (a: TensorType) => resultTypes("svdvals", a).s,
+    compute(a: Stack) {
+      const { s } = resultTypes("svdvals", a);
+      if (a.size === 0) return emptyOf(a, s);
+      const problem = singularProblem(a, checkMatrices("svdvals", "a", a));
+      return reshape(multiply(valuesOf(problem), problem.units), s.shape);
+    },
+  });

@@ -52,7 +52,13 @@ export const TREE_LANES = 32;
 
 /** The parameters of every kernel that works on one level. The root's `depth` is 0. */
 export const levelParameters = (type: LinalgDType) =>
-  ({ reals: { output: type }, indices: { output: "u32" }, n: "u32", depth: "u32", isSingular: "u32" }) as const;
+  ({
+    reals: { output: type },
+    indices: { output: "u32" },
+    n: "u32",
+    depth: "u32",
+    isSingular: "u32",
+  }) as const;
 
 export interface Level {
   readonly reals: ArrayRef<LinalgDType>;

@@ -152,6 +152,47 @@ test("a zero pivot is named", async () => {
   );
 });
 
+test("a pivot that only rounding left counts as zero, and a small one that is real does not", async () => {
+  const of = (dtype, ...rows) => runtime.tensor(rows, { dtype });
+  for (const [dtype, epsilon] of [
+    ["f32", 2 ** -23],
+    ["f64", 2 ** -52],
+  ]) {
+    const counting = of(dtype, [1, 2, 3], [4, 5, 6], [7, 8, 9]);
+    await expectFailure(inv(counting), "singular", "inv: the matrix a is singular: pivot 2 is zero");
+    const batch = of(
+      dtype,
+      [
+        [3, 6],
+        [1, 3],
+      ],
+      [
+        [3 * 2 ** 90, 6],
+        [2 ** 90, 2],
+      ],
+    );
+    await expectFailure(
+      solve(batch, batch),
+      "singular",
+      "solve: the matrix a[1] is singular: pivot 1 is zero",
+      [1],
+    );
+    const { sign, logabsdet } = slogdet(counting);
+    expect([await sign.item(), await logabsdet.item()]).toEqual([0, -Infinity]);
+
+    const close = of(dtype, [1, 1], [1, 1 + epsilon]);
+    const uneven = of(dtype, [2 ** 60, 2 ** 60], [2 ** -60, 2 ** -59]);
+    for (const a of [close, uneven, transpose(uneven)])
+      expect(await solve(a, a).toArray()).toEqual([
+        [1, 0],
+        [0, 1],
+      ]);
+  }
+  const late = withElement(withElement(eye(runtime, 70), [3, 3], 3), [66, 3], 1);
+  withElement(withElement(late, [3, 66], 6), [66, 66], 2);
+  await expectFailure(inv(late), "singular", "inv: the matrix a is singular: pivot 66 is zero");
+});
+
 test("an indefinite matrix, a bad right side and an overflow are errors", async () => {
   await expectFailure(
     cholesky(matrix([1, 2], [2, 1])),

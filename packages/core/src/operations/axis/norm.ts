@@ -80,7 +80,7 @@ function matrixNorm(x: Float, ord: number, over: Over): Float {
   throw invalid("norm", `over two axes \`ord\` must be ±1, ±Infinity or "fro", and is ${ord}${advice}`);
 }
 
-/** The Euclidean norm, or another order of a vector's or a matrix's norm. No step overflows unless the result does. */
+/** The Euclidean norm, or another order of a vector's or a matrix's norm. Powers of elements never overflow. */
 export const norm: <T extends FloatDType>(
   x: Tensor<T>,
   ...rest: WithPositional<NormOrder, NormOrderOptions>
