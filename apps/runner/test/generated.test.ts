@@ -1,4 +1,4 @@
-// Files that are made from the code. `pnpm --filter @samebit/runner generate` writes them again.
+// Files that are made from the code. `pnpm generate` writes them again.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { listOperations } from "@samebit/core";
@@ -20,7 +20,7 @@ async function expectCurrent(relative, text) {
 
 const INTRODUCTION = `# Environment switches
 
-<!-- Generated from the declarations by \`pnpm --filter @samebit/runner generate\`. -->
+<!-- Generated from the declarations by \`pnpm generate\`. -->
 
 A switch can restrict, observe, or choose among variants that give the same bits. It never grants precision,
 so with no grant no setting changes a result. \`samebit env\` shows each one's value and origin.
@@ -59,7 +59,7 @@ test("the table of operations is current", () =>
     "../../../docs/operation-table.md",
     `# Table of operations
 
-<!-- Generated from the definitions by \`pnpm --filter @samebit/runner generate\`. -->
+<!-- Generated from the definitions by \`pnpm generate\`. -->
 
 Each is a function of \`@samebit/core\`, and a step of a [workload](runner.md#workloads). The options go in a last
 argument. [Operations](operations.md) has the rules that all of them follow, and the classes of types.
