@@ -189,6 +189,12 @@ test.each([
   await other.close();
 });
 
+test("an empty result of the greatest lengths needs no tables", () => {
+  const [x, size] = [s.zeros(runtime, [0, 1, 2, 2]), [2 ** 26, 2 ** 26]];
+  expect(s.resize(x, size, { mode: "cubic" }).shape).toEqual([0, 1, ...size]);
+  expect(s.inferTypes(s.resize, [x, size, { mode: "cubic" }])[0].shape).toEqual([0, 1, ...size]);
+});
+
 test.each([
   [(x) => s.maxPool(x, 5), /spans 5 elements of axis 2, which has 4/],
   [(x) => s.maxPool(x, [2, 2]), /`window` must have one entry for each spatial axis: 1, not 2/],

@@ -4,8 +4,9 @@ import { reshaped } from "../../graph/copy.js";
 import { checkShape, formatShape } from "../../graph/layout.js";
 import { invalid } from "../../errors.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
-import type { Tensor } from "../../tensor/tensor.js";
+import type { Tensor, TensorType } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
+import { zeros } from "../creation/creation.js";
 import { defineComposite, definePrimitive, type WithPositional } from "../define.js";
 import { cast } from "../elementwise/cast.js";
 import { gather } from "../layout/gather.js";
@@ -126,8 +127,19 @@ function samplingsOf(shape: readonly number[], options: ResizeOptions): (Samplin
   return changed;
 }
 
-function compute(x: Tensor, options: ResizeOptions): Tensor {
+/** It makes no tables, which take time in proportion to the lengths. */
+function infer(x: Tensor, options: ResizeOptions): TensorType {
   checkMode(x, options);
+  const samplings = samplingsOf(x.shape, options);
+  return {
+    dtype: x.dtype,
+    shape: samplings.reduce((shape, { axis, size }) => shape.with(axis, size), x.shape),
+  };
+}
+
+function compute(x: Tensor, options: ResizeOptions): Tensor {
+  const { dtype, shape } = infer(x, options);
+  if (shape.includes(0)) return zeros(x.runtime, shape, { dtype });
   const { mode = "nearest", antialias = false, excludeOutside = antialias } = options;
   const { cubicCoefficient = antialias ? -0.5 : -0.75 } = options;
   const samplings = samplingsOf(x.shape, options);
@@ -135,13 +147,12 @@ function compute(x: Tensor, options: ResizeOptions): Tensor {
   const sumType = computeType(x.dtype);
   return samplings.reduce((source, sampling, at) => {
     const { axis, size, coordinates } = sampling;
-    if (mode === "nearest" || size === 0) {
+    if (mode === "nearest") {
       const { rounding = coordinates === "asymmetric" ? "floor" : "half-up" } = options;
-      const picked = gather(source, x.runtime.tensor(nearestIndices(sampling, rounding)), {
+      return gather(source, x.runtime.tensor(nearestIndices(sampling, rounding)), {
         axis,
         outOfRange: "zero",
       });
-      return picked.dtype === x.dtype ? picked : cast(picked, x.dtype);
     }
     const { taps, weights } = filterTaps(sampling, { mode, antialias, excludeOutside, cubicCoefficient });
     const starts = x.runtime.tensor(new Int32Array(size).map((_, result) => taps.startOf(result)));
@@ -177,5 +188,6 @@ export const resize: <T extends DType>(
     cubicCoefficient: "number",
   },
   positionalOption: "size",
+  infer,
   compute,
 });
