@@ -40,6 +40,8 @@ describe("runtime.tensor", () => {
     [[[Float64Array.of(0.1, 2), Float64Array.of(3, 4)]], "f64", [2, 2], [[0.1, 2], [3, 4]]],
     [[{ dtype: "f16", shape: [1, 1], data: Uint16Array.of(0x3e00) }], "f16", [1, 1], [[1.5]]],
     [[{ dtype: "f16", shape: [], data: Uint16Array.of(0x3e00) }, { dtype: "bf16" }], "bf16", [], 1.5],
+    [[{ dtype: "u32", shape: [], data: Uint16Array.of(3) }, { dtype: "f16" }], "f16", [], 3],
+    [[[0.5, 2n]], "f32", [2], [0.5, 2]],
     [[{ dtype: "bool", shape: [2], data: Uint8Array.of(1, 0) }], "bool", [2], [true, false]],
   ])("takes %o", async (given, ...expected) => {
     expect(await contents(tensor(...given))).toEqual(expected);
@@ -64,6 +66,8 @@ describe("runtime.tensor", () => {
     [[2n ** 63n - 1n], "9223372036854775807 is not a value of i32"],
     [[Float32Array.of(1), Float64Array.of(1)], "give a dtype for data that is Float32Array and Float64Array"],
     [{ dtype: "f32", shape: [2], data: Float32Array.of(1) }, "must have 2 elements"],
+    [{ dtype: "f32", shape: [1], data: [[1, 2]] }, "in one flat array"],
+    [[zeros(runtime, [1])], "data[0] is a tensor, which `stack` can join"],
     [Promise.resolve([1]), "is a promise; await it"],
     [zeros(runtime, [1]), "is a tensor already"],
     [cycle, "nest more than 8 deep"],

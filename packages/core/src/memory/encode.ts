@@ -102,8 +102,9 @@ function naturalType(lines: readonly Line[]): DType {
 /** Nobody chose f32, so it must not merge identifiers or times, nor make a number infinite. */
 function checkFitsF32(lines: readonly Line[]): void {
   let [allWhole, changed]: [boolean, number | undefined] = [true, undefined];
-  for (const line of lines as number[][]) {
-    for (const value of line) {
+  for (const line of lines as (number | bigint)[][]) {
+    for (const given of line) {
+      const value = Number(given);
       const rounded = Math.fround(value);
       if (Number.isFinite(value) && !Number.isFinite(rounded))
         throw refuse(`${value} is past the range of f32, the default type; give { dtype: "f64" }`);
@@ -149,6 +150,7 @@ function storeLines(lines: readonly Line[], shape: readonly number[], dtype: DTy
 
 function described(value: unknown): string {
   if (value === undefined || value === null) return String(value);
+  if (typeof value === "object" && "read" in value) return "a tensor, which `stack` can join";
   return isLine(value) ? "an array" : typeof value === "object" ? "an object" : `a ${typeof value}`;
 }
 
@@ -165,16 +167,15 @@ function encodeMatrix(matrix: HostMatrix, given: DType | undefined): Encoded {
   const own = checkDType("tensor", matrix.dtype);
   const shape = checkShape("tensor", matrix.shape);
   const { data } = matrix;
-  if (!isLine(data) || data.length !== elementCount(shape))
+  if (!isLine(data) || data.length !== elementCount(shape) || isLine(data[0]))
     throw refuse(
-      `the \`data\` of a matrix of ${formatShape(shape)} must have ${elementCount(shape)} elements`,
+      `the \`data\` of a matrix of ${formatShape(shape)} must have ${elementCount(shape)} elements, in one flat array`,
     );
   const dtype = given ?? own;
-  const holdsBits = (own === "f16" || own === "bf16") && kindOf(data) === "Uint16Array";
+  // Whether these are bits depends on the matrix's own type, not on the one that it is given.
+  const widen = own === "f16" ? widenF16 : own === "bf16" ? widenBf16 : Number;
   const values =
-    holdsBits && dtype !== own
-      ? Float32Array.from(data as Uint16Array, own === "f16" ? widenF16 : widenBf16)
-      : data;
+    kindOf(data) === "Uint16Array" && dtype !== own ? Float32Array.from(data as Uint16Array, widen) : data;
   return { ...encodeValues(values, dtype), shape };
 }
 
