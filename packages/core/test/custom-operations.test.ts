@@ -1,6 +1,6 @@
 import { hasOracle, oracle } from "@samebit/oracle";
 import { expect, test } from "vitest";
-import { add, defineKernel, defineOperation, full, inferTypes, launch } from "../src/index.js";
+import { add, compile, defineKernel, defineOperation, full, inferTypes, launch } from "../src/index.js";
 import { listOperations, multiply, slice, zeros } from "../src/index.js";
 import { compiled } from "./backends.js";
 
@@ -54,6 +54,55 @@ test("options that would be ignored or misread are refused", () => {
   expect(() => halves(x, { offset: 1 }, { factor: 2 })).toThrow("it takes one object of options");
   expect(() => halves(x, "1")).toThrow('`offset` is "1", and must be a number');
   expect(() => [x].map(halves)).toThrow("the last argument must be an object of named options");
+  expect(() => halves(x, Promise.resolve(1))).toThrow("`offset` is a promise that needs `await`");
+  expect(() => x.sum(new Set([0]))).toThrow("`axis` is a Set");
+  expect(() => inferTypes("sum", [f32(4), new Set([0])])).toThrow("`axis` is a Set");
+  expect(() => x.relu(new Map())).toThrow("such as { grants }, and is a Map");
+  for (const rest of [
+    [{ offset: 1 }, true],
+    [1, undefined, { factor: 2 }],
+    [1, {}, 2],
+  ])
+    expect(() => halves(x, ...rest)).toThrow("it takes one object of options");
+});
+
+const computedBy = (compute, results = undefined) =>
+  defineOperation({
+    name: "own",
+    summary: "",
+    types: ["f32"],
+    parameters: { x: "tensor" },
+    results,
+    compute,
+  });
+
+test("disposing a result spares the arguments, and what the operation keeps", async () => {
+  const x = runtime.tensor([1, 2]);
+  const same = computedBy((x) => x);
+  same(x).dispose();
+  let table;
+  const shifted = computedBy((x) => x.add((table ??= runtime.tensor([10, 20]).keep())));
+  shifted(x).dispose();
+  expect(await values([compile(same)(x), shifted(x)])).toEqual([
+    [1, 2],
+    [11, 22],
+  ]);
+});
+
+test("results that are not those of the signature are refused", () => {
+  const x = zeros(runtime, [4]);
+  expect(() => computedBy((x) => ({ b: x.neg() }), ["a", "b"])(x)).toThrow("must return { a, b }");
+  expect(() => computedBy((x) => x.neg(), "list")(x)).toThrow("must return an array of tensors");
+  expect(() => computedBy((x) => Promise.resolve(x.neg()))(x)).toThrow("must not be async");
+});
+
+test("a compiled function does not keep the grants of an operation that called it", async () => {
+  const x = runtime.tensor([1 + 2 ** -12]);
+  const residue = compile((x) => x.mul(x).add(-1 - 2 ** -11));
+  const outer = computedBy((x) => residue(x));
+  const granted = outer(x, { grants: { "cross-kernel-contraction": "a test" } });
+  expect(await values([granted, outer(x), residue(x)])).toEqual([[2 ** -24], [0], [0]]);
+  expect(inferTypes(outer, [f32(3)])).toEqual([f32(3)]);
 });
 
 test("only the results of an operation outlive its call", async () => {

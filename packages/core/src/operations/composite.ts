@@ -12,7 +12,7 @@ let active: Composite | undefined;
 
 export const activeComposite = (): Composite | undefined => active;
 
-/** Disposes the tensors that `body` makes, except those that it returns. */
+/** Disposes the tensors that `body` makes, except those that it returns or keeps. */
 export function runComposite(site: CallSite, body: () => Tensor[]): Tensor[] {
   const outer = active;
   const made: Tensor[] = [];
@@ -26,7 +26,7 @@ export function runComposite(site: CallSite, body: () => Tensor[]): Tensor[] {
     active = outer;
     for (const tensor of made) {
       if (results.has(tensor)) outer?.made.push(tensor);
-      else tensor.dispose();
+      else if (!tensor.claim.isKept) tensor.dispose();
     }
   }
 }

@@ -75,6 +75,8 @@ export function entryOf(exported: unknown): Entry | undefined {
 
 type Body = (call: Call, given: readonly never[]) => { results: Tensor[]; indices?: Inferred["indices"] };
 
+const isGiven = (value: unknown): boolean => value !== undefined;
+
 function define(signature: Signature, body: Body): Operation {
   const { name, takesRuntime, positionalOption, results: keys } = signature;
   const parameters = Object.entries(signature.parameters);
@@ -82,10 +84,13 @@ function define(signature: Signature, body: Body): Operation {
 
   function optionsOf(given: readonly unknown[]): unknown {
     const [value, options] = [given[parameters.length], given[parameters.length + 1]];
-    if (positionalOption === undefined || isRecord(value)) {
-      if (isRecord(options)) throw invalid(name, "it takes one object of options, as its last argument");
-      return value;
-    }
+    const isLast = positionalOption === undefined || isRecord(value);
+    // What is not an object is left to the check of the options, which says more.
+    const last = isLast ? value : options;
+    const hasSurplus = given.findLastIndex(isGiven) > parameters.length + (isLast ? 0 : 1);
+    if (hasSurplus && (last === undefined || isRecord(last)))
+      throw invalid(name, "it takes one object of options, as its last argument");
+    if (isLast) return value;
     if (value === undefined) return options;
     // `map` passes an index and the array, and the index would be taken for the value.
     if (options !== undefined && !isRecord(options)) return options;
@@ -150,14 +155,30 @@ export function definePrimitive<A extends Attributes>(definition: PrimitiveDefin
   });
 }
 
-function listed<T>({ results: keys }: Signature, results: Results<T>): T[] {
-  if (keys === "list") return [...(results as T[])];
-  return keys?.flatMap((key) => (results as Record<string, T>)[key] ?? []) ?? [results as T];
+function listed<T extends TensorType>({ name, results: keys }: Signature, results: Results<T>): T[] {
+  const byKey = results as Partial<Record<string, T>> | undefined;
+  const all: unknown = keys === "list" ? results : (keys?.map((key) => byKey?.[key]) ?? [results]);
+  if (Array.isArray(all) && all.every((one?: Partial<T>) => one?.shape)) return all as T[];
+  const expected = keys === "list" ? "an array of tensors" : keys ? `{ ${keys.join(", ")} }` : "one tensor";
+  throw invalid(
+    name,
+    `its definition must return ${expected}, as its \`results\` say, and must not be async`,
+  );
+}
+
+const ALIAS: Primitive = { name: "alias", plan: () => undefined };
+
+/** A result is its caller's to dispose, so an argument comes back as a view of itself. */
+function apartFromArguments(call: Call, result: Tensor): Tensor[] {
+  if (!call.tensors.includes(result)) return [result];
+  const views = call.record(ALIAS, { attributes: {}, inputs: [result.memory], view: result.view });
+  activeComposite()?.made.push(...views);
+  return views;
 }
 
 /**
  * Makes an operation from others. Its arguments are checked against the signature, its parts run under its name and
- * grants, and the tensors that they make are disposed, except for its results.
+ * grants, and the tensors that they make are disposed, except for its results and those that it keeps.
  */
 export function defineComposite(definition: CompositeDefinition): Operation {
   return define(definition, (call, rest) => {
@@ -166,6 +187,8 @@ export function defineComposite(definition: CompositeDefinition): Operation {
     const given = (definition.takesRuntime ? [call.runtime, ...rest] : rest) as never[];
     if (definition.infer && !call.engine)
       return { results: listed(definition, definition.infer(...given)).map(placeholder) };
-    return { results: runComposite(call.site, () => listed(definition, definition.compute(...given))) };
+    const body = (): Tensor[] =>
+      listed(definition, definition.compute(...given)).flatMap((result) => apartFromArguments(call, result));
+    return { results: runComposite(call.site, body) };
   });
 }

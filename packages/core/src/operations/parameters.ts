@@ -48,12 +48,13 @@ export interface Fields {
   readonly [name: string]: Kind;
 }
 
+/** A promise, a set or a typed array has a tag. It would pass for an object that gives no options. */
 export const isRecord = (value: unknown): value is Readonly<Record<string, unknown>> =>
   typeof value === "object" &&
   value !== null &&
   !Array.isArray(value) &&
   !isTensor(value) &&
-  !ArrayBuffer.isView(value);
+  !(Symbol.toStringTag in value);
 
 /** It looks at no field or item of a list, so that those can be refused by their own names. */
 function isOfKind(kind: Kind, value: unknown): boolean {
@@ -81,7 +82,9 @@ function shown(value: unknown): string {
     return value.length <= 8 && value.every(isScalar) ? `[${value.join(", ")}]` : "an array";
   if (ArrayBuffer.isView(value)) return "a typed array";
   if (typeof value === "function") return "a function";
-  return typeof value === "object" && value !== null ? "an object" : String(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  if ("then" in value) return "a promise that needs `await`";
+  return Symbol.toStringTag in value ? `a ${String(value[Symbol.toStringTag])}` : "an object";
 }
 
 /** The tensors that it meets are added to `tensors`. */
@@ -127,6 +130,10 @@ export function checkFields(
 export function checkOptions(operation: string, options: unknown, fields: Fields, tensors?: Tensor[]): void {
   if (options === undefined) return;
   // An axis, a list of axes or a tensor is often given in their place.
-  if (!isRecord(options)) throw invalid(operation, "the last argument must be an object of named options");
+  if (!isRecord(options))
+    throw invalid(
+      operation,
+      `the last argument must be an object of named options, such as { ${Object.keys(fields).join(", ")} }, and is ${shown(options)}`,
+    );
   checkFields(operation, options, { fields }, "it has no option", tensors);
 }

@@ -3,11 +3,12 @@
 import { invalid } from "../errors.js";
 import { checkShape } from "../graph/layout.js";
 import { checkDType } from "../memory/host-data.js";
-import type { TensorType } from "../tensor/tensor.js";
+import { isTensor, type TensorType } from "../tensor/tensor.js";
 import { entryOf, type Entry, type Signature } from "./define.js";
 import * as exported from "./index.js";
 import { addMethods } from "./methods/methods.js";
 import { placeholder } from "./no-device.js";
+import { isRecord } from "./parameters.js";
 
 /** Found on demand, so that a bundler can drop the operations that a program does not use. */
 const entriesOf = (module: object): Entry[] => Object.values(module).flatMap((value) => entryOf(value) ?? []);
@@ -28,8 +29,8 @@ export function listOperations(module: object = exported): (Signature & { readon
 }
 
 function withPlaceholders(operation: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => withPlaceholders(operation, item));
+  if (!isRecord(value) && !isTensor(value)) return value;
   if (!("dtype" in value && "shape" in value))
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [key, withPlaceholders(operation, item)]),

@@ -1,5 +1,6 @@
 import { invalid } from "../errors.js";
 import { isBroadcast, sameView } from "../graph/layout.js";
+import { activeComposite } from "../operations/composite.js";
 import { activeTracer, NO_READING, refuseWhileTracing } from "../tensor/tracer.js";
 import { withParts } from "./constants.js";
 import { record, type Traceable } from "./record.js";
@@ -71,8 +72,9 @@ export function compile<A extends unknown[], R>(body: (...given: A) => R): Compi
   const traces = new Traces(body);
 
   function compiled(...given: A): R {
-    // Inside another trace, its calls become part of that one.
-    if (activeTracer()) return body(...given);
+    // Inside another trace, its calls become part of that one. Inside an operation they take that call's grants,
+    // which a trace would keep for every later call.
+    if (activeTracer() || activeComposite()) return body(...given);
     const tree = flatten(given);
     const { trace, memory } = traces.find(tree);
     return trace.replay(tree.tensors, memory) as R;
@@ -80,6 +82,7 @@ export function compile<A extends unknown[], R>(body: (...given: A) => R): Compi
 
   function prepare(...given: A): Promise<void> {
     refuseWhileTracing("prepare", NO_READING, prepare);
+    if (activeComposite()) throw invalid("prepare", "it cannot be called inside an operation");
     return new Promise((resolve) => resolve(traces.find(flatten(given)).trace.prepare()));
   }
 
