@@ -243,7 +243,7 @@ test("a misspelt or misplaced option is refused, and never ignored", async () =>
   expect(() => runtime.tensor(data, [4], { type: "f16" })).toThrow("no option type");
   expect(() => runtime.tensor([1], "f32")).toThrow("after the data comes a shape");
   expect(() => arange(runtime, { end: 3, stpe: 2 })).toThrow("no field stpe");
-  expect(() => sum(x, { axis: [0] })).toThrow("`axis` is [0], and must be one whole number");
+  expect(() => sum(x, { axis: "0" })).toThrow(`\`axis\` is "0", and must be one whole number`);
   expect(() => cpu({ check: true })).toThrow("no option check");
   await expect(createRuntime({ backends: [cpu()], device: 0 })).rejects.toThrow("`device` is an id");
   await expect(x.to("cpu")).rejects.toThrow("expected a runtime");
