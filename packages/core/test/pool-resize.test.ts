@@ -189,10 +189,12 @@ test.each([
   await other.close();
 });
 
-test("an empty result of the greatest lengths needs no tables", () => {
+test("an empty result of the greatest lengths needs no tables, and fails with its source", async () => {
   const [x, size] = [s.zeros(runtime, [0, 1, 2, 2]), [2 ** 26, 2 ** 26]];
   expect(s.resize(x, size, { mode: "cubic" }).shape).toEqual([0, 1, ...size]);
   expect(s.inferTypes(s.resize, [x, size, { mode: "cubic" }])[0].shape).toEqual([0, 1, ...size]);
+  const failed = s.gather(signal([1]), runtime.tensor([1n]));
+  await expect(s.resize(failed, 0).read()).rejects.toThrow("out of range");
 });
 
 test.each([

@@ -6,10 +6,9 @@ import { invalid } from "../../errors.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor, TensorType } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
-import { zeros } from "../creation/creation.js";
 import { defineComposite, definePrimitive, type WithPositional } from "../define.js";
 import { cast } from "../elementwise/cast.js";
-import { gather } from "../layout/gather.js";
+import { gather, reshape, slice } from "../layout/index.js";
 import { FLOATS } from "../types.js";
 import { COORDINATES, filterTaps, nearestIndices, ROUNDINGS, type Sampling, type Taps } from "./sampling.js";
 
@@ -139,7 +138,8 @@ function infer(x: Tensor, options: ResizeOptions): TensorType {
 
 function compute(x: Tensor, options: ResizeOptions): Tensor {
   const { dtype, shape } = infer(x, options);
-  if (shape.includes(0)) return zeros(x.runtime, shape, { dtype });
+  // An empty result still comes from x, so that it fails if x has.
+  if (shape.includes(0)) return cast(reshape(slice(x, { length: 0 }), shape), dtype);
   const { mode = "nearest", antialias = false, excludeOutside = antialias } = options;
   const { cubicCoefficient = antialias ? -0.5 : -0.75 } = options;
   const samplings = samplingsOf(x.shape, options);
