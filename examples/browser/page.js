@@ -1,6 +1,10 @@
-import { cpu } from "@samebit/cpu-reference";
-import { webgpu } from "@samebit/webgpu";
 import { compute } from "./compute.js";
+
+// Each backend gets a chunk of its own, and they load side by side.
+const [{ webgpu }, { cpu }] = await Promise.all([
+  import("@samebit/webgpu"),
+  import("@samebit/cpu-reference"),
+]);
 
 const answers = [];
 

@@ -45,7 +45,7 @@ export function driverEnvironment() {
   };
 }
 
-/** Under `pnpm test:long`, tests run on more drivers and more random cases than a change can wait for. */
+/** Under `pnpm test:long`, tests run on more drivers and more cases than each change can wait for. */
 export const isLong = process.env.LONG_TESTS === "1";
 
 /** How many of a seeded test's cases to run. */

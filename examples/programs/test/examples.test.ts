@@ -3,7 +3,7 @@ import { promisify } from "node:util";
 import { createRuntime, digest, listDevices, randomNormal, slice, type Runtime } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
-import { available } from "@samebit/drivers";
+import { available, isLong } from "@samebit/drivers";
 import { opencl } from "@samebit/opencl-ffi";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
@@ -12,7 +12,7 @@ import { conjugateGradients } from "../src/conjugate-gradients.js";
 import { EmbeddingIndex } from "../src/search.js";
 import { randomWeights, transformerBlock } from "../src/transformer.js";
 
-const backends = [cpu(), native(), vulkan(), opencl(), webgpu()];
+const backends = [cpu(), native(), vulkan(), ...(isLong ? [opencl()] : []), webgpu()];
 const runtimes: Runtime[] = [];
 for (const { backend, absent } of await listDevices({ backends })) {
   if (available(backend, !absent, absent?.remedy))

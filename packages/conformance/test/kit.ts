@@ -50,7 +50,7 @@ export async function fuzzAgainstInterpreter(plugin, kernels, environment = {}) 
   return fuzz(subject, reference, { seed: 1, kernels });
 }
 
-export async function testBackend(plugin, { kernels, environment = {} }) {
+export async function testBackend(plugin, { kernels, environment = {}, only }) {
   const present = await isPresent(plugin);
 
   test.runIf(present)(
@@ -58,7 +58,7 @@ export async function testBackend(plugin, { kernels, environment = {} }) {
     { timeout: 900_000 },
     async () => {
       const table = join(scratchFolder(), "coverage.tsv");
-      await expectConforming(plugin, { environment: { ...environment, SAMEBIT_COVERAGE: table } });
+      await expectConforming(plugin, { only, environment: { ...environment, SAMEBIT_COVERAGE: table } });
       const rows = readFileSync(table, "utf8")
         .split("\n")
         .map((row) => row.split("\t"));

@@ -127,7 +127,7 @@ async function run(runtime, blocks, transform = (body) => body) {
 const { optimisations } = samebitVocabulary;
 const SEEDS = Number(process.env.RANDOM_PROGRAMS ?? 1);
 
-describe.each(backends)("$name", (backend) => {
+describe.each(backends.filter(({ name }) => isLong || name !== "webgpu"))("$name", (backend) => {
   // Each distinct fused chain is a compile, which takes a software driver up to half a second.
   const numRuns =
     SEEDS * ({ cpu: isLong ? 100 : 50, checking: isLong ? 30 : 15, native: 20 }[backend.name] ?? 2);

@@ -55,7 +55,8 @@ export function samplesFor(name, type, count) {
 
 /** A second argument for a first: the exponents take the result over its whole range. */
 const PARTNERS = {
-  atan2: (y, random) => (random() < 0.5 ? -y : y) * (0.5 + random()) * 2 ** Math.round(random() ** 5 * 80 - 1),
+  atan2: (y, random) =>
+    (random() < 0.5 ? -y : y) * (0.5 + random()) * 2 ** Math.round(random() ** 5 * 80 - 1),
   pow: (x, random, type) => ((2 * random() - 1) * SPANS.exp[type]) / (Math.log(x) || 1),
 };
 

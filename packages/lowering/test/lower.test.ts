@@ -94,7 +94,7 @@ test("the device's approximations and split fma are used under fast math alone, 
   expect(contents(lowered(mapping(map, "f64"), fast).body)).not.toContain("exp");
 });
 
-test.each(["exp", "log", "tanh", "erf", "erfc", "expm1", "log1p"] )(
+test.each(["exp", "log", "tanh", "erf", "erfc", "expm1", "log1p"])(
   "%s has no branch, even where subnormals are emulated",
   (name) => {
     const flushing = { arithmetic: { subnormals: false }, options: { subnormals: "exact" } };

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { sampled } from "@samebit/drivers";
 import fc from "fast-check";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
@@ -98,7 +99,7 @@ describe("a damaged file is read or refused in one line", () => {
         expect(outcome.data).toHaveLength(size(outcome.shape));
       }
     });
-    await fc.assert(property, { seed, numRuns: 300 });
+    await fc.assert(property, { seed, numRuns: sampled(300) });
     expect(refused).toBeGreaterThan(0);
   });
 

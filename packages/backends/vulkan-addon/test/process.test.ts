@@ -5,7 +5,7 @@ import { appendFileSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, 
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { available } from "@samebit/drivers";
+import { available, isLong } from "@samebit/drivers";
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { binaryPath } from "../dist/places.js";
@@ -87,13 +87,17 @@ describe.runIf(await hasVulkan())("with a driver", () => {
     expect((await probe(".", { ...noLayers, SAMEBIT_VULKAN_VALIDATION: "0" })).available).toBe(true);
   });
 
-  test("it builds from source outside the checkout, where a warning fails only on request", async () => {
-    const { folder, build } = unbuiltCopy();
-    appendFileSync(join(folder, "native/addon.cpp"), "#warning planted\n");
-    await expect(build({ SAMEBIT_ADDON_WERROR: "1" })).rejects.toThrow("planted");
-    await build({});
-    expect((await probe(folder)).available).toBe(true);
-  });
+  // The install checks also build it from its packed sources.
+  test.runIf(isLong)(
+    "it builds from source outside the checkout, where a warning fails only on request",
+    async () => {
+      const { folder, build } = unbuiltCopy();
+      appendFileSync(join(folder, "native/addon.cpp"), "#warning planted\n");
+      await expect(build({ SAMEBIT_ADDON_WERROR: "1" })).rejects.toThrow("planted");
+      await build({});
+      expect((await probe(folder)).available).toBe(true);
+    },
+  );
 
   const runtime =
     process.platform === "linux" && execFileSync("c++", ["-print-file-name=libasan.so"]).toString().trim();

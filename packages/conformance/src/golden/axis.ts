@@ -20,6 +20,7 @@ export const axisCases: readonly GoldenCase[] = [
   single("variance f32", (runtime) => s.variance(lines(runtime), 1, { ddof: 1 })),
   single("variance f32 at edges", (runtime) => s.variance(special(runtime), 1)),
   single("variance f32 among subnormals", (runtime) => s.variance(tiny(runtime), 1)),
+  single("std f32 of rows", (runtime) => s.std(moderate(runtime, "f32", [3, 31]), 1, { ddof: 1 })),
   single("std f64 of columns", (runtime) => s.std(moderate(runtime, "f64", [31, 3]), 0)),
   single("norm f32", (runtime) => s.norm(lines(runtime), { axis: 1 })),
   single("norm f32 at edges", (runtime) => s.norm(special(runtime), { axis: 1 })),

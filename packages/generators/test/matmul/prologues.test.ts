@@ -1,5 +1,6 @@
 // An operand that is computed where it is loaded gives the bits that storing it would.
 
+import { sampled } from "@samebit/drivers";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { argumentWords, castProgram, denseView } from "../../src/index.js";
@@ -82,7 +83,7 @@ test.each([
   });
   await fc.assert(property, {
     seed: 13,
-    numRuns,
+    numRuns: sampled(numRuns),
     endOnFailure: true,
   });
 });

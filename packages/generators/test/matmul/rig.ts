@@ -2,7 +2,7 @@
 
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
-import { available, lavapipe } from "@samebit/drivers";
+import { available, isLong, lavapipe } from "@samebit/drivers";
 import { openDevice, testContext } from "@samebit/harness";
 import { whyUnsupported, rewrite } from "@samebit/kernel/internal";
 import { isFloat } from "@samebit/kernel/ir";
@@ -38,9 +38,10 @@ export async function openRig(name) {
   return { name, device, pipelines: new Map(), target: { capabilities, arithmetic, registered: [] } };
 }
 
+/** PoCL takes a second to compile a kernel, so only the long tests open it. */
 export async function openRigs(...names) {
   const rigs = [];
-  for (const name of names) rigs.push(await openRig(name));
+  for (const name of names) if (isLong || name !== "opencl") rigs.push(await openRig(name));
   return rigs.filter(Boolean);
 }
 

@@ -1,6 +1,7 @@
 // Every exact variant against the oracle. A GPU's variants run on the CPU plugin, which compiles quickly, and on
 // the interpreter, which finds races; the drivers run their own variants and a GPU's defaults.
 
+import { isLong } from "@samebit/drivers";
 import { describe, expect, test } from "vitest";
 import { denseView, matmulCandidates, matmulShapeClass, planMatmul } from "../../src/index.js";
 import { special, TYPED } from "./cases.js";
@@ -51,7 +52,7 @@ async function expectAllExact(rig, problems, share = 1) {
 
 describe("a GPU's variants", () => {
   test("are exact past the edges of their tiles and of a chunk", async () => {
-    const names = await expectAllExact(asGpu(cpu), LARGE, 5);
+    const names = await expectAllExact(asGpu(cpu), LARGE, isLong ? 5 : 7);
     for (const part of ["naive", "tiled", "register", "gemv-staged", "gemv-direct", "double", "split"])
       expect(names.join()).toContain(part);
   });

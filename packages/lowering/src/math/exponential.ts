@@ -13,7 +13,15 @@ import {
   scale,
   scaleDown,
 } from "./format.js";
-import { moveExponent, powerOfTwo, signOf, highMagnitude, withHigh, type Float, type Integer } from "./format.js";
+import {
+  moveExponent,
+  powerOfTwo,
+  signOf,
+  highMagnitude,
+  withHigh,
+  type Float,
+  type Integer,
+} from "./format.js";
 import { nearestInteger, polynomial } from "./polynomial.js";
 import type { Flag } from "./wide.js";
 

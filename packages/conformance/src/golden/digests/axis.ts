@@ -10,6 +10,7 @@ export const digests: Readonly<Record<string, string>> = {
   "variance f32": "sb1:c232a3446fd07c95cee98b5ba11e3222c8439022fe0e7dae1939e77a536027f4",
   "variance f32 at edges": "sb1:7b61e017afaac8205b8376e13600cda617af606c949b3f7987fd32452f6f92d5",
   "variance f32 among subnormals": "sb1:a626ebb9db7b4a0f00d2f516c0744bfb6d72952f88a0866b0aeaf8bbb84fcd56",
+  "std f32 of rows": "sb1:70b6fbcbf497d13d57b4341e71ca40fdb392a6d394d1982688ebed71407aabd2",
   "std f64 of columns": "sb1:6a9ca6199ba65df3838cf111df9104b4df91173fb51513fa4c1248d6e2b22976",
   "norm f32": "sb1:a2041585c626d90697291bf4c3576af6f14a2ae909e0ecddea3015724c3308b0",
   "norm f32 at edges": "sb1:451130191bd0caa49c8428dc459ca64954085497fbe90d2e5eb3df85df871ca8",
