@@ -51,4 +51,5 @@ export const processors = [compiled, checking, ...generated];
 export const everyDriver = (await Promise.all([vulkan(), opencl(), webgpu()].map(ifPresent))).flat();
 /** PoCL takes a second to compile a kernel. On each change, the conformance kit runs every operation on it. */
 export const drivers = everyDriver.filter(({ name }) => isLong || name !== "opencl");
-export const backends = [...processors, ...drivers];
+/** On each change WebGPU stands for the drivers, since it flushes subnormals and packs narrow types. */
+export const backends = [...processors, ...drivers.filter(({ name }) => isLong || name === "webgpu")];

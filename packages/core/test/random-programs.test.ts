@@ -5,7 +5,7 @@ import { samebitVocabulary } from "@samebit/policy";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as samebit from "../src/index.js";
-import { backends, compiled } from "./backends.js";
+import { compiled, drivers, processors } from "./backends.js";
 
 const { add, cast, compile, defineKernel, launch, matmul, mean, multiply, slice, square, subtract, sum } =
   samebit;
@@ -127,36 +127,39 @@ async function run(runtime, blocks, transform = (body) => body) {
 const { optimisations } = samebitVocabulary;
 const SEEDS = Number(process.env.RANDOM_PROGRAMS ?? 1);
 
-describe.each(backends.filter(({ name }) => isLong || name !== "webgpu"))("$name", (backend) => {
-  // Each distinct fused chain is a compile, which takes a software driver up to half a second.
-  const numRuns =
-    SEEDS * ({ cpu: isLong ? 100 : 50, checking: isLong ? 30 : 15, native: 20 }[backend.name] ?? 2);
+describe.each([...processors, ...drivers.filter(({ name }) => isLong || name === "vulkan")])(
+  "$name",
+  (backend) => {
+    // Each distinct fused chain is a compile, which takes a software driver up to half a second.
+    const numRuns =
+      SEEDS * ({ cpu: isLong ? 100 : 50, checking: isLong ? 30 : 15, native: 20 }[backend.name] ?? 2);
 
-  test("random programs give the same bits eagerly, scheduled, compiled, and with each optimisation off", async () => {
-    const reference = await compiled.open({
-      environment: { SAMEBIT_EAGER: "1", SAMEBIT_OPT_DISABLE: optimisations.join() },
+    test("random programs give the same bits eagerly, scheduled, compiled, and with each optimisation off", async () => {
+      const reference = await compiled.open({
+        environment: { SAMEBIT_EAGER: "1", SAMEBIT_OPT_DISABLE: optimisations.join() },
+      });
+      const [optimised, eager] = [
+        await backend.open(),
+        await backend.open({ environment: { SAMEBIT_EAGER: "1" } }),
+      ];
+      const without = {};
+      for (const name of optimisations)
+        without[name] = await backend.open({ environment: { SAMEBIT_OPT_DISABLE: name } });
+
+      const property = fc.asyncProperty(program, async (blocks) => {
+        const expected = await run(reference, blocks);
+        for (const runtime of [optimised, eager, ...Object.values(without)]) {
+          expect(await run(runtime, blocks)).toEqual(expected);
+          expect(await run(runtime, blocks, compile)).toEqual(expected);
+        }
+      });
+      await fc.assert(property, { seed: 61, numRuns, endOnFailure: backend !== compiled });
+
+      const { launchesIssued, submissions } = optimised.statistics();
+      const fusions = numRuns > 10 ? ["dead-code", "epilogue", "prologue", "line-chain"] : ["epilogue"];
+      for (const name of fusions)
+        expect(without[name].statistics().launchesIssued, name).toBeGreaterThan(launchesIssued);
+      expect(without.window.statistics().submissions).toBeGreaterThan(submissions);
     });
-    const [optimised, eager] = [
-      await backend.open(),
-      await backend.open({ environment: { SAMEBIT_EAGER: "1" } }),
-    ];
-    const without = {};
-    for (const name of optimisations)
-      without[name] = await backend.open({ environment: { SAMEBIT_OPT_DISABLE: name } });
-
-    const property = fc.asyncProperty(program, async (blocks) => {
-      const expected = await run(reference, blocks);
-      for (const runtime of [optimised, eager, ...Object.values(without)]) {
-        expect(await run(runtime, blocks)).toEqual(expected);
-        expect(await run(runtime, blocks, compile)).toEqual(expected);
-      }
-    });
-    await fc.assert(property, { seed: 61, numRuns, endOnFailure: backend !== compiled });
-
-    const { launchesIssued, submissions } = optimised.statistics();
-    const fusions = numRuns > 10 ? ["dead-code", "epilogue", "prologue", "line-chain"] : ["epilogue"];
-    for (const name of fusions)
-      expect(without[name].statistics().launchesIssued, name).toBeGreaterThan(launchesIssued);
-    expect(without.window.statistics().submissions).toBeGreaterThan(submissions);
-  });
-});
+  },
+);

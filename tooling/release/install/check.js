@@ -1,9 +1,10 @@
 // Installs the packages as strangers would, outside the checkout. Nothing is published, and no Samebit
-// package comes from a registry. Usage: pnpm test:install [WORD], which runs the checks with WORD in their name.
+// package comes from a registry. Usage: pnpm test:install [--brief] [WORD], which runs the checks with WORD in their name.
 
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { publint } from "publint";
 import { formatMessage } from "publint/utils";
@@ -30,17 +31,26 @@ async function checkPackage(manager, item) {
   }
 }
 
+const { values, positionals } = parseArgs({
+  options: { brief: { type: "boolean" } },
+  allowPositionals: true,
+});
+const [word = ""] = positionals;
+
+/** pnpm is the stricter. npm also shows what a standalone package brings with it. */
+const managersFor = ({ name }) => (values.brief && !STANDALONE.includes(name) ? ["pnpm"] : packageManagers);
+
 // The longest come first.
 const checks = [
-  ["from git", checkGitInstall],
+  ...(values.brief ? [] : [["from git", checkGitInstall]]),
   ["the addon builds from its packed sources", checkAddonBuild],
   ["no scripts, compiler, drivers or downloads", checkBareMachine],
   ...published.flatMap((item) => [
     [`publint ${item.name}`, () => lint(item)],
-    ...packageManagers.map((manager) => [`${manager} ${item.name}`, () => checkPackage(manager, item)]),
+    ...managersFor(item).map((manager) => [`${manager} ${item.name}`, () => checkPackage(manager, item)]),
   ]),
-].filter(([name]) => name.includes(process.argv[2] ?? ""));
-assert(checks.length > 0, `No check has "${process.argv[2]}" in its name`);
+].filter(([name]) => name.includes(word));
+assert(checks.length > 0, `No check has "${word}" in its name`);
 
 async function passes([name, check]) {
   const start = performance.now();
