@@ -55,7 +55,7 @@ export function sameShape(a: readonly number[], b: readonly number[]): boolean {
   return a === b || (a.length === b.length && a.every((length, axis) => length === b[axis]));
 }
 
-function stretchesTo(shape: readonly number[], wider: readonly number[]): boolean {
+export function stretchesTo(shape: readonly number[], wider: readonly number[]): boolean {
   if (shape === wider) return true;
   const added = wider.length - shape.length;
   for (let axis = 0; added >= 0 && axis < shape.length; axis++)

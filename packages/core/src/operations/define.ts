@@ -73,6 +73,9 @@ export function entryOf(exported: unknown): Entry | undefined {
   return typeof exported === "function" ? entries.get(exported) : undefined;
 }
 
+export const entriesOf = (module: object): Entry[] =>
+  Object.values(module).flatMap((value) => entryOf(value) ?? []);
+
 type Body = (call: Call, given: readonly never[]) => { results: Tensor[]; indices?: Inferred["indices"] };
 
 const isGiven = (value: unknown): boolean => value !== undefined;

@@ -4,14 +4,11 @@ import { invalid } from "../errors.js";
 import { checkShape } from "../graph/layout.js";
 import { checkDType } from "../memory/host-data.js";
 import { isTensor, type TensorType } from "../tensor/tensor.js";
-import { entryOf, type Entry, type Signature } from "./define.js";
+import { entriesOf, entryOf, type Signature } from "./define.js";
 import * as exported from "./index.js";
 import { addMethods } from "./methods/methods.js";
 import { placeholder } from "./no-device.js";
 import { isRecord } from "./parameters.js";
-
-/** Found on demand, so that a bundler can drop the operations that a program does not use. */
-const entriesOf = (module: object): Entry[] => Object.values(module).flatMap((value) => entryOf(value) ?? []);
 
 /**
  * The signatures of the operations among a module's exports, in the order of their names. With no module they are
@@ -42,8 +39,8 @@ function withPlaceholders(operation: string, value: unknown): unknown {
 }
 
 /**
- * The types of a call's results, with no device. It takes an operation, or the name of one of this package's, and the call's arguments, without a runtime and with a
- * `{ dtype, shape }` for each tensor, and throws what the call would throw on any device.
+ * The types of a call's results, with no device. `operation` is the function, or its name if it is this package's.
+ * `given` are its arguments, with no runtime and a `{ dtype, shape }` for each tensor. It throws what the call would.
  */
 export function inferTypes(
   operation: string | ((...given: never[]) => unknown),

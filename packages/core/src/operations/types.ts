@@ -31,3 +31,6 @@ export function scalarOf(call: Call, dtype: DType, value: number | boolean): num
   if (typeof value === expected) return fitNumber(call.name, dtype, Number(value));
   throw call.invalid(`expected a ${expected} for ${dtype}, and got ${typeof value}`);
 }
+
+/** Products of bytes are summed, and given, in 32 bits. */
+export const isByte = (dtype: DType): boolean => dtype === "i8" || dtype === "u8";

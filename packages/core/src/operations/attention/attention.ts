@@ -11,7 +11,7 @@ import {
 } from "@samebit/generators";
 import { denseCopy, forwards } from "../../graph/copy.js";
 import type { Node, Operand, Planner } from "../../graph/graph.js";
-import { broadcastShapes, broadcastView, formatShape } from "../../graph/layout.js";
+import { broadcastShapes, broadcastView, formatShape, stretchesTo } from "../../graph/layout.js";
 import { fitNumber } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Call, CallOptions, Inferred } from "../call.js";
@@ -51,8 +51,7 @@ function axesOf(shape: Shape): { batch: Shape; heads: number; length: number; wi
 }
 
 function checkBroadcast(call: Call, name: string, { shape }: Tensor, to: Shape, meaning: string): void {
-  const added = to.length - shape.length;
-  if (added >= 0 && shape.every((length, axis) => length === 1 || length === to[axis + added])) return;
+  if (stretchesTo(shape, to)) return;
   throw call.invalid(
     `\`${name}\` is ${formatShape(shape)}, which does not broadcast to ${meaning}, ${formatShape(to)}`,
   );

@@ -1,6 +1,6 @@
 // Rotary position embeddings. docs/attention.md defines their bits.
 
-import { formatShape, sameShape } from "../../graph/layout.js";
+import { formatShape, sameShape, stretchesTo } from "../../graph/layout.js";
 import { invalid } from "../../errors.js";
 import { isTensor, type Tensor } from "../../tensor/tensor.js";
 import type { CallOptions } from "../call.js";
@@ -39,8 +39,7 @@ const computedIn = ({ dtype }: Floats): FloatDType => (dtype === "f64" ? "f64" :
 /** The tokens' axes are x's, without its heads and its width. */
 function checkTokens(name: string, shape: readonly number[], x: Floats): void {
   const tokens = [...x.shape.slice(0, -3), ...x.shape.slice(-2, -1)];
-  const added = tokens.length - shape.length;
-  if (added >= 0 && shape.every((length, axis) => length === 1 || length === tokens[axis + added])) return;
+  if (stretchesTo(shape, tokens)) return;
   throw refuse(`${name} cover ${formatShape(shape)} tokens, and x has ${formatShape(tokens)}`);
 }
 

@@ -6,7 +6,7 @@ import type { DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
 import type { Call, Inferred } from "../call.js";
 import { definePrimitive } from "../define.js";
-import { NUMBERS, type FloatDType, type NumberDType } from "../types.js";
+import { NUMBERS, type FloatDType, type NumberDType, isByte } from "../types.js";
 import { addConvolution } from "./conv-work.js";
 import { asImages, imageLengths, inTwoAxes, SLIDE_OPTIONS, slidesOf } from "./slides.js";
 import type { SlideOptions, Slides } from "./slides.js";
@@ -55,7 +55,7 @@ export function inferredConv(
   channels: number,
   attributes: ConvAttributes,
 ): Inferred<ConvAttributes> {
-  const dtype = x.dtype === "i8" || x.dtype === "u8" ? computeType(x.dtype) : x.dtype;
+  const dtype = isByte(x.dtype) ? computeType(x.dtype) : x.dtype;
   if (bias && bias.dtype !== x.dtype && bias.dtype !== dtype)
     throw call.invalid(`the bias is ${bias.dtype}, and the result is ${dtype}; cast it first`);
   if (bias && !sameShape(bias.shape, [channels]))

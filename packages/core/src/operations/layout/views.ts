@@ -2,7 +2,7 @@
 
 import { denseView, elementCount } from "@samebit/generators";
 import { addCopy } from "../../graph/copy.js";
-import { broadcastView, checkShape, formatShape } from "../../graph/layout.js";
+import { broadcastView, checkShape, formatShape, stretchesTo } from "../../graph/layout.js";
 import { reshapeView } from "../../graph/reshape-view.js";
 import { DTYPES, type DType } from "../../memory/host-data.js";
 import type { Tensor } from "../../tensor/tensor.js";
@@ -61,8 +61,7 @@ export const broadcastTo: Reshape = definePrimitive({
   parameters: { x: "tensor", shape: "integers" },
   infer(call, x: Tensor, given: number[]) {
     const shape = checkShape(call.name, given);
-    const added = shape.length - x.shape.length;
-    if (added < 0 || x.shape.some((length, axis) => length !== 1 && length !== shape[axis + added]))
+    if (!stretchesTo(x.shape, shape))
       throw call.invalid(`${formatShape(x.shape)} does not broadcast to ${formatShape(shape)}`);
     return { attributes: {}, inputs: [x.memory], view: broadcastView(x.view, shape) };
   },

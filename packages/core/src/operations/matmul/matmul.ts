@@ -16,7 +16,7 @@ import type { Tensor } from "../../tensor/tensor.js";
 import { Call, type CallOptions, type Inferred } from "../call.js";
 import { definePrimitive } from "../define.js";
 import { checkOptions, checkValue, type Fields } from "../parameters.js";
-import { NUMBERS, type FloatDType } from "../types.js";
+import { NUMBERS, type FloatDType, isByte } from "../types.js";
 import { chooseMatmul, planChoice, type Choice } from "./choice.js";
 import { productLayout } from "./layout.js";
 import { chain, scalingProgram } from "./scaling.js";
@@ -58,8 +58,6 @@ type MatmulAttributes = {
   /** It is made at the call, where a refusal can throw. There is none without a device. */
   readonly choice: Choice | undefined;
 };
-
-const isByte = (dtype: DType): boolean => dtype === "i8" || dtype === "u8";
 
 function outputTypeOf(call: Call, a: DType, b: DType, { c, outputType }: MatmulOptions): DType {
   if (a !== b) throw call.invalid(`the operands are ${a} and ${b}; cast one of them`);

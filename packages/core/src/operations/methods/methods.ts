@@ -2,7 +2,7 @@
 
 import type { DType } from "../../memory/host-data.js";
 import { Tensor } from "../../tensor/tensor.js";
-import { entryOf } from "../define.js";
+import { entriesOf } from "../define.js";
 import * as operations from "../index.js";
 import { at, type Index } from "./at.js";
 import type { OperationMethods } from "./declarations.js";
@@ -31,7 +31,7 @@ export function addMethods(): void {
   if (Object.hasOwn(prototype, "at")) return;
   const add = (name: string, value: unknown): unknown =>
     Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
-  for (const entry of Object.values(operations).flatMap((exported) => entryOf(exported) ?? []))
+  for (const entry of entriesOf(operations))
     for (const name of methodNames(entry.signature)) add(name, entry.method);
   for (const [name, method] of Object.entries({ at, format, print })) add(name, method);
   Object.defineProperty(prototype, "T", {
