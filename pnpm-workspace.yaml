@@ -22,4 +22,5 @@ catalog:
 # Every dependency works without its install script, and none may download anything.
 ignoredBuiltDependencies:
   - koffi
+  - onnxruntime-node
   - webgpu

@@ -1,6 +1,6 @@
 // Where the tests find software drivers, and what they do when a backend has no device.
 
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -26,6 +26,13 @@ export const python = () =>
 /** A Python that has Bochs's processor as a module. It runs AVX-512 code on machines that cannot. */
 export const bochsPython = () =>
   existing(join(prefix, "bochs/lib/python3.11/site-packages/bochscpu")) && join(prefix, "bochs/bin/python");
+
+/** ONNX's Python package, which holds the official schema and the node tests. */
+export const onnxFolder = () => {
+  const lib = join(prefix, "onnx/lib");
+  const versions = existsSync(lib) ? readdirSync(lib) : [];
+  return versions.map((version) => join(lib, version, "site-packages/onnx")).find(existsSync);
+};
 
 /** The path of a program on `PATH`. */
 export const findProgram = (name) =>

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { bochsPython, findProgram, lavapipe, prefix, python } from "./index.js";
+import { bochsPython, findProgram, lavapipe, onnxFolder, prefix, python } from "./index.js";
 
 const packages = [
   "mesa-lavapipe",
@@ -63,6 +63,10 @@ if (failure) {
   ];
   const absent = python() ? undefined : install("NumPy, SciPy and PyTorch", join(prefix, "python"), peers);
   if (absent) console.error(`Nothing will be checked against NumPy, SciPy or PyTorch: ${absent}.`);
+  const noOnnx = onnxFolder()
+    ? undefined
+    : install("ONNX's tests", join(prefix, "onnx"), ["--no-deps", "onnx=1.22"]);
+  if (noOnnx) console.error(`ONNX's own tests will not run: ${noOnnx}.`);
   const noBochs = process.arch !== "x64" || bochsPython() ? undefined : installBochs();
   if (noBochs) console.error(`AVX-512 will be tested only if this processor has it: ${noBochs}.`);
 }

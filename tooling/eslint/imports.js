@@ -9,7 +9,16 @@
 const contract = ["kernel", "plugin-api", "env-registry", "compiler-options"];
 const backends = ["cpu-reference", "cpu-native", "vulkan-addon", "opencl-ffi", "webgpu"];
 /** What any user may import. Apps and examples have no more than that. */
-const published = [...contract, ...backends, "core", "linalg", "policy", "disk-cache", "matrix-files"];
+const published = [
+  ...contract,
+  ...backends,
+  "core",
+  "linalg",
+  "onnx",
+  "policy",
+  "disk-cache",
+  "matrix-files",
+];
 
 export const packages = [
   { folder: "packages/env-registry", allowed: [], browser: true },
@@ -77,6 +86,12 @@ export const packages = [
     folder: "packages/linalg",
     allowed: ["core"],
     order: ["*", "kernels/", "blocked/", "operations/", "spectral/", "index.ts"],
+    browser: true,
+  },
+  {
+    folder: "packages/onnx",
+    allowed: ["core"],
+    order: ["errors.ts", "values/", "format/", "operators/", "rewrites/", "program/", "*"],
     browser: true,
   },
   {

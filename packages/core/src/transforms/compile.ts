@@ -14,6 +14,8 @@ export interface CompiledFunction<A extends unknown[], R> {
   (...given: A): R;
   /** Traces the function for arguments like these, and compiles its kernels. It runs nothing. */
   prepare(...given: A): Promise<void>;
+  /** Frees its traces, and the values that they uploaded. A later call traces the function again. */
+  dispose(): void;
 }
 
 class Traces {
@@ -52,6 +54,10 @@ class Traces {
     throw new RangeError("A trace does not fit the arguments that it was made from");
   }
 
+  release(): void {
+    for (const trace of this.#traces.splice(0)) trace.release();
+  }
+
   #keep(trace: Trace): Trace {
     const kept = this.#traces
       .filter((other) => !other.isStale && !other.isReplacedBy(trace))
@@ -86,5 +92,5 @@ export function compile<A extends unknown[], R>(body: (...given: A) => R): Compi
     return new Promise((resolve) => resolve(traces.find(flatten(given)).trace.prepare()));
   }
 
-  return Object.assign(compiled, { prepare });
+  return Object.assign(compiled, { prepare, dispose: () => traces.release() });
 }

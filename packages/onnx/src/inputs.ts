@@ -1,0 +1,93 @@
+// Checks what a program gives a model against what the model declares.
+
+import type { Runtime, Tensor, TypedData } from "@samebit/core";
+import { invalidInput, quoted } from "./errors.js";
+import type { ValueInfo } from "./format/graph.js";
+import { storedKnown } from "./format/stored.js";
+import { deviceType, elementCount, formatShape, HOST_ARRAYS, known, onDevice } from "./values/value.js";
+import type { ElementType, HostData, TensorValue, Value } from "./values/value.js";
+
+/**
+ * Flat, row-major values on the host, in the typed array of the input's type. An i64 input takes a `BigInt64Array`
+ * or an `Int32Array`. An f16 or bf16 input takes the bits, in a `Uint16Array`.
+ */
+export interface HostTensor {
+  readonly shape: readonly number[];
+  readonly data: TypedData;
+}
+
+/** A sequence is an array, and an empty optional is `null`. */
+export type ModelInput = Tensor | HostTensor | readonly (Tensor | HostTensor)[] | null;
+
+function expected({ type, shape, isSequence }: ValueInfo): string {
+  const lengths = shape?.map((length) => (typeof length === "string" ? quoted(length) : (length ?? "any")));
+  const held = type === "i64" ? "i64 (an i32 tensor)" : (type ?? "a tensor");
+  return `${isSequence ? "an array, each " : ""}${held}${lengths ? ` of shape ${formatShape(lengths)}` : ""}`;
+}
+
+const refusal = (info: ValueInfo, given: string): Error =>
+  invalidInput(`the input ${quoted(info.name)} must be ${expected(info)}, and is ${given}`);
+
+function fromHost(info: ValueInfo, { shape, data }: HostTensor): TensorValue {
+  const [type, kind] = [info.type as ElementType, data[Symbol.toStringTag]];
+  if (
+    !shape.every((length) => Number.isSafeInteger(length) && length >= 0) ||
+    elementCount(shape) !== data.length
+  )
+    throw refusal(info, `${data.length} values for the shape ${formatShape(shape)}`);
+  if (type === "i64" && kind === "Int32Array") return known(type, [...shape], data);
+  const isBits = type === "f16" || type === "bf16";
+  if (!info.type || kind !== (isBits ? Uint16Array : HOST_ARRAYS[type]).name)
+    throw refusal(info, `a ${kind}`);
+  if (isBits)
+    return storedKnown({
+      type,
+      shape: [...shape],
+      bytes: new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
+    });
+  // A copy, since the caller may refill its array while the run waits for a read.
+  return { type, shape: [...shape], data: new HOST_ARRAYS[type](data as never) as HostData };
+}
+
+function fromDevice(info: ValueInfo, tensor: Tensor, runtime: Runtime): TensorValue {
+  const type = (info.type ?? tensor.dtype) as ElementType;
+  if (tensor.disposed) throw invalidInput(`the input ${quoted(info.name)} was disposed`);
+  if (tensor.runtime !== runtime)
+    throw invalidInput(`the input ${quoted(info.name)} is on another runtime than the model`);
+  if (tensor.dtype !== deviceType(type))
+    throw refusal(info, `${tensor.dtype} of shape ${formatShape(tensor.shape)}`);
+  return onDevice(tensor, type);
+}
+
+function tensorValue(info: ValueInfo, given: unknown, runtime: Runtime): TensorValue {
+  const { shape, data, read } = (given ?? {}) as Partial<HostTensor & Pick<Tensor, "read">>;
+  if (!Array.isArray(shape) || !(read ?? ArrayBuffer.isView(data)))
+    throw refusal(info, "neither a tensor nor { shape, data }");
+  const value = read ? fromDevice(info, given as Tensor, runtime) : fromHost(info, given as HostTensor);
+  const differs = (length: unknown, axis: number): boolean =>
+    typeof length === "number" && length >= 0 && length !== value.shape[axis];
+  if (info.shape && (info.shape.length !== value.shape.length || info.shape.some(differs)))
+    throw refusal(info, `of shape ${formatShape(value.shape)}`);
+  return value;
+}
+
+/** In the order of `infos`. */
+export function checkInputs(
+  infos: readonly ValueInfo[],
+  inputs: Readonly<Record<string, ModelInput>>,
+  runtime: Runtime,
+): Value[] {
+  const listed = (): string =>
+    `The model takes:${infos.map((info) => `\n- ${quoted(info.name)}: ${expected(info)}`).join("") || " nothing"}`;
+  const given = new Map<string, unknown>(Object.entries((inputs as typeof inputs | undefined) ?? {}));
+  const unknown = [...given.keys()].find((key) => !infos.some(({ name }) => name === key));
+  if (unknown !== undefined) throw invalidInput(`there is no input ${quoted(unknown)}. ${listed()}`);
+  return infos.map((info) => {
+    const input = given.get(info.name) ?? null;
+    if (input === null && info.isOptional) return null;
+    if (input === null) throw invalidInput(`the input ${quoted(info.name)} is missing. ${listed()}`);
+    if (!info.isSequence) return tensorValue(info, input, runtime);
+    if (!Array.isArray(input)) throw refusal(info, "not an array");
+    return input.map((item) => tensorValue(info, item, runtime));
+  });
+}

@@ -1,0 +1,139 @@
+import type { Runtime, Tensor } from "@samebit/core";
+import { invalidInput, OnnxError, quoted } from "./errors.js";
+import { operatorName, type Graph, type Model as Decoded, type ValueInfo } from "./format/graph.js";
+import { checkInputs, type ModelInput } from "./inputs.js";
+import { operatorOf } from "./operators/table.js";
+import { analyse } from "./program/analysis.js";
+import { Program } from "./program/program.js";
+import { rewrite } from "./program/rewrites.js";
+import { checkSupport } from "./program/support.js";
+import { disposeWeights, loadWeights } from "./program/weights.js";
+import { isSequence, type Value } from "./values/value.js";
+
+/** Of the lists of outputs that runs have asked for. Past it, the oldest is planned again. */
+const MAX_PROGRAMS = 8;
+
+export interface NodeInfo {
+  /** It may be empty. */
+  readonly name: string;
+  /** Such as `MatMul` or `com.microsoft.Gelu`. */
+  readonly operator: string;
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+}
+
+export interface RunOptions {
+  /** The values to give, in place of the model's outputs. Any output of one of its `nodes` will do. */
+  readonly outputs?: readonly string[];
+}
+
+/** A sequence is an array, and an empty optional is `null`. */
+export type ModelOutput = Tensor | Tensor[] | null;
+
+/** A loaded model, whose weights are on one runtime's device. */
+export interface Model extends Disposable {
+  readonly inputs: readonly ValueInfo[];
+  readonly outputs: readonly ValueInfo[];
+  /** The nodes of its main graph, in the order in which they run. */
+  readonly nodes: readonly NodeInfo[];
+  /** The nodes that scale by the whole batch. If there are any, a row's result depends on the other rows. */
+  readonly batchDependentNodes: readonly NodeInfo[];
+  /** The file's `metadata_props`. */
+  readonly metadata: ReadonlyMap<string, string>;
+  /**
+   * Gives new tensors by name, with i64 as i32. The inputs are left as they are. For a model that gives sequences
+   * or optionals, call it as `run<ModelOutput>`.
+   */
+  run<T extends ModelOutput = Tensor>(
+    inputs: Readonly<Record<string, ModelInput>>,
+    options?: RunOptions,
+  ): Promise<Record<string, T>>;
+  /** Frees the weights, once the runs that have begun are done. A second call does nothing. */
+  dispose(): void;
+}
+
+const infoOf = (node: Graph["nodes"][number]): NodeInfo => ({
+  name: node.name,
+  operator: operatorName(node),
+  inputs: [...node.inputs],
+  outputs: node.outputs.filter(Boolean),
+});
+
+function batchDependentNodes({ nodes }: Graph): NodeInfo[] {
+  return nodes.flatMap((node) => [
+    ...(operatorOf(node)?.mixesBatch ? [infoOf(node)] : []),
+    ...node.attributes.graphs().flatMap(([, graph]) => batchDependentNodes(graph)),
+  ]);
+}
+
+const outputOf = (value: Value): ModelOutput =>
+  isSequence(value) ? value.map(({ tensor }) => tensor as Tensor) : (value?.tensor ?? null);
+
+function checkOutputs({ nodes, outputs }: Graph, names: readonly string[]): void {
+  const all = new Set([
+    ...outputs.map(({ name }) => name),
+    ...nodes.flatMap((node) => node.outputs.filter(Boolean)),
+  ]);
+  const unknown = names.find((name) => !all.has(name));
+  if (unknown !== undefined)
+    throw invalidInput(
+      `there is no output ${quoted(unknown)}; the model gives ${outputs.map(({ name }) => quoted(name)).join(", ")}`,
+    );
+}
+
+export async function createModel(runtime: Runtime, decoded: Decoded): Promise<Model> {
+  checkSupport(decoded);
+  const graph = rewrite(decoded.graph);
+  const analysis = analyse(graph);
+  const context = { runtime, weights: await loadWeights(runtime, analysis) };
+  const main = new Program(analysis, context, true);
+  const others = new Map<string, Program>();
+  let [runCount, isDisposed] = [0, false];
+
+  function programFor(outputs: readonly string[]): Program {
+    const key = JSON.stringify(outputs);
+    let program = others.get(key);
+    if (program) return program;
+    checkOutputs(graph, outputs);
+    others.set(key, (program = new Program(analyse(graph, [...outputs]), context, true)));
+    for (const [oldKey, old] of [...others].slice(0, -MAX_PROGRAMS)) {
+      old.dispose();
+      others.delete(oldKey);
+    }
+    return program;
+  }
+
+  function freeIfDone(): void {
+    if (!isDisposed || runCount > 0) return;
+    for (const program of [main, ...others.values()]) program.dispose();
+    disposeWeights(context.weights);
+  }
+
+  function dispose(): void {
+    isDisposed = true;
+    freeIfDone();
+  }
+
+  return {
+    inputs: structuredClone(graph.inputs),
+    outputs: structuredClone(graph.outputs),
+    nodes: graph.nodes.map(infoOf),
+    batchDependentNodes: batchDependentNodes(graph),
+    metadata: decoded.metadata,
+    async run<T>(inputs: Readonly<Record<string, ModelInput>>, { outputs }: RunOptions = {}) {
+      if (isDisposed) throw new OnnxError("disposed", "the model was disposed");
+      const program = outputs ? programFor(outputs) : main;
+      const names = outputs ? [...outputs] : analysis.outputs;
+      runCount++;
+      try {
+        const results = await program.run(checkInputs(graph.inputs, inputs, runtime));
+        return Object.fromEntries(names.map((name, at) => [name, outputOf(results[at] ?? null) as T]));
+      } finally {
+        runCount--;
+        freeIfDone();
+      }
+    },
+    dispose,
+    [Symbol.dispose]: dispose,
+  };
+}

@@ -1,0 +1,40 @@
+import type { Tensor } from "@samebit/core";
+import type { Node } from "../format/graph.js";
+import type { Known, Value } from "../values/value.js";
+import type { Call } from "./call.js";
+
+/** An i32 tensor is i64 if the first of the node's i32 and i64 inputs is. `onDevice` says otherwise. */
+export type Result = Tensor | Value | undefined;
+
+/** An array is always the list of outputs, so one sequence is `[sequence]`. */
+export type Results = Exclude<Result, readonly unknown[]> | readonly Result[];
+
+/** What the operators with subgraphs run them through. */
+export interface Subgraphs {
+  /** While tracing. Only for a subgraph that reads nothing back. */
+  trace(attribute: string): Value[];
+  /** The inputs stay the caller's, and the outputs become the caller's. */
+  run(attribute: string, inputs: readonly Value[]): Promise<Value[]>;
+}
+
+export interface Operator {
+  /** Records core's operations, once for each set of shapes and known values. It never writes to an input. */
+  readonly run?: (call: Call, subgraphs: Subgraphs) => Results;
+  /** For a node that cannot be part of a trace. The tensors that it gives must be its own. */
+  readonly control?: (call: Call, subgraphs: Subgraphs) => Promise<Value[]>;
+  /** The inputs whose values it needs on the host. One that cannot be folded is read back, which ends the schedule there. */
+  readonly known?: readonly number[];
+  /** Computes it on the host from known inputs of any type, with the bits of `run`, and i64 in full. */
+  readonly fold?: (call: Call) => Known | readonly Known[];
+  /** Its result can be far larger than its inputs, so it is folded only where the host needs it. */
+  readonly grows?: boolean;
+  /** It looks only at shapes, and `run` gives known values. */
+  readonly givesKnown?: boolean;
+  /** One row's result depends on the other rows of a batch. */
+  readonly mixesBatch?: boolean;
+  /** At load: what this node asks for that is not supported, as a phrase such as `to string`. */
+  readonly refuse?: (node: Node) => string | undefined;
+}
+
+/** By name, which outside the default domain is as in `com.microsoft.Gelu`. */
+export type Operators = Readonly<Record<string, Operator>>;

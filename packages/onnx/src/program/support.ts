@@ -1,0 +1,39 @@
+import { OnnxError, quoted, unsupported } from "../errors.js";
+import { operatorName, type Graph, type Model, type Node } from "../format/graph.js";
+import { operatorOf } from "../operators/table.js";
+import { isElementType } from "../values/value.js";
+import { atNode } from "./node-error.js";
+
+const MAX_LISTED = 100;
+
+function lacking(node: Node): string[] {
+  const operator = operatorOf(node);
+  const name = quoted(operatorName(node));
+  if (!operator) return [`the operator ${name}`];
+  try {
+    const refusal = operator.refuse?.(node);
+    return refusal === undefined ? [] : [`${name} ${refusal}`];
+  } catch (error) {
+    throw error instanceof OnnxError ? atNode(node, error) : error;
+  }
+}
+
+function* lackingIn({ inputs, outputs, initializers, nodes }: Graph): Generator<string> {
+  for (const { type } of [...inputs, ...outputs, ...initializers.values()])
+    if (type !== undefined && !isElementType(type)) yield `the type ${type}`;
+  for (const node of nodes) {
+    yield* lacking(node);
+    for (const [, graph] of node.attributes.graphs()) yield* lackingIn(graph);
+  }
+}
+
+/** Refuses a model with one list of all that it needs and Samebit lacks. */
+export function checkSupport(model: Model): void {
+  const all = [...new Set([...model.unsupported, ...lackingIn(model.graph)])];
+  if (all.length === 0) return;
+  const listed =
+    all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `${all.length - MAX_LISTED} more`] : all;
+  throw unsupported(
+    `the model needs what Samebit does not support:${listed.map((item) => `\n- ${item}`).join("")}`,
+  );
+}

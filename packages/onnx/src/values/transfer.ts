@@ -1,0 +1,26 @@
+// Between the host and the device.
+
+import type { Runtime, Tensor } from "@samebit/core";
+import { unsupported } from "../errors.js";
+import { deviceType, isKnown, type HostData, type Known, type TensorValue } from "./value.js";
+
+/** The first value that no device can hold. */
+export function pastInt32(data: HostData): bigint | undefined {
+  return data instanceof BigInt64Array ? data.find((value) => BigInt.asIntN(32, value) !== value) : undefined;
+}
+
+export function upload(runtime: Runtime, { type, shape, data }: Known): Tensor {
+  const large = pastInt32(data);
+  if (large !== undefined)
+    throw unsupported(`the i64 value ${large} is needed on the device, which holds i64 in 32 bits`);
+  return runtime.tensor(data, shape, { dtype: deviceType(type) });
+}
+
+export const tensorOf = (runtime: Runtime, value: TensorValue): Tensor =>
+  value.tensor ?? upload(runtime, value as Known);
+
+export async function read(value: TensorValue): Promise<Known> {
+  if (isKnown(value)) return value;
+  const data = await (value.tensor as Tensor).read();
+  return { ...value, data: value.type === "i64" ? BigInt64Array.from(data, BigInt) : data };
+}

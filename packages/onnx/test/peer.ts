@@ -1,0 +1,27 @@
+// onnxruntime, as an independent oracle.
+
+import { InferenceSession, Tensor } from "onnxruntime-node";
+
+const PEER_TYPES = {
+  ...{ f32: "float32", f64: "float64", f16: "float16", i64: "int64", i32: "int32", u32: "uint32" },
+  ...{ i8: "int8", u8: "uint8", bool: "bool" },
+};
+
+/** Takes a model's bytes or path, and `{ type, shape, data }` by name. Gives the same. */
+export async function runPeer(source, inputs) {
+  const options = { graphOptimizationLevel: "disabled", intraOpNumThreads: 1, logSeverityLevel: 4 };
+  const session = await InferenceSession.create(source, options);
+  try {
+    const feeds = Object.entries(inputs).map(([name, { type, shape, data }]) => [
+      name,
+      new Tensor(PEER_TYPES[type], data, shape),
+    ]);
+    const results = Object.entries(await session.run(Object.fromEntries(feeds)));
+    const typeOf = (peerType) => Object.keys(PEER_TYPES).find((type) => PEER_TYPES[type] === peerType);
+    return Object.fromEntries(
+      results.map(([name, { type, dims, data }]) => [name, { type: typeOf(type), shape: dims, data }]),
+    );
+  } finally {
+    await session.release();
+  }
+}
