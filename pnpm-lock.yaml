@@ -86,6 +86,9 @@ importers:
       '@samebit/linalg':
         specifier: workspace:^
         version: link:../../packages/linalg
+      '@samebit/onnx':
+        specifier: workspace:^
+        version: link:../../packages/onnx
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../../packages/backends/opencl-ffi
@@ -114,6 +117,9 @@ importers:
       '@samebit/drivers':
         specifier: workspace:*
         version: link:../../tooling/drivers
+      '@samebit/models':
+        specifier: workspace:*
+        version: link:../../tooling/models
       '@samebit/tsconfig':
         specifier: workspace:*
         version: link:../../tooling/tsconfig
@@ -1017,6 +1023,9 @@ importers:
       '@samebit/drivers':
         specifier: workspace:*
         version: link:../../tooling/drivers
+      '@samebit/models':
+        specifier: workspace:*
+        version: link:../../tooling/models
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../backends/opencl-ffi
@@ -1141,6 +1150,15 @@ importers:
       '@samebit/env-registry':
         specifier: workspace:*
         version: link:../../packages/env-registry
+
+  tooling/models:
+    dependencies:
+      '@huggingface/tokenizers':
+        specifier: ^0.2.0
+        version: 0.2.0
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../drivers
 
   tooling/oracle:
     dependencies:
@@ -1297,6 +1315,9 @@ packages:
   '@eslint/plugin-kit@0.7.3':
     resolution: {integrity: sha512-IkO+/KEUvwbVpiURZg+P7zF74z5Jxe0UgJxVni+RtoHQ6IZieXaO02kmadomap/q+l6bc/jdPGGqTjhuZnuz1Q==}
     engines: {node: ^20.19.0 || ^22.13.0 || >=24}
+
+  '@huggingface/tokenizers@0.2.0':
+    resolution: {integrity: sha512-LidMHe1FpcSYH4vcSjXooda34pC0M8m1gmDOv7SQi6Iv+ib1zX7J3sHBCC9/3FPCkn2k1b55FneVqMRxrr99pg==}
 
   '@humanfs/core@0.19.2':
     resolution: {integrity: sha512-UhXNm+CFMWcbChXywFwkmhqjs3PRCmcSa/hfBgLIb7oQ5HNb1wS0icWsGtSAUNgefHeI+eBrA8I1fxmbHsGdvA==}
@@ -3397,6 +3418,8 @@ snapshots:
     dependencies:
       '@eslint/core': 1.2.1
       levn: 0.4.1
+
+  '@huggingface/tokenizers@0.2.0': {}
 
   '@humanfs/core@0.19.2':
     dependencies:

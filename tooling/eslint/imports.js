@@ -140,7 +140,7 @@ export const packages = [
   },
   {
     folder: "apps/bench",
-    allowed: [...published, "examples", "drivers"],
+    allowed: [...published, "examples", "drivers", "models"],
     order: ["*", "libraries/", "cases/", "report/", "main.ts"],
   },
 ];

@@ -1,0 +1,3 @@
+export { modelFolder, modelPath, modelsAvailable } from "./files.js";
+export * from "./inputs.js";
+export { SENTENCES } from "./sentences.js";

@@ -1,0 +1,3 @@
+import { modelsAvailable } from "./files.js";
+
+modelsAvailable();
