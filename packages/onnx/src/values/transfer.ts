@@ -9,11 +9,15 @@ export function pastInt32(data: HostData): bigint | undefined {
   return data instanceof BigInt64Array ? data.find((value) => BigInt.asIntN(32, value) !== value) : undefined;
 }
 
-export function upload(runtime: Runtime, { type, shape, data }: Known): Tensor {
+export function checkFitsDevice({ data }: Known): void {
   const large = pastInt32(data);
   if (large !== undefined)
     throw unsupported(`the i64 value ${large} is needed on the device, which holds i64 in 32 bits`);
-  return runtime.tensor(data, shape, { dtype: deviceType(type) });
+}
+
+export function upload(runtime: Runtime, value: Known): Tensor {
+  checkFitsDevice(value);
+  return runtime.tensor(value.data, value.shape, { dtype: deviceType(value.type) });
 }
 
 export const tensorOf = (runtime: Runtime, value: TensorValue): Tensor =>

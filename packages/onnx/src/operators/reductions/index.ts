@@ -1,3 +1,5 @@
 import type { Operators } from "../operator.js";
+import { lines } from "./lines.js";
+import { reduce } from "./reduce.js";
 
-export const reductions: Operators = {};
+export const reductions: Operators = { ...reduce, ...lines };

@@ -1,0 +1,109 @@
+// Quotients and remainders. An integer that is divided by zero gives 0 for both.
+
+import {
+  broadcastTo,
+  cast,
+  defineKernel,
+  divide,
+  equal,
+  floorDivide,
+  launch,
+  remainder,
+  zeros,
+} from "@samebit/core";
+import type { Tensor } from "@samebit/core";
+import { invalidInput } from "../../errors.js";
+import { broadcastShape } from "../axes.js";
+import type { Call } from "../call.js";
+import type { Arithmetic } from "../folding/elements.js";
+import type { Operators } from "../operator.js";
+import { commonType, failPastInt32, INT32_LIMIT, isFloat, widened, type Indices } from "../types.js";
+import { apply, foldWith, operandPair, type Operand } from "./define.js";
+
+/** Rounds toward zero. */
+export function integerQuotient(a: Operand, b: Operand): Indices {
+  const floored = apply(floorDivide, a, b) as Indices;
+  const isInexact = (apply(remainder, a, b) as Indices).ne(0);
+  return floored.add(cast(floored.lt(0).and(isInexact), floored.dtype));
+}
+
+function quotient(call: Call): Tensor {
+  const [a, b] = operandPair(call);
+  if (isFloat(call.type(0))) return apply(divide, a, b);
+  const result = integerQuotient(a, b);
+  if (call.type(0) !== "i64" || (typeof b === "number" && b !== -1)) return result;
+  return failPastInt32(result, equal(result, -INT32_LIMIT).and(equal(call.tensor(1) as Indices, -1)), call);
+}
+
+/** Binary long division, in which every step is exact. A divisor doubles at most `maxDoublings` times before it overflows. */
+function defineRemainder(type: "f32" | "f64", maxDoublings: number) {
+  const parameters = {
+    a: { input: type },
+    b: { input: type },
+    result: { output: type },
+    count: "u32",
+  } as const;
+  return defineKernel({ name: "fmod", workgroupSize: 64, parameters }, (k, { a, b, result, count }) => {
+    const at = k.globalId.x;
+    k.if(at.lt(count), () => {
+      const [dividend, divisor] = [a.load(at), b.load(at).abs()];
+      const isDefined = dividend.abs().lt(Infinity).and(divisor.gt(0));
+      const rest = k.variable(isDefined.select(dividend.abs(), NaN));
+      const multiple = k.variable(divisor);
+      const digits = k.variable(k.u32(1));
+      k.for(maxDoublings, () => {
+        const doubled = multiple.get().mul(2);
+        k.if(doubled.le(rest.get()).not(), () => k.break());
+        multiple.set(doubled);
+        digits.set(digits.get().add(1));
+      });
+      k.for(digits.get(), () => {
+        rest.set(rest.get().ge(multiple.get()).select(rest.get().sub(multiple.get()), rest.get()));
+        multiple.set(multiple.get().mul(0.5));
+      });
+      const signed = dividend.lt(0).select(rest.get().neg(), rest.get());
+      result.store(at, dividend.eq(0).and(isDefined).select(dividend, signed));
+    });
+  });
+}
+
+const remainderKernels: Partial<Record<"f32" | "f64", ReturnType<typeof defineRemainder>>> = {};
+
+/** C's `fmod`. */
+function floatRemainder(call: Call): Tensor {
+  const type = commonType(call) === "f64" ? "f64" : "f32";
+  const shape = broadcastShape([call.shape(0), call.shape(1)]);
+  const operand = (at: number) => broadcastTo(widened(call.tensor(at)), shape) as Tensor<typeof type>;
+  const result = zeros(call.runtime, shape, { dtype: type });
+  const kernel = (remainderKernels[type] ??= defineRemainder(type, type === "f64" ? 2098 : 277));
+  const count = result.size;
+  if (count > 0) launch(kernel, { a: operand(0), b: operand(1), result, count }, { invocations: count });
+  return cast(result, call.tensor(0).dtype);
+}
+
+function modulo(call: Call): Tensor {
+  const hasDividendSign = call.attributes.flag("fmod");
+  if (isFloat(call.type(0))) {
+    if (!hasDividendSign) throw invalidInput(`it does not take ${call.type(0)} unless "fmod" is 1`);
+    return floatRemainder(call);
+  }
+  commonType(call);
+  const [a, b] = [call.tensor(0) as Indices, call.tensor(1) as Indices];
+  const floored = remainder(a, b);
+  if (!hasDividendSign) return floored;
+  return floored
+    .ne(0)
+    .and(a.lt(0).xor(b.lt(0)))
+    .select(floored.sub(b), floored);
+}
+
+const TRUNCATED: Arithmetic = { float: (a, b) => a % b, integer: (a, b) => (b === 0n ? 0n : a % b) };
+const FLOORED: Arithmetic = { integer: (a, b) => (b === 0n ? 0n : ((a % b) + b) % b) };
+
+export const division: Operators = {
+  Div: {
+    run: quotient,
+    fold: foldWith({ float: (a, b) => a / b, integer: (a, b) => (b === 0n ? 0n : a / b) }),
+  },
+  Mod: { run: modulo, fold: (call) => foldWith(call.attributes.flag("fmod") ? TRUNCATED : FLOORED)(call) },
+};
