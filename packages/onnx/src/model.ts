@@ -3,12 +3,12 @@ import { invalidInput, OnnxError, quoted } from "./errors.js";
 import { operatorName, type Graph, type Model as Decoded, type ValueInfo } from "./format/graph.js";
 import { checkInputs, type ModelInput } from "./inputs.js";
 import { operatorOf } from "./operators/table.js";
+import { outputsOf, type ModelOutput } from "./outputs.js";
 import { analyse } from "./program/analysis.js";
 import { Program } from "./program/program.js";
 import { rewrite } from "./program/rewrites.js";
 import { checkSupport } from "./program/support.js";
 import { disposeWeights, loadWeights } from "./program/weights.js";
-import { isSequence, type Value } from "./values/value.js";
 
 /** Of the lists of outputs that runs have asked for. Past it, the oldest is planned again. */
 const MAX_PROGRAMS = 8;
@@ -26,9 +26,6 @@ export interface RunOptions {
   /** The values to give, in place of the model's outputs. Any output of one of its `nodes` will do. */
   readonly outputs?: readonly string[];
 }
-
-/** A sequence is an array, and an empty optional is `null`. */
-export type ModelOutput = Tensor | Tensor[] | null;
 
 /** A loaded model, whose weights are on one runtime's device. */
 export interface Model extends Disposable {
@@ -66,9 +63,6 @@ function batchDependentNodes({ nodes }: Graph): NodeInfo[] {
   ]);
 }
 
-const outputOf = (value: Value): ModelOutput =>
-  isSequence(value) ? value.map(({ tensor }) => tensor as Tensor) : (value?.tensor ?? null);
-
 function checkOutputs({ nodes, outputs }: Graph, names: readonly string[]): void {
   const all = new Set([
     ...outputs.map(({ name }) => name),
@@ -86,7 +80,7 @@ export async function createModel(runtime: Runtime, decoded: Decoded): Promise<M
   const graph = rewrite(decoded.graph);
   const analysis = analyse(graph);
   const context = { runtime, weights: await loadWeights(runtime, analysis) };
-  const main = new Program(analysis, context, true);
+  const main = new Program(analysis, context);
   const others = new Map<string, Program>();
   let [runCount, isDisposed] = [0, false];
 
@@ -95,7 +89,7 @@ export async function createModel(runtime: Runtime, decoded: Decoded): Promise<M
     let program = others.get(key);
     if (program) return program;
     checkOutputs(graph, outputs);
-    others.set(key, (program = new Program(analyse(graph, [...outputs]), context, true)));
+    others.set(key, (program = new Program(analyse(graph, [...outputs]), context)));
     for (const [oldKey, old] of [...others].slice(0, -MAX_PROGRAMS)) {
       old.dispose();
       others.delete(oldKey);
@@ -126,8 +120,8 @@ export async function createModel(runtime: Runtime, decoded: Decoded): Promise<M
       const names = outputs ? [...outputs] : analysis.outputs;
       runCount++;
       try {
-        const results = await program.run(checkInputs(graph.inputs, inputs, runtime));
-        return Object.fromEntries(names.map((name, at) => [name, outputOf(results[at] ?? null) as T]));
+        const results = outputsOf(await program.run(checkInputs(graph.inputs, inputs, runtime)), runtime);
+        return Object.fromEntries(names.map((name, at) => [name, results[at] as T]));
       } finally {
         runCount--;
         freeIfDone();

@@ -110,6 +110,11 @@ export class Tensor<T extends DType = DType> {
     return this.#claim.isReleased;
   }
 
+  /** Whether another tensor that has not been disposed is a view of the same memory. */
+  get isShared(): boolean {
+    return this.#memory.storage.tensorCount > Number(!this.disposed);
+  }
+
   /** @internal */
   get claim(): Claim {
     return this.#claim;

@@ -11,6 +11,9 @@ import { elementCount } from "../values/value.js";
 /** Constants up to this size are always on the host, and inputs up to it may be read for a fold. */
 export const MAX_SMALL_ELEMENTS = 64;
 
+/** A longer branch has steps of its own, so that they can be cut where a cache grows. */
+const MAX_INLINED = 200;
+
 /** A value that is `known` is always on the host. One that is `knowable` is there if some node needs that. */
 type Level = "known" | "knowable";
 
@@ -91,7 +94,10 @@ function instructionOf(node: Node, around: Surroundings, demanded: ReadonlySet<s
     ...(operator.known ?? []).map((at) => node.inputs[at] ?? "").filter(Boolean),
     ...inner.flatMap(({ demands, constant }) => demands.filter((name) => !constant(name))),
   ];
-  const isTraced = operator.run && (!operator.control || inner.every(({ isStraight }) => isStraight));
+  const isInlined = inner.every(
+    ({ isStraight, instructions }) => isStraight && instructions.length <= MAX_INLINED,
+  );
+  const isTraced = operator.run && (!operator.control || isInlined);
   return { node, operator, mode: isTraced ? "trace" : "control", needs, subgraphs };
 }
 

@@ -1,115 +1,97 @@
-// Runs a graph's steps in turn. Each run of instructions is a compiled function.
+// Runs a graph's steps in turn.
 
-import { cast, compile, reshape, type CompiledFunction, type Tensor } from "@samebit/core";
 import { damaged } from "../errors.js";
 import type { Subgraphs } from "../operators/operator.js";
-import { read, tensorOf } from "../values/transfer.js";
-import {
-  disposeValue,
-  isSequence,
-  mapTensors,
-  onDevice,
-  type TensorValue,
-  type Value,
-} from "../values/value.js";
+import { read } from "../values/transfer.js";
+import { disposeValue, isSequence, withOwnHandles, type Value } from "../values/value.js";
 import type { Analysis, Instruction } from "./analysis.js";
+import { keyOf, piecesOf, signaturesOf } from "./growth.js";
 import { atNode } from "./node-error.js";
+import { compileSegment, replay, type Segment } from "./segment.js";
 import { isControl, stepsOf, type Step } from "./steps.js";
-import {
-  callOf,
-  lookupIn,
-  storeResults,
-  subgraphOf,
-  traceInstructions,
-  type Context,
-  type Lookup,
-} from "./trace.js";
-
-type Segment = CompiledFunction<[inputs: Value[]], Value[]>;
-
-/** A handle of its own, so that it can be disposed without regard to what else names the same memory. */
-const withOwnHandle = (value: TensorValue): TensorValue =>
-  value.tensor ? { ...value, tensor: reshape(value.tensor, value.shape) } : value;
+import { callOf, lookupIn, storeResults, subgraphOf, type Context, type Lookup } from "./trace.js";
 
 export class Program {
   readonly #analysis: Analysis;
   readonly #context: Context;
-  readonly #steps: readonly (Step & { readonly segment: Segment })[];
+  /** A `control` step has no segment. */
+  #steps: ReadonlyMap<Step, Segment | undefined>;
+  /** Where the steps are to be cut before the next run. They are cut only once. */
+  #pieces: Set<Instruction> | undefined = new Set();
+  readonly #segments: Segment[] = [];
   readonly #subprograms = new Map<Analysis, Program>();
 
-  /** A model's outputs are copies on the device, since a view would let the caller write to a weight. */
-  constructor(analysis: Analysis, context: Context, isModel: boolean) {
+  constructor(analysis: Analysis, context: Context) {
     this.#analysis = analysis;
     this.#context = context;
-    const copy = (value: TensorValue): TensorValue => {
-      const tensor = tensorOf(context.runtime, value);
-      return onDevice(cast(tensor, tensor.dtype), value.type);
-    };
-    this.#steps = stepsOf(analysis).map((step, at, { length }) => ({
-      ...step,
-      segment: this.#compile(step, isModel && at === length - 1 ? copy : withOwnHandle),
-    }));
+    this.#steps = new Map(
+      stepsOf(analysis).map((step) => [step, isControl(step) ? undefined : this.#compile(step)]),
+    );
   }
 
   /** The inputs stay the caller's, and the outputs become the caller's. */
   async run(inputs: readonly Value[], outer?: Lookup): Promise<Value[]> {
-    const names = this.#analysis.inputs;
+    const { inputs: names, outputs } = this.#analysis;
     if (inputs.length !== names.length)
       throw damaged(`its graph has ${names.length} inputs, and is given ${inputs.length}`);
+    if (this.#pieces?.size) this.#cut(this.#pieces);
     const values = new Map(names.map((name, at) => [name, inputs[at] as Value]));
     const lookup = lookupIn(values, this.#analysis, this.#context, outer);
     const owned = new Map<string, Value>();
     try {
-      for (const step of this.#steps) {
+      for (const [step, segment] of this.#steps) {
         for (const name of step.reads) {
           const value = lookup(name);
           if (value && !isSequence(value) && !value.data) values.set(name, await read(value));
         }
-        if (isControl(step)) await this.#control(step.instructions[0] as Instruction, lookup, owned);
-        else {
-          const results = this.#replay(step, lookup);
-          if (step === this.#steps.at(-1)) return results;
+        if (segment) {
+          const results = replay(segment, step, lookup, this.#context);
           for (const [at, name] of step.outputs.entries()) owned.set(name, results[at] as Value);
-        }
+        } else await this.#control(step.instructions[0] as Instruction, lookup, owned);
         for (const name of step.outputs) values.set(name, owned.get(name) as Value);
         for (const name of step.frees) disposeValue(owned.get(name));
       }
-      throw new RangeError("A program must end with a segment");
+      return outputs.map((name) =>
+        owned.delete(name) ? (lookup(name) as Value) : withOwnHandles(lookup(name) as Value),
+      );
     } finally {
       for (const value of owned.values()) disposeValue(value);
     }
   }
 
   dispose(): void {
-    for (const { segment } of this.#steps) segment.dispose();
+    for (const segment of this.#segments) segment.dispose();
     for (const program of this.#subprograms.values()) program.dispose();
   }
 
-  #compile({ inputs, instructions, outputs }: Step, give: (value: TensorValue) => TensorValue): Segment {
-    return compile((given: Value[]) => {
-      const values = new Map(inputs.map((name, at) => [name, given[at] as Value]));
-      const lookup = lookupIn(values, this.#analysis, this.#context);
-      traceInstructions(instructions, values, lookup, this.#context);
-      return outputs.map((name) => mapTensors(lookup(name) as Value, give));
+  #compile(step: Step): Segment {
+    let before: readonly string[] | undefined;
+    const segment = compileSegment(step, this.#analysis, this.#context, (lookup) => {
+      if (!this.#pieces) return;
+      const now = signaturesOf(step, lookup, this.#analysis);
+      for (const start of piecesOf(step, before ?? now, now, this.#analysis)) this.#pieces.add(start);
+      before = now;
     });
+    this.#segments.push(segment);
+    return segment;
   }
 
-  #replay({ inputs, known, segment }: Step & { readonly segment: Segment }, lookup: Lookup): Value[] {
-    const uploads: Tensor[] = [];
-    const withoutData = (value: TensorValue): TensorValue => {
-      const tensor = tensorOf(this.#context.runtime, value);
-      if (!value.tensor) uploads.push(tensor);
-      return value.data ? onDevice(tensor, value.type) : value;
+  #cut(starts: ReadonlySet<Instruction>): void {
+    this.#pieces = undefined;
+    for (const segment of this.#segments) segment.dispose();
+    const constants = lookupIn(new Map(), this.#analysis, this.#context);
+    const [numbers, byKey] = [new Map<object, number>(), new Map<string, Segment>()];
+    const identify = (object: object): number =>
+      numbers.get(object) ?? numbers.set(object, numbers.size).size - 1;
+    const segmentOf = (step: Step): Segment => {
+      const key = keyOf(step, constants, identify);
+      const segment = byKey.get(key) ?? this.#compile(step);
+      byKey.set(key, segment);
+      return segment;
     };
-    try {
-      return segment(
-        inputs.map((name) =>
-          known.has(name) ? (lookup(name) as Value) : mapTensors(lookup(name) as Value, withoutData),
-        ),
-      );
-    } finally {
-      for (const tensor of uploads) tensor.dispose();
-    }
+    this.#steps = new Map(
+      stepsOf(this.#analysis, starts).map((step) => [step, isControl(step) ? undefined : segmentOf(step)]),
+    );
   }
 
   async #control(instruction: Instruction, lookup: Lookup, owned: Map<string, Value>): Promise<void> {
@@ -119,7 +101,7 @@ export class Program {
       },
       run: (attribute, inputs) => {
         const analysis = subgraphOf(instruction, attribute);
-        const program = this.#subprograms.get(analysis) ?? new Program(analysis, this.#context, false);
+        const program = this.#subprograms.get(analysis) ?? new Program(analysis, this.#context);
         this.#subprograms.set(analysis, program);
         return program.run(inputs, lookup);
       },

@@ -12,9 +12,9 @@ export interface Step {
   readonly inputs: readonly string[];
   /** The inputs whose values it takes from the host. Its trace holds only for those values. */
   readonly known: ReadonlySet<string>;
-  /** What later steps need of it. The last step gives the graph's outputs instead. */
+  /** What later steps and the graph's outputs need of it. */
   readonly outputs: readonly string[];
-  /** What no later step needs. */
+  /** What nothing needs after it. */
   readonly frees: readonly string[];
 }
 
@@ -26,45 +26,51 @@ interface Cut {
 export const isControl = ({ instructions }: Pick<Step, "instructions">): boolean =>
   instructions[0]?.mode === "control";
 
-function cut({ instructions, demands, constant }: Analysis): Cut[] {
-  let last: Cut = { reads: demands.filter((name) => !constant(name)), instructions: [] };
-  const cuts = [last];
-  const made = new Set<string>();
-  const startCut = (): void => {
-    cuts.push((last = { reads: [], instructions: [] }));
-    made.clear();
-  };
-  const known = new Set(last.reads);
+const givesKnown = ({ mode, operator }: Instruction): boolean =>
+  mode === "fold" || Boolean(operator.givesKnown);
+
+function cut({ instructions, constant }: Analysis, starts: ReadonlySet<Instruction>): Cut[] {
+  const cuts: Cut[] = [];
+  const [known, made] = [new Set<string>(), new Set<string>()];
   for (const instruction of instructions) {
-    const { node, operator, mode, needs } = instruction;
-    const reads = [...new Set(needs)].filter((name) => !known.has(name) && !constant(name));
-    if (last.instructions.length > 0 && (mode === "control" || reads.some((name) => made.has(name))))
-      startCut();
+    const reads = [...new Set(instruction.needs)].filter((name) => !known.has(name) && !constant(name));
+    let last = cuts.at(-1);
+    if (
+      !last ||
+      isControl(last) ||
+      instruction.mode === "control" ||
+      starts.has(instruction) ||
+      reads.some((name) => made.has(name))
+    ) {
+      cuts.push((last = { reads: [], instructions: [] }));
+      made.clear();
+    }
     last.reads.push(...reads);
     last.instructions.push(instruction);
     for (const name of reads) known.add(name);
-    for (const name of node.outputs) (mode === "fold" || operator.givesKnown ? known : made).add(name);
-    if (mode === "control") startCut();
+    for (const name of instruction.node.outputs) (givesKnown(instruction) ? known : made).add(name);
   }
   return cuts;
 }
 
-export function stepsOf(analysis: Analysis): Step[] {
-  const cuts = cut(analysis);
-  const later = new Set<string>();
-  const steps = cuts.toReversed().map(({ reads, instructions }, fromEnd): Step => {
-    const made = new Set(instructions.flatMap(({ node }) => node.outputs));
-    const used = [
-      ...reads,
-      ...instructions.flatMap(({ node }) => usesOf(node)),
-      ...(fromEnd === 0 ? analysis.outputs : []),
-    ];
-    const inputs = [...new Set(used)].filter((name) => !made.has(name) && !analysis.constant(name));
-    const known = new Set(instructions.flatMap(({ needs }) => needs));
-    const outputs = fromEnd === 0 ? analysis.outputs : [...made].filter((name) => later.has(name));
-    const frees = inputs.filter((name) => !later.has(name));
-    for (const name of inputs) later.add(name);
-    return { reads, instructions, inputs, known, outputs, frees };
-  });
+/** Each of `starts` begins a step, though nothing is read before it. */
+export function stepsOf(analysis: Analysis, starts: ReadonlySet<Instruction> = new Set()): Step[] {
+  const folded = new Set(analysis.instructions.filter(givesKnown).flatMap(({ node }) => node.outputs));
+  const later = new Set(analysis.outputs);
+  const steps = cut(analysis, starts)
+    .reverse()
+    .map(({ reads, instructions }): Step => {
+      const made = new Set(instructions.flatMap(({ node }) => node.outputs));
+      const used = new Set(instructions.flatMap(({ node }) => usesOf(node)));
+      const inputs = [...used].filter((name) => !made.has(name) && !analysis.constant(name));
+      const known = new Set([
+        ...instructions.flatMap(({ needs }) => needs),
+        ...inputs.filter((name) => folded.has(name)),
+      ]);
+      const outputs = [...made].filter((name) => later.has(name));
+      const frees = inputs.filter((name) => !later.has(name));
+      for (const name of inputs) later.add(name);
+      return { reads, instructions, inputs, known, outputs, frees };
+    });
   return steps.reverse();
 }

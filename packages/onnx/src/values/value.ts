@@ -1,6 +1,6 @@
 // What flows between nodes, as plain data that `compile` can take and give.
 
-import type { DataOf, DType, Tensor } from "@samebit/core";
+import { reshape, type DataOf, type DType, type Tensor } from "@samebit/core";
 
 /** On a device, i64 is held as i32. */
 export type ElementType = DType | "i64";
@@ -66,6 +66,10 @@ export function known(
 export function mapTensors(value: Value, change: (item: TensorValue) => TensorValue): Value {
   return isSequence(value) ? value.map(change) : value && change(value);
 }
+
+/** It can then be disposed without regard to what else names the same memory. */
+export const withOwnHandles = (value: Value): Value =>
+  mapTensors(value, (item) => (item.tensor ? { ...item, tensor: reshape(item.tensor, item.shape) } : item));
 
 export function disposeValue(value: Value | undefined): void {
   if (isSequence(value)) for (const { tensor } of value) tensor?.dispose();

@@ -1,5 +1,7 @@
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
+import { Loop } from "./loop.js";
+import { Scan, SequenceMap } from "./scan.js";
 
 const branchOf = (call: Call): string => (call.number(0) ? "then_branch" : "else_branch");
 
@@ -9,4 +11,7 @@ export const control: Operators = {
     run: (call, subgraphs) => subgraphs.trace(branchOf(call)),
     control: (call, subgraphs) => subgraphs.run(branchOf(call), []),
   },
+  Loop,
+  Scan,
+  SequenceMap,
 };

@@ -1,0 +1,27 @@
+// What a run hands to the program.
+
+import { cast, type Runtime, type Tensor } from "@samebit/core";
+import { tensorOf } from "./values/transfer.js";
+import { disposeValue, isSequence, type TensorValue, type Value } from "./values/value.js";
+
+/** A sequence is an array, and an empty optional is `null`. */
+export type ModelOutput = Tensor | Tensor[] | null;
+
+/** It takes over the values. Each result has memory of its own, so that a write to it reaches no weight or input. */
+export function outputsOf(values: readonly Value[], runtime: Runtime): ModelOutput[] {
+  const made: Tensor[] = [];
+  function own(value: TensorValue): Tensor {
+    const tensor = tensorOf(runtime, value);
+    const result = tensor.isShared ? cast(tensor, tensor.dtype) : tensor;
+    if (result !== tensor) tensor.dispose();
+    made.push(result);
+    return result;
+  }
+  try {
+    return values.map((value) => (isSequence(value) ? value.map(own) : value && own(value)));
+  } catch (error) {
+    for (const tensor of made) tensor.dispose();
+    for (const value of values) disposeValue(value);
+    throw error;
+  }
+}
