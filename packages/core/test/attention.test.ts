@@ -95,6 +95,31 @@ F.scaled_dot_product_attention(t(query), t(key), t(value), None if own else t(bi
     expect(await valuesOf(blind)).toEqual(Array(12).fill(0));
   });
 
+  test.each(devices)(
+    "with a divisor and `keepNaN`, has every bit of the calls written out on %s",
+    async (_, device) => {
+      const draw = (shape, seed) => s.randomNormal(device, shape, { seed });
+      for (const queries of [3, 37]) {
+        const [query, key, value] = [draw([4, queries, 5], 1), draw([4, 9, 5], 2), draw([4, 9, 6], 3)];
+        // The second head's mask is all −∞. Behind a −∞, the third has a key of NaN, and the fourth a value.
+        const terms = Array.from({ length: 36 }, (_, at) =>
+          at % 9 === 2 || (at >= 9 && at < 18) ? -Infinity : at / 8,
+        );
+        const mask = device.tensor(terms, [4, 1, 9]);
+        key.at(2, 2).writeRows(s.full(device, [1], NaN));
+        value.at(3, 2).writeRows(s.full(device, [1], NaN));
+        const written = s.matmul(
+          s.softmax(s.matmul(query, key, { transposeB: true }).div(3).add(mask)),
+          value,
+        );
+        await expectSame(s.attention(query, key, value, { divisor: 3, mask, keepNaN: true }), written);
+        expect(await valuesOf(s.isNan(written).sum([1, 2]))).toEqual(
+          [0, 6, 6, 1].map((count) => count * queries),
+        );
+      }
+    },
+  );
+
   test.each([
     ["a GPU", checking, { kind: "discrete-gpu" }, {}],
     ["a device with workgroups of 8", checking, {}, { maxWorkgroupInvocations: 8 }],
@@ -171,6 +196,9 @@ F.scaled_dot_product_attention(t(query), t(key), t(value), None if own else t(bi
       [[q, k, k, { lengths: of([6], "i32") }], "the axes before the heads, [2]"],
       [[q, k, k, { lengths: of([2], "u32") }], "must be i32"],
       [[q, k, k, { scale: 1e39 }], "finite f32"],
+      [[q, k, k, { divisor: 0 }], "other than 0"],
+      [[q, k, k, { divisor: 2, scale: 2 }], "not both"],
+      [[q, k, k, { keepNaN: true, causal: true }], "hides no key"],
       [[q, of([2 ** 18 + 1, 4]), of([2 ** 18 + 1, 4])], "past the limit of 262144"],
     ])
       expect(() => infer(...given)).toThrow(message);

@@ -29,10 +29,13 @@ export function maskInput(mask: SlotView, type: FloatType, lanes: Lanes = 1): In
 /** By its bits, because a compiler may assume that there is no infinity. */
 const isMinusInfinity = (x: Expr): Expr<"bool"> => bitsOf(x as Float).eq(bitsOf(x.like(-Infinity) as Float));
 
-/** A term of −∞ hides its key, even from a product that is NaN. */
-export function scoreOf(product: Expr, scale: Expr, term: Expr | undefined): Expr {
-  const scaled = product.mul(scale);
-  return term ? isMinusInfinity(term).select(term, scaled.add(term)) : scaled;
+type Arithmetic = Pick<Scope<unknown, unknown>, "scale" | "formula">;
+
+/** A term of −∞ hides its key, even from a product that is NaN, unless the formula keeps that. */
+export function scoreOf({ scale, formula }: Arithmetic, product: Expr, term: Expr | undefined): Expr {
+  const scaled = formula.divides ? product.div(scale) : product.mul(scale);
+  if (!term) return scaled;
+  return formula.keepsNaN ? scaled.add(term) : isMinusInfinity(term).select(term, scaled.add(term));
 }
 
 /** One of a row's two statistics, lane by lane. */
@@ -70,13 +73,14 @@ export interface Softmax {
   readonly factor: (sum: Expr) => Expr;
 }
 
-/** Of a row with this greatest score. Where that is −∞, every weight is 0. */
-export function softmaxOf(greatest: Expr, isShort: boolean): Softmax {
-  const isEmpty = isMinusInfinity(greatest);
-  const top = isEmpty.select(0, greatest);
+/** Of a row with this greatest score. Where that is −∞, every weight is 0, or NaN if the formula keeps that. */
+export function softmaxOf({ formula }: Arithmetic, greatest: Expr, isShort: boolean): Softmax {
+  const unlessEmpty = (value: Expr): Expr =>
+    formula.keepsNaN ? value : isMinusInfinity(greatest).select(0, value);
+  const top = unlessEmpty(greatest);
   return {
     term: (score) => (isShort ? shortTerm : generalTerm)(score, top),
-    factor: (sum) => afterShortTerms(isEmpty.select(0, sum.like(1).div(sum)), top),
+    factor: (sum) => afterShortTerms(unlessEmpty(sum.like(1).div(sum)), top),
   };
 }
 
@@ -115,7 +119,7 @@ type Values = Scope<{ value: Input; mask: Input | undefined }, unknown>;
 
 /** One chunk of the weighted sum of a column's values, without those that the mask hides. */
 export function exactValues(
-  { k, type, inputs: { value, mask } }: Values,
+  { k, type, formula, inputs: { value, mask } }: Values,
   row: U32,
   column: U32,
   keys: Span,
@@ -124,6 +128,6 @@ export function exactValues(
   return exactChunk(k, type, keys, (key) => ({
     left: weightAt(key),
     right: value.line(key).load(column),
-    isHidden: mask && isMinusInfinity(mask.line(row).load(key)),
+    isHidden: mask && !formula.keepsNaN ? isMinusInfinity(mask.line(row).load(key)) : undefined,
   }));
 }

@@ -10,7 +10,7 @@ import { pick } from "../lists.js";
 import { declareOperand, type Access, type OperandReader } from "../matmul/kernels/operand.js";
 import { addressOf, declareBox, type U32 } from "../matmul/kernels/parameters.js";
 import { bindView, type Step } from "../plan.js";
-import { sizesOf, type Piece } from "./problem.js";
+import { sizesOf, type Formula, type Piece } from "./problem.js";
 
 /** An array that is read as a product's operand. Its view is `[...batch, outer, inner]`. */
 export interface Input extends SlotView {
@@ -30,6 +30,7 @@ export interface Scope<I, O> {
   readonly width: U32;
   readonly valueWidth: U32;
   readonly scale: Expr;
+  readonly formula: Formula;
   /** This workgroup's place among the `splits` of its batch. */
   readonly split: U32;
   /** The keys from here on are hidden from the row. It never falls from one row to the next. */
@@ -89,7 +90,7 @@ export function attentionStep<I extends Named<Input>, O extends Named<SlotView>>
   body: (scope: Scope<I, O>) => void,
 ): Step {
   const { batch, batches, rows, keys, width, valueWidth } = sizesOf(piece);
-  const { diagonal, arrays } = piece;
+  const { diagonal, arrays, formula } = piece;
   const type = computedIn(arrays.query.view.type);
   const inputs = listed<Input>({ ...given.inputs, lengths: arrays.lengths && input(arrays.lengths) });
   const outputs = listed<SlotView>(given.outputs);
@@ -127,6 +128,7 @@ export function attentionStep<I extends Named<Input>, O extends Named<SlotView>>
       width: box.k,
       valueWidth: columns,
       scale: k.scalar("scale", type),
+      formula,
       split: z.apply("remainder", [splitCount]),
       endOf: (row) => start.add(row.mul(step).bitcast("i32")).max(0).min(length).bitcast("u32"),
       inputs: others as Scope<I, O>["inputs"],
@@ -140,7 +142,7 @@ export function attentionStep<I extends Named<Input>, O extends Named<SlotView>>
   ];
   return {
     program: {
-      key: `${name} ${JSON.stringify([type, batch.length, invocations, form, described])}`,
+      key: `${name} ${JSON.stringify([type, batch.length, invocations, formula, form, described])}`,
       build: () => buildKernel({ name, workgroupSize: invocations }, (k) => body(declare(k))),
     },
     buffers: bound.map(({ binding }) => binding),

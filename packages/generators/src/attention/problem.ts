@@ -7,6 +7,15 @@ import { denseView, elementCount, type View } from "../plan.js";
 /** The corner of the scores that the diagonal of a causal mask passes through. */
 export type Causality = "upper-left" | "lower-right";
 
+/** What decides the arithmetic, besides the type. */
+export interface Formula {
+  readonly fastMath: boolean;
+  /** The products are divided by the scale. */
+  readonly divides: boolean;
+  /** A mask's terms are only added, and a row of −∞ gives NaN. Nothing may hide a key. */
+  readonly keepsNaN: boolean;
+}
+
 /**
  * No view is empty or runs backwards, and all have the same batch axes. The slots are those of the views that there
  * are, in this order, and then the dense result's. The one argument is the scale, in the type of the computation.
@@ -23,7 +32,7 @@ export interface AttentionRequest {
   /** `[...batch]` */
   readonly lengths?: View | undefined;
   readonly causal?: Causality | undefined;
-  readonly fastMath: boolean;
+  readonly formula: Formula;
 }
 
 /** Each is `[...batch, rows, columns]`. A length is a matrix of one element. */
@@ -46,7 +55,7 @@ export interface Diagonal {
 export interface Piece {
   readonly arrays: Arrays;
   readonly diagonal: Diagonal;
-  readonly fastMath: boolean;
+  readonly formula: Formula;
 }
 
 export interface Sizes {
@@ -136,7 +145,7 @@ function mergeBatch(arrays: Arrays): Arrays {
   }));
 }
 
-export function wholePiece({ query, key, value, mask, lengths, causal, fastMath }: AttentionRequest): Piece {
+export function wholePiece({ query, key, value, mask, lengths, causal, formula }: AttentionRequest): Piece {
   const [queries, keys] = [pick(query.shape, -2), pick(key.shape, -2)];
   let slots = 0;
   const next = (view: View): SlotView => ({ slot: slots++, view });
@@ -155,7 +164,7 @@ export function wholePiece({ query, key, value, mask, lengths, causal, fastMath 
   return {
     arrays: mergeBatch(queries === 1 ? headsAsRows(grouped) : grouped),
     diagonal: { first, step: causal && queries > 1 ? 1 : 0, fromLength },
-    fastMath,
+    formula,
   };
 }
 

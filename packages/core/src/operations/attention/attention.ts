@@ -21,6 +21,8 @@ import { commonType, FLOATS, type FloatDType } from "../types.js";
 export interface AttentionOptions<T extends FloatDType = FloatDType> extends CallOptions {
   /** Multiplies each product of a query and a key. `1 / √width` when left out. */
   readonly scale?: number | undefined;
+  /** Divides each product, in place of `scale`. That rounds otherwise than multiplying by its reciprocal. */
+  readonly divisor?: number | undefined;
   /**
    * It broadcasts to `[..., heads, queries, keys]`. A bool mask hides a key where it is false. A float mask is added to
    * the scores, and has the operands' type, or f32 for f16 and bf16.
@@ -33,13 +35,17 @@ export interface AttentionOptions<T extends FloatDType = FloatDType> extends Cal
   readonly causal?: boolean | "lower-right" | undefined;
   /** How many keys each sequence has. It broadcasts to the axes before the heads. The keys past it are never read. */
   readonly lengths?: Tensor<"i32"> | undefined;
+  /** Gives NaN wherever the calls written out would. Nothing hides a key then: `mask` is a float, and is only added. */
+  readonly keepNaN?: boolean | undefined;
 }
 
-/** The inputs are the query, the key and the value, and then the mask and the lengths that there are. The words are the scale. */
+/** The inputs are the query, the key and the value, and then the mask and the lengths that there are. The words are the scale or the divisor. */
 type AttentionAttributes = {
   readonly isMasked: boolean;
   readonly causal: Causality | undefined;
   readonly fastMath: boolean;
+  readonly divides: boolean;
+  readonly keepsNaN: boolean;
 };
 
 type Shape = readonly number[];
@@ -75,6 +81,20 @@ function resultShape(call: Call, tensors: readonly [Tensor, Tensor, Tensor]): Sh
   return [...batch, ...(shapes.some(({ length }) => length > 2) ? [heads] : []), query.length, value.width];
 }
 
+function scaleOf(
+  call: Call,
+  type: "f32" | "f64",
+  width: number,
+  { scale, divisor }: AttentionOptions,
+): number {
+  if (scale !== undefined && divisor !== undefined) throw call.invalid("give `scale` or `divisor`, not both");
+  const fitted = fitNumber(call.name, type, divisor ?? scale ?? 1 / Math.sqrt(Math.max(width, 1)));
+  if (divisor !== undefined && !(Number.isFinite(fitted) && fitted !== 0))
+    throw call.invalid(`\`divisor\` must be a finite ${type} other than 0, not ${divisor}`);
+  if (!Number.isFinite(fitted)) throw call.invalid(`\`scale\` must be a finite ${type}, not ${scale}`);
+  return fitted;
+}
+
 function infer(
   call: Call,
   query: Tensor,
@@ -83,7 +103,7 @@ function infer(
   options: AttentionOptions,
 ): Inferred<AttentionAttributes> {
   const { dtype } = query;
-  const { mask, lengths, causal } = options;
+  const { mask, lengths, causal, divisor, keepNaN = false } = options;
   call.checkType(dtype, FLOATS);
   commonType(call, [query, key, value]);
   const computed = dtype === "f64" ? "f64" : "f32";
@@ -101,9 +121,9 @@ function infer(
     if (lengths.size !== 1)
       checkBroadcast(call, "lengths", lengths, axesOf(shape).batch, "the axes before the heads");
   }
-  const scale = fitNumber(call.name, computed, options.scale ?? 1 / Math.sqrt(Math.max(width, 1)));
-  if (!Number.isFinite(scale))
-    throw call.invalid(`\`scale\` must be a finite ${computed}, not ${options.scale}`);
+  if (keepNaN && (causal || lengths || mask?.dtype === "bool"))
+    throw call.invalid("`keepNaN` hides no key, so it takes neither `causal`, `lengths` nor a bool mask");
+  const scale = scaleOf(call, computed, width, options);
   const obstacle = attentionObstacle(keys, Math.max(width, axesOf(shape).width), dtype, call.engine?.target);
   if (obstacle) throw call.invalid(obstacle);
   return {
@@ -111,6 +131,9 @@ function infer(
       isMasked: mask !== undefined,
       causal: causal === true ? "upper-left" : causal || undefined,
       fastMath: call.policy.has("fast-math"),
+      // With no width the word is 0, and so is every product.
+      divides: divisor !== undefined && width > 0,
+      keepsNaN: keepNaN,
     },
     inputs: [query, key, value, mask, lengths].flatMap((tensor) => tensor?.memory ?? []),
     results: [{ dtype, shape }],
@@ -135,7 +158,7 @@ function scalarIfSingle({ buffer, view }: Operand): Operand {
 }
 
 function plan({ attributes, inputs, outputs: [result] }: Node<AttentionAttributes>, planner: Planner): void {
-  const { isMasked, causal, fastMath } = attributes;
+  const { isMasked, causal, ...formula } = attributes;
   const [query, key, value] = inputs;
   if (!query || !key || !value || !result || result.view.shape.includes(0)) return;
   const zeros = (operand: Operand): Operand => {
@@ -168,12 +191,12 @@ function plan({ attributes, inputs, outputs: [result] }: Node<AttentionAttribute
     mask: operands.mask?.view,
     lengths: operands.lengths?.view,
     causal,
-    fastMath,
+    formula,
   };
   planner.add(
     {
       kind: "planned",
-      key: `attention ${isMasked} ${causal} ${fastMath}`,
+      key: `attention ${isMasked} ${causal} ${Object.values(formula).join()}`,
       plan: (target) => planAttention(request, target),
     },
     Object.values(operands).flatMap((operand) => operand ?? []),
@@ -198,9 +221,11 @@ export const attention: <T extends FloatDType>(
   parameters: { query: "tensor", key: "tensor", value: "tensor" },
   options: {
     scale: "number",
+    divisor: "number",
     mask: "tensor",
     causal: { anyOf: ["flag", { oneOf: ["lower-right"] }] },
     lengths: "tensor",
+    keepNaN: "flag",
   },
   infer,
   plan,

@@ -63,7 +63,8 @@ export interface Elements {
 
 /** A hidden value that is not finite has made NaN of its column, so such totals are computed again without it. */
 export function leaveOutHidden(context: Context, elements: Elements): void {
-  const { k, type, top, count, common, end, valueWidth, inputs, endOf } = context;
+  const { k, type, top, count, common, end, valueWidth, inputs, endOf, formula } = context;
+  if (formula.keepsNaN) return;
   function mend(i: U32, column: U32): void {
     const row = top.add(i);
     const total = k.variable<Expr["type"]>(k.constant(type, 0));

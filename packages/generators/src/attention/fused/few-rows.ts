@@ -71,7 +71,7 @@ function multiplyKeys(context: Context, scores: Rows): void {
 
 /** Turns a row's products into weights. From the row's own end to `padded` they are 0. */
 function normalise(context: Context, scores: Rows, i: U32, padded: U32): void {
-  const { k, type, tile, top, count, end, scale, inputs, endOf, isShort } = context;
+  const { k, type, tile, top, count, end, inputs, endOf, isShort } = context;
   const { lanes } = tile;
   const row = top.add(i.min(count.sub(1)));
 
@@ -92,12 +92,12 @@ function normalise(context: Context, scores: Rows, i: U32, padded: U32): void {
   const maximum = greatestOf(k, type, lanes);
   const greatest = k.variable(maximum.start);
   k.for({ end: padded, step: lanes }, (key) => {
-    const masked = scoreOf(scores.load(i, key, lanes), scale, termsAt(key));
+    const masked = scoreOf(context, scores.load(i, key, lanes), termsAt(key));
     const score = positionsFrom(k, key, lanes).lt(endOf(row)).select(masked, -Infinity);
     scores.store(i, key, score);
     greatest.set(maximum.add(greatest.get(), maximum.state(score)));
   });
-  const softmax = softmaxOf(maximum.finish(lanesOf(greatest.get()).reduce(maximum.add)), isShort);
+  const softmax = softmaxOf(context, maximum.finish(lanesOf(greatest.get()).reduce(maximum.add)), isShort);
 
   const zero = range(LANES / lanes).map(() => zeros(context, lanes));
   const total = k.variable(zeros(context, 1));

@@ -1,27 +1,19 @@
 // Softmax's terms and their sum, for scores that lie a key to a line.
 
-import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
+import type { Expr } from "@samebit/kernel/internal";
 import { BLOCK, LANES, SEGMENT } from "../../axis/order.js";
 import { pick } from "../../lists.js";
-import type { U32 } from "../../matmul/kernels/parameters.js";
 import { softmaxOf } from "../formulas.js";
-import { eachSpan } from "./context.js";
+import { eachSpan, type Context } from "./context.js";
 import { addLines, lineVariable, localLines, zeroLine, type Lines } from "./lines.js";
-import type { Tile } from "./tile.js";
 
 /**
  * Replaces the scores before `end` by their terms, and gives each row's factor. A hidden key's term is +0, which changes
  * no sum, so a row has the bits of its own length.
  */
-export function exponentiate(
-  k: KernelBuilder,
-  tile: Tile,
-  scores: Lines,
-  end: U32,
-  greatest: readonly Expr[],
-  isShort: boolean,
-): Expr[] {
-  const softmaxes = greatest.map((vector) => softmaxOf(vector, isShort));
+export function exponentiate(context: Context, scores: Lines, greatest: readonly Expr[]): Expr[] {
+  const { k, tile, end, isShort } = context;
+  const softmaxes = greatest.map((vector) => softmaxOf(context, vector, isShort));
   const zero = zeroLine(k, tile);
   const [ofSteps, ofBlocks] = [localLines(k, tile, "steps", LANES), localLines(k, tile, "blocks", LANES)];
   const total = lineVariable(k, zero);

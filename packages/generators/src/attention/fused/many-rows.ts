@@ -72,7 +72,7 @@ function multiplyAdd(
 
 /** Stores the scores, and gives each row's greatest. */
 function computeScores(context: Context, scores: Lines, stage: Stage): Expr[] {
-  const { k, type, tile, top, rows, common, end, width, scale, inputs, endOf } = context;
+  const { k, type, tile, top, rows, common, end, width, inputs, endOf, formula } = context;
   const { lanes } = tile;
   const queries = localLines(k, tile, "queries", MAX_WIDTH);
   copyToLines(context, inputs.query, { start: k.u32(0), end: width }, queries);
@@ -113,7 +113,7 @@ function computeScores(context: Context, scores: Lines, stage: Stage): Expr[] {
       (hides: boolean) =>
       (key: U32): void => {
         const terms = termsAt?.(key);
-        const masked = scores.load(key).map((product, at) => scoreOf(product, scale, terms?.[at]));
+        const masked = scores.load(key).map((product, at) => scoreOf(context, product, terms?.[at]));
         const line = hides
           ? masked.map((score, at) => key.lt(pick(ends, at)).select(score, -Infinity))
           : masked;
@@ -122,7 +122,7 @@ function computeScores(context: Context, scores: Lines, stage: Stage): Expr[] {
       };
     const diagonal = common.max(keys.start).min(keys.end);
     k.for({ start: keys.start, end: diagonal }, finish(false));
-    k.for({ start: diagonal, end: keys.end }, finish(true));
+    if (!formula.keepsNaN) k.for({ start: diagonal, end: keys.end }, finish(true));
   });
   return greatest.get().map(maximum.finish);
 }
@@ -179,11 +179,11 @@ function storeRows({ k, type, tile, top, count, valueWidth, outputs }: Context, 
 }
 
 export function manyRows(context: Context): void {
-  const { k, tile, end, valueWidth, isShort } = context;
+  const { k, tile, valueWidth } = context;
   const scores = linesIn(k, tile, context.scores.array, context.scores.base);
   const stage = stager(context);
   const greatest = computeScores(context, scores, stage);
-  const totals = weighValues(context, scores, exponentiate(k, tile, scores, end, greatest, isShort), stage);
+  const totals = weighValues(context, scores, exponentiate(context, scores, greatest), stage);
   leaveOutHidden(context, {
     sum() {
       const sums = lineVariable(k, zeroLine(k, tile));

@@ -14,7 +14,7 @@ import type { Tile } from "./tile.js";
 export function fusedStep(piece: Piece, tile: Tile, workspace: SlotView | undefined, target: Target): Step {
   const { query, key, value, mask, result } = piece.arrays;
   const { type, lanes } = tile;
-  const isShort = hasShortTerms(type, piece.fastMath, target);
+  const isShort = hasShortTerms(type, piece.formula.fastMath, target);
   const sharesMask = tile.kind === "many" && mask?.view.strides.at(-2) === 0;
   const launch = {
     name: "attention",

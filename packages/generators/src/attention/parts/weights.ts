@@ -35,7 +35,7 @@ export function weightsStep(piece: Piece, scores: SlotView, target: Target): Ste
   const across = Math.min(LANES, lineOfInvocations(capabilities));
   const blocks =
     isGpu(capabilities) && capabilities.limits.maxWorkgroupInvocations >= GPU_BLOCKS * LANES ? GPU_BLOCKS : 1;
-  const isShort = hasShortTerms(type, piece.fastMath, target);
+  const isShort = hasShortTerms(type, piece.formula.fastMath, target);
   const repairs = mayLoseSubnormals(type, target);
   const launch = {
     name: "attention weights",
@@ -50,7 +50,8 @@ export function weightsStep(piece: Piece, scores: SlotView, target: Target): Ste
     grid: [sizesOf(piece).rows, 1, 1],
   } as const;
 
-  return attentionStep(piece, capabilities, launch, ({ k, rows, width, scale, endOf, inputs, outputs }) => {
+  return attentionStep(piece, capabilities, launch, (scope) => {
+    const { k, rows, width, endOf, inputs, outputs } = scope;
     const [row, id] = [k.workgroupId.x, k.localId.x];
     const [firstLane, firstBlock] = blocks === 1 ? [id, k.u32(0)] : [id.rem(across), id.div(across)];
     const end = endOf(row);
@@ -122,9 +123,9 @@ export function weightsStep(piece: Piece, scores: SlotView, target: Target): Ste
     };
     const maximum = greatestOf(k, type, 1);
     const greatest = reduce(maximum, (at) =>
-      maximum.state(replace(at, scoreOf(productAt(at), scale, inputs.mask?.line(row).load(at)))),
+      maximum.state(replace(at, scoreOf(scope, productAt(at), inputs.mask?.line(row).load(at)))),
     );
-    const softmax = softmaxOf(greatest, isShort);
+    const softmax = softmaxOf(scope, greatest, isShort);
     const factor = softmax.factor(
       reduce(sumOf(k, type, 1), (at) => replace(at, softmax.term(array.load(place(row, at))))),
     );
