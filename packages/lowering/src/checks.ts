@@ -25,7 +25,7 @@ export const SPLITS_SHARED_FMA = "splits an fma that shares a product, a factor 
 
 const of = (operation: Operation, ...operands: Formula[]): Application => ({ operation, operands });
 const convert = (x: Formula, to: ScalarType): Application => ({ ...of("convert", x), to });
-const bitsAs = (to: ScalarType): Application => ({ ...of("bitcast", "a"), to });
+const bitsAs = (to: ScalarType, x: Formula = "a"): Application => ({ ...of("bitcast", x), to });
 const either = (condition: Formula): Application => of("select", condition, "c", 2);
 
 const FORMULAS: Readonly<Record<string, readonly Application[]>> = {
@@ -69,14 +69,19 @@ const OPTIONAL: Partial<Record<Operation, readonly Application[]>> = {
   maximum: [of("maximum", "a", "b")],
   widenF16: [of("widenF16", of("and", bitsAs("u32"), 0xffff))],
   narrowF16: [of("narrowF16", "a")],
+  // The result is stored as an f32, which holds 24 bits.
+  dotBytes: [of("and", of("dotBytes", bitsAs("i32"), bitsAs("i32", "b"), bitsAs("i32")), 0xffffff)],
 };
+
+/** Their formulas read the bits of an f32. */
+const F32_ONLY: readonly Operation[] = ["widenF16", "narrowF16", "dotBytes"];
 
 export function checksFor(type: FloatType, claimed: readonly Operation[]): Check[] {
   const conversions =
     type === "f32"
       ? [convert(bitsAs("u32"), "f32"), convert(bitsAs("i32"), "f32")]
       : [convert(convert("a", "f32"), "f64")];
-  const optional = claimed.filter((operation) => type === "f32" || !operation.endsWith("F16"));
+  const optional = claimed.filter((operation) => type === "f32" || !F32_ONLY.includes(operation));
   return [
     ...Object.entries(FORMULAS),
     ["converts wrongly", conversions] as const,

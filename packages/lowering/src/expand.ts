@@ -5,6 +5,7 @@ import { isFloat, isRequired, signatureOf } from "@samebit/kernel/ir";
 import type { Instruction, Kernel, Operation, RequiredOperation, ScalarType } from "@samebit/kernel/ir";
 import { atan2 } from "./math/arctangent.js";
 import { divide, divideModerate, divideWithFma, squareRoot, type Divide } from "./math/division.js";
+import { dotBytes } from "./math/dot-bytes.js";
 import { erf, erfc } from "./math/error-function.js";
 import { exp, expm1, log, log1p, tanh } from "./math/exponential.js";
 import type { Float } from "./math/format.js";
@@ -21,7 +22,15 @@ import { sourceOptionsFor, hasOperation, pin, type Lowering } from "./lowering.j
 type Expansion = (...operands: never[]) => Expr;
 
 /** Nothing outside the table defines a transcendental function's bits, so no claim to have one counts. */
-const CAN_BE_EXACT: readonly Operation[] = ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"];
+const CAN_BE_EXACT: readonly Operation[] = [
+  "div",
+  "sqrt",
+  "minimum",
+  "maximum",
+  "widenF16",
+  "narrowF16",
+  "dotBytes",
+];
 
 /** Required of every backend, yet wrong on some drivers. */
 const WHOLE_NUMBERS = { floor, roundEven, convert: integerToF32 };
@@ -82,6 +91,7 @@ function builtOperations(lowering: Lowering): Record<Exclude<Operation, Required
     maximum,
     widenF16: widenHalf,
     narrowF16: narrowHalf,
+    dotBytes,
     exp: loopOverLanes(exp, lowering),
     log: loopOverLanes(log, lowering),
     tanh: loopOverLanes((x) => tanh(x, moderate), lowering),

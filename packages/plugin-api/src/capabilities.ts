@@ -38,6 +38,8 @@ export interface Capabilities extends KernelTarget {
   readonly sumRegisters?: number | undefined;
   /** Its `fma` is exact, but many times slower than a product and a sum. */
   readonly emulatesFma?: boolean | undefined;
+  /** Its `dotBytes` is several instructions, which need registers of their own. */
+  readonly emulatesDotBytes?: boolean | undefined;
   /** It gains from the `prefetch` instruction. No other backend is given one. */
   readonly prefetches?: boolean | undefined;
   /** Cores or multiprocessors, where known. */

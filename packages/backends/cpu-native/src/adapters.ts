@@ -7,7 +7,7 @@ import { MAX_BINDINGS, MAX_SCALAR_BYTES } from "./commands.js";
 import { NativeDevice } from "./device.js";
 import { MAX_THREADS } from "./layout.js";
 import { loadRuntime } from "./runtime.js";
-import { switches } from "./switches.js";
+import { INSTRUCTION_SETS, switches } from "./switches.js";
 import { usableCores } from "./system/processor.js";
 
 const limits: Omit<Capabilities["limits"], "maxVectorLanes"> = {
@@ -40,7 +40,10 @@ export function probe(architecture: Architecture, { environment, log }: PluginCo
     };
   }
   const { name, sets } = processor;
-  const set = sets.find((supported) => supported === widestSet) ?? sets.at(-1);
+  const barred: readonly string[] = widestSet
+    ? INSTRUCTION_SETS.slice(INSTRUCTION_SETS.indexOf(widestSet) + 1)
+    : [];
+  const set = sets.findLast((supported) => !barred.includes(supported));
   if (set === undefined) {
     return {
       available: false,

@@ -95,7 +95,7 @@ const isPadding = (text) => /^(nop|xchg +ax,ax)/.test(text);
 
 /** The instructions before a listing's data, as the listing has them and as objdump reads them in the code. */
 export function readBothWays(code, listing) {
-  const lines = listing.split(/^ *\.byte/m)[0].match(/(?<=^ {2})[a-z].*/gm);
+  const lines = listing.split(/^ *\.byte/m)[0].match(/(?<=^ {2})[a-z{].*/gm);
   const decoded = disassemble(code).filter(({ text }) => !isPadding(text));
   return {
     listed: lines.map(normalise),

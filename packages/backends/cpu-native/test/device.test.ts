@@ -202,7 +202,9 @@ describe.runIf(hasDevice)("switches", () => {
   test("SAMEBIT_NATIVE_ISA only narrows", async () => {
     const driverWith = async (set) => (await capabilitiesWith({ SAMEBIT_NATIVE_ISA: set })).driver;
     expect(await driverWith("avx2")).toBe("x86-64 avx2");
-    expect(await driverWith("avx512")).toBe(await driverWith(""));
+    expect(await driverWith("avx2-vnni")).toMatch(/^x86-64 avx2/);
+    expect(await driverWith("avx512")).not.toContain("avx512-vnni");
+    expect(await driverWith("avx512-vnni")).toBe(await driverWith(""));
   });
 
   test("SAMEBIT_THREADS only lowers", async () => {

@@ -78,17 +78,26 @@ describe("control groups", () => {
 });
 
 describe("instruction sets", () => {
-  /** From leaf 1's ecx, leaf 7's ebx, and XCR0. */
-  function setsOf({ ecx, ebx, saved, lastLeaf = 13, lazily = false }) {
+  /** From leaf 1's ecx, leaf 7's registers, and XCR0. */
+  function setsOf({
+    ecx,
+    ebx,
+    saved,
+    lastLeaf = 13,
+    lazily = false,
+    ecx7 = 0,
+    lastSubleaf = 0,
+    subleafEax = 0,
+  }) {
     const leaves = {
       0: [lastLeaf, 0, 0, 0],
       1: [0, 0, ecx, 0],
-      7: [0, ebx, 0, 0],
+      7: [lastSubleaf, ebx, ecx7, 0],
       0x80000000: [0x80000001, 0, 0, 0],
       0x80000001: [0, 0, 0x121, 0],
     };
     return describeProcessor({
-      cpuid: (leaf) => leaves[leaf],
+      cpuid: (leaf, subleaf) => (subleaf ? [subleafEax, 0, 0, 0] : leaves[leaf]),
       savedState: () => saved ?? expect.fail("xgetbv would fault"),
       enablesAvx512Lazily: () => lazily,
     }).sets;
@@ -104,6 +113,14 @@ describe("instruction sets", () => {
       { ecx: 0x7ff8f3bf, ebx: 0x1c0d23ab, saved: 0xe7 },
       ["avx2"],
     ],
+    ["AVX-512 VNNI", { ...skylakeServer, ecx7: 1 << 11 }, ["avx2", "avx512", "avx512-vnni"]],
+    [
+      "the same, where its registers are not saved",
+      { ...skylakeServer, ecx7: 1 << 11, saved: 0x07 },
+      ["avx2"],
+    ],
+    ["AVX-VNNI", { ...haswell, lastSubleaf: 1, subleafEax: 1 << 4 }, ["avx2", "avx2-vnni"]],
+    ["the same bit in a subleaf that does not exist", { ...haswell, subleafEax: 1 << 4 }, ["avx2"]],
     ["Ivy Bridge", { ecx: 0x7fbae3ff, ebx: 0x00000281, saved: 0x07 }, []],
     ["a system that does not save AVX-512's registers", { ...skylakeServer, saved: 0x07 }, ["avx2"]],
     [

@@ -28,6 +28,9 @@ const products = [
   product("bf16", [33, 9], [33, 10], { transposeA: true, outputType: "f32" }),
   product("i8", [17, 40], [40, 18]),
   product("u8", [17, 40], [40, 18]),
+  single("matmul u8 17x42 by i8 42x18", (runtime) =>
+    s.matmul(moderate(runtime, "u8", [17, 42]), moderate(runtime, "i8", [42, 18], 2)),
+  ),
   single("matmul f32 scaled, with an epilogue", (runtime) => {
     const [a, b, c] = [grid(runtime), moderate(runtime, "f32", [7, 9], 2), moderate(runtime, "f32", [9], 3)];
     return s.relu(s.matmul(a, b, { alpha: 0.3, beta: -1.7, c }));

@@ -91,11 +91,12 @@ export function matmulCandidates(
       : suited;
   const { variants, ignored } = narrow(pool, constraints, (variant) => obstacle(variant, shape.type, target));
 
+  const { bytes } = shape;
   const exact = [
-    ...(isForced ? [] : registeredCandidates(shape, target)),
-    ...variants.map((v) => candidateOf(v)),
+    ...(isForced || bytes ? [] : registeredCandidates(shape, target)),
+    ...variants.map((v) => candidateOf(bytes ? { ...v, bytes } : v)),
   ];
-  const units = unitCandidates(shape, target);
+  const units = bytes ? [] : unitCandidates(shape, target);
   // One row leaves the units idle, and ten products of byte planes seldom beat one of integers.
   const unitsLead = !isForced && shape.m > 1 && shape.type !== "i32" && shape.type !== "u32";
   const all = unitsLead ? [...units, ...exact] : [...exact, ...units];

@@ -1,3 +1,4 @@
+export { liesInWords, mixesBytes, WORD_BYTES, zeroProgram } from "./bytes.js";
 export { matmulCandidates, type MatmulCandidates } from "./candidates.js";
 export { planMatmul } from "./planner.js";
 export {

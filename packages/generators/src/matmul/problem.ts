@@ -6,6 +6,7 @@ import type { Consumer } from "../elementwise/job.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick, range } from "../lists.js";
 import { denseView, type View } from "../plan.js";
+import { mixesBytes, WORD_BYTES, wordsOf, type ByteType } from "./bytes.js";
 import type { Patches } from "./patches.js";
 
 /** Computes an operand of a product where it is loaded. */
@@ -23,7 +24,10 @@ export interface Prologue {
 export interface MatmulRequest {
   /** `[...batch, m, k]`. */
   readonly a: View;
-  /** `[...batch, k, n]`, with A's type and batch shape. A stride of 0 broadcasts. */
+  /**
+   * `[...batch, k, n]`, with A's type and batch shape. A stride of 0 broadcasts. One operand may be u8 and the other i8, if K is
+   * a multiple of 4 and A `liesInWords`. That product is i32.
+   */
   readonly b: View;
   /** An operand that has one is never stored. Its view is the one that it would have had, and has no slot. */
   readonly prologues?: { readonly a?: Prologue | undefined; readonly b?: Prologue | undefined } | undefined;
@@ -61,6 +65,8 @@ export interface Operand {
   readonly type: ElementType;
   /** The operand itself, or its prologue's inputs. */
   readonly arrays: readonly Strided[];
+  /** Set where each element is a word of four such bytes. */
+  readonly bytes?: ByteType | undefined;
   /** `words` are the places of its arguments among the call's words. */
   readonly prologue?: { readonly program: ElementProgram; readonly words: readonly number[] } | undefined;
 }
@@ -202,6 +208,7 @@ export function boxOf(request: MatmulRequest): Box {
   const { a, b, prologues, epilogue } = request;
   const shape = [...a.shape.slice(0, -1), along(b.shape, -1)];
   const sizes = [...shape, along(a.shape, -1)];
+  const isMixed = mixesBytes(a.type, b.type);
   let slots = 0;
   const place = ({ type, offset }: View, strides: readonly number[]): Strided => ({
     slot: slots++,
@@ -223,12 +230,13 @@ export function boxOf(request: MatmulRequest): Box {
         ...(name === "a" ? [first, 0, second] : [0, second, first]),
       ]);
     });
+    if (isMixed) return wordsOf(pick(arrays, 0), along(sizes, INNER));
     const words = argumentPlaces(request)[name];
     return { type: a.type, arrays, prologue: prologue && { program: prologue.program, words } };
   }
-  const result = denseView(productType(a.type), shape);
+  const result = denseView(isMixed ? "i32" : productType(a.type), shape);
   const box = mergeAxes({
-    sizes,
+    sizes: isMixed ? sizes.with(INNER, along(sizes, INNER) / WORD_BYTES) : sizes,
     a: operand("a"),
     b: operand("b"),
     inputs: (epilogue?.inputs ?? []).map((view) => place(view, [...view.strides, 0])),
@@ -249,6 +257,8 @@ export function runsAlongK({ strides, patches }: Strided, outer: number): boolea
 export interface MatmulShapeClass {
   readonly key: string;
   readonly type: ElementType;
+  /** Set for a product of u8 and i8, to A's type. `type` and `k` then describe its words. */
+  readonly bytes?: ByteType | undefined;
   readonly batches: number;
   readonly m: number;
   readonly n: number;
@@ -265,9 +275,9 @@ export function classOf(box: Box): MatmulShapeClass {
   const m = exact.m === 3 ? 3 : powerOfTwoAbove(exact.m);
   const transposeA = !runsAlongK(mainArray(box.a), ROWS);
   const transposeB = n > 1 && runsAlongK(mainArray(box.b), COLUMNS);
-  const { type } = box.a;
-  const key = `${type}-${batches}x${m}x${n}x${k}-${transposeA ? "t" : "n"}${transposeB ? "t" : "n"}`;
-  return { key, type, batches, m, n, k, transposeA, transposeB };
+  const { type, bytes } = box.a;
+  const key = `${bytes ? `${bytes}x4` : type}-${batches}x${m}x${n}x${k}-${transposeA ? "t" : "n"}${transposeB ? "t" : "n"}`;
+  return { key, type, ...(bytes && { bytes }), batches, m, n, k, transposeA, transposeB };
 }
 
 /** Batches that share B count as more rows, and a product with one column as its transpose. Prologues do not count. */

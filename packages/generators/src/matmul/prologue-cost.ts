@@ -3,6 +3,7 @@
 
 import { isNarrow } from "@samebit/kernel/ir";
 import { elementCount, type Target } from "../plan.js";
+import { joinsBytes } from "./bytes.js";
 import { isGpu } from "./cost.js";
 import { along, extents, INNER, isBatchOfRows, mainArray, ROWS } from "./problem.js";
 import { variesAlong, type Box, type Operand } from "./problem.js";
@@ -37,8 +38,9 @@ const GUARD_COST = 24;
 const CACHE_LENGTH = 1024;
 
 /** Arguments change from call to call, and so may the grants that float arithmetic is compiled under. */
-export function dependsOnOneArray({ arrays, prologue }: Operand): boolean {
-  if (!prologue) return true;
+export function dependsOnOneArray(operand: Operand): boolean {
+  const { arrays, prologue } = operand;
+  if (!prologue || joinsBytes(operand)) return true;
   return (
     arrays.length === 1 && prologue.words.length === 0 && summaryOf(prologue.program).floatOperations === 0
   );
@@ -46,7 +48,7 @@ export function dependsOnOneArray({ arrays, prologue }: Operand): boolean {
 
 /** Panels of an operand that is only widened hold its narrow input, and the product's kernel widens that. */
 export function packsInput(operand: Operand): boolean {
-  return dependsOnOneArray(operand) && isNarrow(mainArray(operand).type);
+  return dependsOnOneArray(operand) && !joinsBytes(operand) && isNarrow(mainArray(operand).type);
 }
 
 /** Whether the operand is computed as it is packed, and so only once. */

@@ -1,6 +1,7 @@
 // Whether a product computes its operands where it loads them.
 
 import type { Target } from "../plan.js";
+import { mixesBytes } from "./bytes.js";
 import { defaultCandidate } from "./candidates.js";
 import { prologueSamples } from "./known-answer.js";
 import { needsCopy } from "./pieces.js";
@@ -48,6 +49,8 @@ export function prologueObstacle(
   target: Target,
   candidate: MatmulCandidate,
 ): string | undefined {
+  if (mixesBytes(request.a.type, request.b.type))
+    return request.prologues && "a product of u8 and i8 reads four stored bytes at a time";
   const box = boxOf(request);
   const computed = (["a", "b"] as const).filter((name) => box[name].prologue);
   if (computed.length === 0) return undefined;

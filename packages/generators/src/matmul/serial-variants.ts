@@ -46,7 +46,9 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   const lanes = Math.max(1, wordLanes / words) as Lanes;
   const shortcut = shortcutOf(shape, target);
   // An integer multiply-add, or an unfused one, needs a register for the product.
-  const isFused = shortcut ? shortcut === "as-f32" : isFloat(productType(type));
+  const { exactOperations, emulatesDotBytes } = target.capabilities;
+  const hasDot = shape.bytes !== undefined && exactOperations.includes("dotBytes") && !emulatesDotBytes;
+  const isFused = shortcut ? shortcut === "as-f32" : hasDot || isFloat(productType(type));
   const registers = target.capabilities.sumRegisters ?? (wordLanes > 4 ? 1.5 * wordLanes : 8);
   const blocks = BLOCKS.find(({ sums }) => sums <= registers - Number(!isFused))?.blocks ?? [LEAST_BLOCK];
 
@@ -128,7 +130,8 @@ const KEPT_BYTES = 2 ** 27;
 export function withoutWastedPanels(variant: SerialVariant, box: Box, target: Target): SerialVariant {
   const { m, n, k } = extents(box);
   if (variant.reads !== "packed" || m <= FEW_ROWS || m > ONE_TILE_ROWS) return variant;
-  if (dependsOnOneArray(box.b) && n * k * elementBytes[mainArray(box.b).type] <= KEPT_BYTES) return variant;
+  const sizeBytes = n * k * box.b.arrays.length * elementBytes[mainArray(box.b).type];
+  if (dependsOnOneArray(box.b) && sizeBytes <= KEPT_BYTES) return variant;
   const [rows] = variant.block;
   const tile: Size2 = [Math.ceil(ONE_TILE_ROWS / rows) * rows, variant.tile[1]];
   const staged: SerialVariant = { ...variant, reads: "staged", tile };

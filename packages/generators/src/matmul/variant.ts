@@ -1,6 +1,7 @@
 // The ways to compute a product, as plain JSON. Without matrix units or a grant, all give the same bits.
 
 import type { Lanes, MatrixShape } from "@samebit/kernel/ir";
+import type { ByteType } from "./bytes.js";
 
 /** Tuning results are keyed by it. Raise it when a name comes to mean a different kernel. */
 export const MATMUL_GENERATOR_VERSION = 3;
@@ -18,6 +19,8 @@ interface Tiling {
   readonly splits: number;
   /** Operands are read as vectors wherever their layout allows. */
   readonly vectorLoads: boolean;
+  /** Set where the operands are words of bytes, to the type of A's. */
+  readonly bytes?: ByteType | undefined;
   /** Idle workgroup memory, which lowers occupancy. */
   readonly padBytes?: number | undefined;
 }
@@ -134,6 +137,7 @@ export function variantName(variant: Variant): string {
     `${tile.join("x")}x${depth}`,
     `b${block.join("x")}`,
     ...traits(variant),
+    variant.bytes && "bytes",
     vectorLoads && "vec",
     splits > 1 && `split${splits}`,
     Boolean(padBytes) && `pad${String(padBytes)}`,

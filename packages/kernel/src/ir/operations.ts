@@ -73,6 +73,12 @@ function multiplyHigh(a: number, b: number): number {
   return Math.floor(((a >>> 16) * b + Math.floor(((a & 0xffff) * b) / 0x10000)) / 0x10000);
 }
 
+function dotBytes(a: number, b: number, c: number): number {
+  let sum = c;
+  for (let shift = 0; shift < 32; shift += 8) sum += ((a << shift) >>> 24) * ((b << shift) >> 24);
+  return sum;
+}
+
 function roundEven(a: number): number {
   const nearest = Math.round(Math.abs(a));
   return Math.sign(a) * (nearest - Math.abs(a) === 0.5 ? nearest - (nearest % 2) : nearest);
@@ -145,6 +151,8 @@ const optional = {
   widenF16: { ...rule(1, ["u32"], widenF16), result: "f32" },
   /** To the bits of an f16, with the upper half zero. */
   narrowF16: { ...rule(1, ["f32"], narrowF16), result: "u32" },
+  /** `dotBytes(a, b, c)` adds to c the products of a's four bytes, as u8, with b's, as i8. Nothing saturates. */
+  dotBytes: rule(3, ["i32"], dotBytes),
   exp: rule(1, FLOATS, Math.exp),
   log: rule(1, FLOATS, Math.log),
   tanh: rule(1, FLOATS, Math.tanh),

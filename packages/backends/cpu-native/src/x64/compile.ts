@@ -11,15 +11,22 @@ import { Output } from "./output.js";
 import { avx2 } from "./select/avx2.js";
 import { avx512 } from "./select/avx512.js";
 import { selectKernel } from "./select/kernel.js";
+import type { VectorSet } from "./select/vector-set.js";
 import { registersOf, write } from "./write.js";
 
-const VECTOR_SETS = { avx2, avx512 } as const;
+const VECTOR_SETS = {
+  avx2,
+  "avx2-vnni": { ...avx2, dotBytes: "{vex} vpdpbusd" },
+  avx512,
+  "avx512-vnni": { ...avx512, dotBytes: "vpdpbusd" },
+} as const satisfies Record<string, VectorSet>;
 
 export type VectorSetName = keyof typeof VECTOR_SETS;
 
 export type CompilerCapabilities = Pick<
   Capabilities,
   | "f64"
+  | "emulatesDotBytes"
   | "prefetches"
   | "narrowStorage"
   | "exactOperations"
@@ -36,7 +43,8 @@ export function compilerCapabilities(name: VectorSetName): CompilerCapabilities 
     prefetches: true,
     narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
     maskedAccess: ["f64", "f32", "i32", "u32"],
-    exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"],
+    exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16", "dotBytes"],
+    emulatesDotBytes: !VECTOR_SETS[name].dotBytes,
     fastOperations: [],
     subgroupSizes: [],
     matrixShapes: [],

@@ -136,6 +136,18 @@ function widenF16(bits: Code): Code {
   return op("v128.or", finite, op("v128.or", special, sign));
 }
 
+/** The even bytes and the odd ones are widened to 16 bits apart. Relaxed SIMD's own dot product takes only 7 bits of one operand. */
+const dotBytes: Form = (_, a, b, c) => {
+  const upper = (halves: Code): Code => op("i16x8.shr_s", halves, i32(8));
+  const even = op(
+    "i32x4.dot_i16x8_s",
+    op("v128.and", a, v128("i32x4", 0x00ff00ff)),
+    upper(op("i16x8.shl", b, i32(8))),
+  );
+  const odd = op("i32x4.dot_i16x8_s", op("i16x8.shr_u", a, i32(8)), upper(b));
+  return op("i32x4.add", op("i32x4.add", c, even), odd);
+};
+
 const wide = (word: Code): Code => op("i64.extend_i32_u", word);
 const upperWord = (bits: Code): Code => op("i32.wrap_i64", op("i64.shr_u", bits, i64(32)));
 const floatNeg = onFloats("neg");
@@ -214,4 +226,5 @@ export const translations: OperationTable<Translation> = {
     scalar: (_, a) => lane("f32x4.extract_lane", 0, widenF16(op("i32x4.splat", a))),
     vector: (_, a) => widenF16(a),
   },
+  dotBytes: { vector: dotBytes },
 };

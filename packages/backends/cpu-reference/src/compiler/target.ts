@@ -12,7 +12,8 @@ export interface CompilerTarget {
 export const compilerCapabilities = {
   f64: true,
   narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
-  exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16"],
+  exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "dotBytes"],
+  emulatesDotBytes: true,
   fastOperations: [],
   subgroupSizes: [],
   matrixShapes: [],

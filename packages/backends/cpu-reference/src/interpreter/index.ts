@@ -38,7 +38,7 @@ export const interpreterAdapter: Adapter = {
     matrixShapes,
     narrowStorage: ["f16", "bf16", "i8", "u8", "bool"],
     maskedAccess: ["f64", "f32", "f16", "bf16", "i32", "u32", "i8", "u8", "bool"],
-    exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16"],
+    exactOperations: ["div", "sqrt", "minimum", "maximum", "widenF16", "narrowF16", "dotBytes"],
     fastOperations: ["exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: true,
     checksAccesses: true,

@@ -68,6 +68,7 @@ export const plainOpcodes = {
     "v128.not": 0x4d, "v128.and": 0x4e, "v128.andnot": 0x4f, "v128.or": 0x50, "v128.xor": 0x51,
     "v128.bitselect": 0x52, "v128.any_true": 0x53,
 
+    "i16x8.shl": 0x8b, "i16x8.shr_s": 0x8c, "i16x8.shr_u": 0x8d,
     "i32x4.neg": 0xa1, "i32x4.shl": 0xab, "i32x4.shr_s": 0xac, "i32x4.shr_u": 0xad, "i32x4.add": 0xae,
     "i32x4.sub": 0xb1, "i32x4.mul": 0xb5, "i32x4.min_s": 0xb6, "i32x4.min_u": 0xb7, "i32x4.max_s": 0xb8,
     "i32x4.max_u": 0xb9, "i32x4.dot_i16x8_s": 0xba,

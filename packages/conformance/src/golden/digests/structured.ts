@@ -9,6 +9,7 @@ export const digests: Readonly<Record<string, string>> = {
   "matmul bf16 33x9 by 33x10": "sb1:8d893e7abbe6717642b95c391afbaad0b14a3181d8fa2ada943eba0d93606ece",
   "matmul i8 17x40 by 40x18": "sb1:67edf7ed171a43e03b9773e64184657f92a02a9785c39a27de59dec58fdfa1f5",
   "matmul u8 17x40 by 40x18": "sb1:839b9f396bdb0d1616b4c7a831e62a19b9008c16ff7d5fd965442cb424c45e55",
+  "matmul u8 17x42 by i8 42x18": "sb1:a5e6cfde44d496dedd956b6808e49ec2d3efb70208b43904cd57207bb1951a46",
   "matmul f32 scaled, with an epilogue": "sb1:28cc04360e07c4b546b17eb67fda90cd10df05f69fd28ac13810685b27fc9699",
   "sum f32 of rows": "sb1:af5fe2af1cfb6b7e00854d12d6177414943f356b0ff8ff98abd169f156f45b3d",
   "sum f32 of everything": "sb1:51d4b03d3cc11103fcab392ee2102cbb7811ab305ba04b835fbab9a3922cfe34",

@@ -77,7 +77,10 @@ function findChoices(engine: Engine, policy: Snapshot, shape: MatmulShapeClass):
     0,
     candidates.findIndex(({ matrixUnits }) => !matrixUnits),
   );
-  const none = units.length === 0 ? `the device has no matrix units for ${shape.type}` : undefined;
+  const none =
+    units.length === 0
+      ? `the device has no matrix units for ${shape.bytes ? "u8 with i8" : shape.type}`
+      : undefined;
   const packed = candidates.find(readsPanels);
   return {
     plain: candidates

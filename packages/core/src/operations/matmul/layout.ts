@@ -5,6 +5,7 @@ import { matmulShapeClass, type MatmulShapeClass, type View } from "@samebit/gen
 import { invalid } from "../../errors.js";
 import { forwardView } from "../../graph/copy.js";
 import { broadcastShapes, broadcastView, formatShape, viewKey } from "../../graph/layout.js";
+import { viewsInWords } from "./bytes.js";
 
 export interface ProductLayout {
   /** `[...batch, m, k]` and `[...batch, k, n]`, over the operands' forward views. */
@@ -46,7 +47,7 @@ function layOut(left: View, right: View, transposeA: boolean, transposeB: boolea
   return {
     ...operands,
     shape: Object.freeze([...batch, ...(hasRows ? [m] : []), ...(hasColumns ? [n] : [])]),
-    shapeClass: matmulShapeClass(operands),
+    shapeClass: matmulShapeClass(viewsInWords(operands)),
     asMatrices(view) {
       const withRows = hasRows ? view : withUnitAxis(view, batch.length);
       return hasColumns ? withRows : withUnitAxis(withRows, batch.length + 1);

@@ -1,6 +1,7 @@
 import {
   argumentWords,
   mayLoseSubnormals,
+  mixesBytes,
   productType,
   prologueObstacle,
   REPAIR_BINDINGS,
@@ -17,6 +18,7 @@ import { Call, type CallOptions, type Inferred } from "../call.js";
 import { definePrimitive } from "../define.js";
 import { checkOptions, checkValue, type Fields } from "../parameters.js";
 import { NUMBERS, type FloatDType, isByte } from "../types.js";
+import { joiningBindings, operandsInWords } from "./bytes.js";
 import { chooseMatmul, planChoice, type Choice } from "./choice.js";
 import { productLayout } from "./layout.js";
 import { chain, scalingProgram } from "./scaling.js";
@@ -31,7 +33,7 @@ export interface MatmulOptions<R extends DType = DType> extends CallOptions {
   readonly beta?: number | undefined;
   /** It broadcasts to the result, and has the operands' type or the result's. */
   readonly c?: Tensor | undefined;
-  /** f32, f16 or bf16, for operands of any of those. The operands' type when left out, i32 for i8, and u32 for u8. */
+  /** f32, f16 or bf16, for operands of any of those. The operands' type when left out, u32 for two of u8, and i32 for other bytes. */
   readonly outputType?: R | undefined;
   /**
    * True runs it on the device's matrix units, or throws a `GateError`; false keeps it off them. When left out,
@@ -59,13 +61,19 @@ type MatmulAttributes = {
   readonly choice: Choice | undefined;
 };
 
+const sumTypeOf = (a: DType, b: DType): ReturnType<typeof productType> =>
+  mixesBytes(a, b) ? "i32" : productType(a);
+
 function outputTypeOf(call: Call, a: DType, b: DType, { c, outputType }: MatmulOptions): DType {
-  if (a !== b) throw call.invalid(`the operands are ${a} and ${b}; cast one of them`);
+  if (a !== b && !mixesBytes(a, b)) throw call.invalid(`the operands are ${a} and ${b}; cast one of them`);
   if (a === "bool") throw call.invalid("bool has no product; cast the operands to i8");
-  const output = outputType ?? (isByte(a) ? computeType(a) : a);
-  if (computeType(output) !== computeType(a) || isByte(output))
-    throw call.invalid(`a product of ${a} cannot be given as ${output}; cast the operands or the result`);
-  if (c && c.dtype !== a && c.dtype !== output)
+  const sum = sumTypeOf(a, b);
+  const output = outputType ?? (isByte(a) ? sum : a);
+  if (computeType(output) !== sum || isByte(output))
+    throw call.invalid(
+      `a product of ${a === b ? a : `${a} and ${b}`} cannot be given as ${output}; cast the operands or the result`,
+    );
+  if (c && (c.dtype !== a || a !== b) && c.dtype !== output)
     throw call.invalid(`c is ${c.dtype}, and the result is ${output}; cast it first`);
   return output;
 }
@@ -80,7 +88,7 @@ function infer(call: Call, a: Tensor, b: Tensor, options: MatmulOptions): Inferr
       `c is ${formatShape(c.shape)}, which does not broadcast to the result's ${formatShape(shape)}`,
     );
 
-  const sum = productType(a.dtype);
+  const sum = sumTypeOf(a.dtype, b.dtype);
   const [scale, weight] = [fitNumber(call.name, sum, alpha), fitNumber(call.name, sum, beta)];
   const inputs = [a.memory, b.memory];
   const words = scale === 1 ? [] : argumentWords(sum, scale);
@@ -102,8 +110,13 @@ function plan({ attributes, inputs, outputs }: Node<MatmulAttributes>, planner: 
   const [[a, b, c], [result]] = [inputs.map((input) => forwards(planner, input)), outputs];
   if (!a || !b || !result || !choice) return;
   const layout = productLayout(a.view, b.view, transposeA, transposeB);
+  const { a: left, b: right } = operandsInWords(planner, {
+    a: { buffer: a.buffer, view: layout.a },
+    b: { buffer: b.buffer, view: layout.b },
+  });
+  const views = { a: left.view, b: right.view };
   const addends = c ? [{ buffer: c.buffer, view: broadcastView(c.view, layout.shape) }] : [];
-  const [sum, output] = [productType(a.view.type), result.view.type];
+  const [sum, output] = [sumTypeOf(a.view.type, b.view.type), result.view.type];
   const own =
     scales || c || output !== sum
       ? {
@@ -115,8 +128,7 @@ function plan({ attributes, inputs, outputs }: Node<MatmulAttributes>, planner: 
   function requestOf({ prologues, epilogue }: Fused): MatmulRequest {
     const consumer = chain(own, epilogue);
     return {
-      a: layout.a,
-      b: layout.b,
+      ...views,
       prologues: prologues?.some(Boolean) ? { a: prologues[0], b: prologues[1] } : undefined,
       epilogue: consumer && { program: consumer.program, inputs: consumer.inputs.map(layout.asMatrices) },
     };
@@ -133,9 +145,11 @@ function plan({ attributes, inputs, outputs }: Node<MatmulAttributes>, planner: 
         obstacle: (target, fused) => prologueObstacle(requestOf(fused), target, choice.candidate),
       },
       needs: choice.needs,
-      extraBindings: mayLoseSubnormals(a.view.type, planner.target) ? REPAIR_BINDINGS : 0,
+      extraBindings: mayLoseSubnormals(a.view.type, planner.target)
+        ? REPAIR_BINDINGS
+        : joiningBindings(views),
     },
-    [{ buffer: a.buffer, view: layout.a }, { buffer: b.buffer, view: layout.b }, ...addends],
+    [left, right, ...addends],
     outputs,
   );
 }
@@ -150,6 +164,9 @@ interface Matmul {
     b: Tensor<NoInfer<T>>,
     options?: MatmulOptions<R>,
   ): Tensor<NoInfer<R>>;
+  /** A product of u8 and i8, in either order, is i32. It uses the processor's dot-product instructions. */
+  (a: Tensor<"u8">, b: Tensor<"i8">, options?: MatmulOptions<"i32">): Tensor<"i32">;
+  (a: Tensor<"i8">, b: Tensor<"u8">, options?: MatmulOptions<"i32">): Tensor<"i32">;
   /** For integers, or a type that is known only at run time. A product of i8 is i32, and one of u8 is u32. */
   <T extends DType, R extends DType = T extends "i8" | "u8" ? ComputeType<T> : T>(
     a: Tensor<T>,
@@ -161,7 +178,7 @@ interface Matmul {
 export const matmul: Matmul = definePrimitive({
   name: "matmul",
   summary:
-    "`alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32, and u8 gives u32. See [The matrix product](matmul.md)",
+    "`alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32, also with u8, and u8 alone gives u32. See [The matrix product](matmul.md)",
   types: NUMBERS,
   parameters: { a: "tensor", b: "tensor" },
   options: OPTIONS,

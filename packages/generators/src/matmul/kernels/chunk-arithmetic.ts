@@ -3,7 +3,7 @@
 
 import type { Expr } from "@samebit/kernel/internal";
 import type { ProductType } from "../problem.js";
-import type { SerialVariant } from "../variant.js";
+import type { GeneratedVariant, SerialVariant } from "../variant.js";
 
 export interface ChunkArithmetic {
   /** Of the factors and the chunk's sums. */
@@ -15,14 +15,20 @@ export interface ChunkArithmetic {
   readonly total: (sum: Expr) => Expr;
 }
 
-export function chunkArithmetic(type: ProductType, { shortcut }: SerialVariant): ChunkArithmetic {
+/** One step along K, by the product's definition. */
+export function multiplyAddOf({ bytes }: GeneratedVariant): ChunkArithmetic["multiplyAdd"] {
+  if (!bytes) return (a, b, sum) => a.fma(b, sum);
+  return (a, b, sum) => (bytes === "u8" ? a.apply("dotBytes", [b, sum]) : b.apply("dotBytes", [a, sum]));
+}
+
+export function chunkArithmetic(type: ProductType, variant: SerialVariant): ChunkArithmetic {
   const own: ChunkArithmetic = {
     type,
     factor: (element) => element,
-    multiplyAdd: (a, b, sum) => a.fma(b, sum),
+    multiplyAdd: multiplyAddOf(variant),
     total: (sum) => sum,
   };
-  switch (shortcut) {
+  switch (variant.shortcut) {
     case undefined:
       return own;
     case "unfused":

@@ -31,7 +31,7 @@ function reader(operand: OperandReader, corner: U32, side: Side): (inner: U32, d
 
 export function directStep(frame: Frame, { variant, sumLanes }: GemmSpec<DirectVariant>): void {
   const { k } = frame;
-  const block = registerBlock(frame, variant.tile, variant.block, sumLanes);
+  const block = registerBlock(frame, variant, sumLanes);
   const inside = frame.row
     .add(block.rows.at(0))
     .lt(frame.m)

@@ -4,7 +4,8 @@
 import type { Expr } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
-import type { Size2 } from "../variant.js";
+import type { GeneratedVariant } from "../variant.js";
+import { multiplyAddOf } from "./chunk-arithmetic.js";
 import type { Chunk, Frame } from "./frame.js";
 import { unhoisted, type U32 } from "./parameters.js";
 
@@ -40,7 +41,9 @@ export const lanesOf = (vector: Expr): Expr[] => range(vector.lanes).map((lane) 
 /** Subgroups of 32 cover 4 × 8 blocks: they then read one bank line of B and half of one of A at each step. */
 const SUBGROUP_COLUMNS = 8;
 
-export function registerBlock(frame: Frame, tile: Size2, block: Size2, sumLanes: Lanes): RegisterBlock {
+export function registerBlock(frame: Frame, variant: GeneratedVariant, sumLanes: Lanes): RegisterBlock {
+  const { tile, block } = variant;
+  const step = multiplyAddOf(variant);
   const { k, m, n, type, finish } = frame;
   const [down, across] = [tile[0] / block[0], tile[1] / block[1]];
   const strip = down >= 4 && block[1] >= 4 ? Math.min(across, SUBGROUP_COLUMNS) : across;
@@ -76,7 +79,7 @@ export function registerBlock(frame: Frame, tile: Size2, block: Size2, sumLanes:
     return {
       multiplyAdd(a, b) {
         for (const [i, line] of sums.entries())
-          for (const [j, sum] of line.entries()) sum.set(pick(a, i).fma(pick(b, j), sum.get()));
+          for (const [j, sum] of line.entries()) sum.set(step(pick(a, i), pick(b, j), sum.get()));
       },
       flush(chunk) {
         const corner = (first: U32, { at }: Side): U32 => unhoisted(first.add(at(0)), chunk.start);

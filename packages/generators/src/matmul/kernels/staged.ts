@@ -70,7 +70,7 @@ function stage(frame: Frame, variant: StagedVariant, axis: 0 | 1, side: Side): S
 export function stagedStep(frame: Frame, { variant, sumLanes }: GemmSpec<StagedVariant>): void {
   const { k } = frame;
   const { depth, unroll } = variant;
-  const block = registerBlock(frame, variant.tile, variant.block, sumLanes);
+  const block = registerBlock(frame, variant, sumLanes);
   const a = stage(frame, variant, 0, block.rows);
   const b = stage(frame, variant, 1, block.columns);
 

@@ -5,6 +5,7 @@ import { VECTOR, type Virtual } from "../../compiler/code.js";
 import type { Mnemonic } from "../assembler/index.js";
 import { vec, type Encode, type Width } from "../output.js";
 import { convert, narrowF16, widenF16 } from "./conversions.js";
+import { dotBytes } from "./dot-bytes.js";
 import { scalarOperation } from "./scalars.js";
 import { at, inGeneralRegister, type Selected, type Selection } from "./values.js";
 import type { Comparison, Logic } from "./vector-set.js";
@@ -38,7 +39,8 @@ function byParts(compute: (part: Part, a: Virtual, b: Virtual, c: Virtual) => Vi
       splat: (value) => s.lanes(type.scalar, bits, [value]),
     };
     const [a = [], b = a, c = a] = operands.map((operand) => s.vectorsOf(operand));
-    return { type, parts: a.map((first, index) => compute(part, first, at(b, index), at(c, index))) };
+    const parts = a.map((first, index) => compute(part, first, at(b, index), at(c, index)));
+    return s.fromVectors(type, parts);
   };
 }
 
@@ -232,6 +234,7 @@ const table: OperationTable<Select> = {
   },
   widenF16: (s, [a], type) => widenF16(s, a, type),
   narrowF16: (s, [a], type) => narrowF16(s, a, type),
+  dotBytes: byParts(({ s, bits }, a, b, c) => dotBytes(s, bits, a, b, c)),
 };
 
 export function selectOperation(

@@ -32,6 +32,8 @@ export interface VectorSet {
   readonly maskBank: Bank;
   readonly logic: Readonly<Record<Logic | "andNot", Mnemonic>>;
   readonly round: Readonly<Record<"f32" | "f64", Mnemonic>>;
+  /** VNNI's dot product of bytes, where the set has it. */
+  readonly dotBytes?: Mnemonic;
   /** The instructions that take and replace the upper half of a register of this width. */
   halves(bits: Width): { readonly extract: Mnemonic; readonly insert: Mnemonic };
 
