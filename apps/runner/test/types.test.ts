@@ -1,11 +1,10 @@
 // The runner depends on every package that a user installs, so their types are checked together here.
 
-import { createRequire } from "node:module";
 import { expect, test } from "vitest";
 import { here, start } from "./cli.js";
 
 test("a strict program compiles beside the DOM's types, with the packages' declarations checked", async () => {
-  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  const tsc = here("../node_modules/typescript/bin/tsc");
   const options = `--ignoreConfig --noEmit --strict --exactOptionalPropertyTypes --module nodenext
     --target es2022 --lib es2022,dom,esnext.disposable --types node`.split(/\s+/);
   const { ended } = start(process.execPath, [tsc, ...options, "user-program.ts", "typed-calls.ts"], {

@@ -2,8 +2,8 @@
 
 import { dirname, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import ts from "@samebit/vitest-config/typescript";
 import { format, resolveConfig } from "prettier";
-import ts from "typescript";
 import { expect, test } from "vitest";
 import { listOperations } from "../src/index.js";
 import { methodNames } from "../src/operations/methods/names.js";

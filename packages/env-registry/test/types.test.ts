@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import ts from "typescript";
+import ts from "@samebit/vitest-config/typescript";
 import { expect, test } from "vitest";
 
 const source = `
