@@ -197,12 +197,19 @@ test("an empty result of the greatest lengths needs no tables, and fails with it
   await expect(s.resize(failed, 0).read()).rejects.toThrow("out of range");
 });
 
+test("beside a size, the scale still gives the coordinates", async () => {
+  const options = { size: 3, scale: 0.5, mode: "linear" };
+  expect(await valuesOf(s.resize(signal([0, 2, 4, 6, 8]), options))).toEqual([1, 5, 8]);
+});
+
 test.each([
   [(x) => s.maxPool(x, 5), /spans 5 elements of axis 2, which has 4/],
   [(x) => s.maxPool(x, [2, 2]), /`window` must have one entry for each spatial axis: 1, not 2/],
   [(x) => s.maxPool(x, 2 ** 25, { padding: 2 ** 25 }), /past the limit of 16777216/],
   [(x) => s.averagePool(s.cast(x, "i32"), 2), /not i32/],
   [(x) => s.resize(x), /either `size` or `scale`/],
+  [(x) => s.resize(x, { size: 7, scale: 1.5 }), /to 6, which does not round to 7/],
+  [(x) => s.resize(x, { size: [1, 6], scale: 1.5 }), /for the same axes/],
   [(x) => s.resize(x, { scale: NaN }), /finite and above 0/],
   [(x) => s.resize(x, [1, 1, 1, 1]), /an entry for each of its last axes/],
   [(x) => s.resize(x, 2 ** 27), /the limit is 67108864/],

@@ -15,7 +15,7 @@ import { COORDINATES, filterTaps, nearestIndices, ROUNDINGS, type Sampling, type
 export interface ResizeOptions extends CallOptions {
   /** The new lengths of the last axes. One number serves every axis after the first two. */
   readonly size?: number | readonly number[] | undefined;
-  /** In place of `size`: an axis gets `⌊length·scale⌋` elements, and its coordinates follow the scale itself. */
+  /** The coordinates follow it. An axis gets `⌊length·scale⌋` elements, unless `size` rounds that up. */
   readonly scale?: number | readonly number[] | undefined;
   /** `nearest` when left out. The others need floats. */
   readonly mode?: "nearest" | "linear" | "cubic" | undefined;
@@ -99,19 +99,27 @@ function samplingsOf(shape: readonly number[], options: ResizeOptions): (Samplin
     coordinates = mode === "nearest" ? "asymmetric" : "half-pixel",
   } = options;
   const given = size ?? scale;
-  if (given === undefined || (size !== undefined && scale !== undefined))
-    throw refuse("give either `size` or `scale`");
-  const values = typeof given === "number" ? shape.slice(2).map(() => given) : given;
+  if (given === undefined) throw refuse("give either `size` or `scale`");
+  const listOf = (value: typeof given): readonly number[] =>
+    typeof value === "number" ? shape.slice(2).map(() => value) : value;
+  const [values, scales] = [listOf(given), scale === undefined ? undefined : listOf(scale)];
+  if (scales && scales.length !== values.length) throw refuse("`size` and `scale` must be for the same axes");
   if (values.length === 0 || values.length > shape.length)
     throw refuse(
       `x is ${formatShape(shape)}; give a list with an entry for each of its last axes, or a number for those after the first two`,
     );
   const first = shape.length - values.length;
   const samplings = values.map((value, at) => {
-    const length = shape[first + at] ?? 0;
-    if (scale === undefined) return { axis: first + at, length, size: value, scale, coordinates };
-    if (!(value > 0 && value < Infinity)) throw refuse(`a scale must be finite and above 0, not ${value}`);
-    return { axis: first + at, length, size: Math.floor(length * value), scale: value, coordinates };
+    const [length = 0, own] = [shape[first + at], scales?.[at]];
+    const sampling = { axis: first + at, length, size: value, scale: own, coordinates };
+    if (own === undefined) return sampling;
+    if (!(own > 0 && own < Infinity)) throw refuse(`a scale must be finite and above 0, not ${own}`);
+    if (size === undefined) return { ...sampling, size: Math.floor(length * own) };
+    // Otherwise a result could lie outside the source, or the filter be far wider than it.
+    if (Math.abs(value - length * own) < 1) return sampling;
+    throw refuse(
+      `a scale of ${own} takes ${length} elements to ${length * own}, which does not round to ${value}`,
+    );
   });
   const changed = samplings.filter((one) => one.size !== one.length || (one.scale ?? 1) !== 1).reverse();
   let partial = shape;
