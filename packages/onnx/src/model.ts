@@ -56,9 +56,14 @@ const infoOf = (node: Graph["nodes"][number]): NodeInfo => ({
   outputs: node.outputs.filter(Boolean),
 });
 
+function mixesBatch(node: Graph["nodes"][number]): boolean {
+  const mixes = operatorOf(node)?.mixesBatch ?? false;
+  return typeof mixes === "function" ? mixes(node) : mixes;
+}
+
 function batchDependentNodes({ nodes }: Graph): NodeInfo[] {
   return nodes.flatMap((node) => [
-    ...(operatorOf(node)?.mixesBatch ? [infoOf(node)] : []),
+    ...(mixesBatch(node) ? [infoOf(node)] : []),
     ...node.attributes.graphs().flatMap(([, graph]) => batchDependentNodes(graph)),
   ]);
 }

@@ -31,7 +31,7 @@ export interface Operator {
   /** It looks only at shapes, and `run` gives known values. */
   readonly givesKnown?: boolean;
   /** One row's result depends on the other rows of a batch. */
-  readonly mixesBatch?: boolean;
+  readonly mixesBatch?: boolean | ((node: Node) => boolean);
   /** At load: what this node asks for that is not supported, as a phrase such as `to string`. */
   readonly refuse?: (node: Node) => string | undefined;
 }

@@ -11,7 +11,7 @@ export type Indices = Tensor<"i32">;
 
 export const INT32_LIMIT = 0x80000000;
 
-export const isFloat = (type: ElementType): type is FloatDType =>
+export const isFloat = (type: string): type is FloatDType =>
   type === "f32" || type === "f64" || type === "f16" || type === "bf16";
 
 /** The one type of the inputs at these places, or else of all that are there. */
