@@ -1,5 +1,4 @@
-import { damaged, invalidInput, OnnxError, quoted } from "../../errors.js";
-import type { Node } from "../../format/graph.js";
+import { invalidInput, OnnxError } from "../../errors.js";
 import { formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
 
@@ -12,30 +11,6 @@ export function checkTable(elements: number): void {
       "too-large",
       `it needs a table of ${elements} elements, and the limit is ${MAX_TABLE_ELEMENTS}`,
     );
-}
-
-/** What a text attribute stands for. One that is not listed makes the file invalid. */
-export function choice<T>(
-  { attributes }: Call | Node,
-  name: string,
-  otherwise: string,
-  meanings: Readonly<Record<string, T>>,
-): T {
-  const text = attributes.text(name, otherwise);
-  if (Object.hasOwn(meanings, text)) return meanings[text] as T;
-  throw damaged(`${name} must be one of ${Object.keys(meanings).join(", ")}, not ${quoted(text)}`);
-}
-
-/** As an operator's `refuse`: reads its attributes at load, so that a bad one is found before any run. */
-export const reading =
-  (read: (node: Node) => unknown) =>
-  (node: Node): undefined =>
-    void read(node);
-
-export function axisOf(given: number, rank: number): number {
-  if (given < -rank || given >= rank)
-    throw invalidInput(`there is no axis ${given} in a tensor of rank ${rank}`);
-  return given < 0 ? given + rank : given;
 }
 
 /** Gives an input's shape, which must be as `wanted`. A name there stands for any length. */

@@ -2,17 +2,19 @@
 // positions join the batch. So a sum still runs over the channels and then the window, in the product's order.
 
 import { concat, conv, convTranspose, gather, reshape, silu, slice, transpose, zeros } from "@samebit/core";
-import type { NumberDType, Tensor } from "@samebit/core";
+import type { Tensor } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
+import { choice, reading } from "../choice.js";
 import type { Operators } from "../operator.js";
-import { checkTable, choice, imagesOf, reading, shapeAs } from "./checks.js";
+import type { Numbers } from "../types.js";
+import { checkTable, imagesOf, shapeAs } from "./checks.js";
 import { floatsAt, narrowed, wideAt } from "./floats.js";
 import {
   autoPadOf,
-  listOf,
+  perAxis,
   OUTSIDE,
   slideOptions,
   slidesOf,
@@ -21,8 +23,6 @@ import {
   stepsOf,
   type Slide,
 } from "./window.js";
-
-type Numbers = Tensor<NumberDType>;
 
 interface Options {
   readonly bias?: Tensor | undefined;
@@ -80,7 +80,7 @@ const reachOf = (step: Omit<Slide, "positions">): number => (step.length - 1) * 
 /** Here the positions are the result's elements, and the padding is cut from them. */
 function transposedSlides(call: Call): Slide[] {
   const steps = stepsOf(call, imagesOf(call.shape(0)).lengths, call.shape(1).slice(2));
-  const added = listOf(call, "output_padding", steps.length, 0);
+  const added = perAxis(call, "output_padding", steps.length, 0);
   // Some exporters give the batch and the channels too.
   const shape = call.attributes.ints("output_shape", []);
   if (![0, steps.length, steps.length + 2].includes(shape.length))

@@ -3,7 +3,8 @@ import { subtract, takeAlongAxis, where, type Tensor } from "@samebit/core";
 import { invalidInput, OnnxError } from "../../errors.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
-import { narrowed, wideAt, type Floats } from "./floats.js";
+import type { Floats } from "../types.js";
+import { narrowed, wideAt } from "./floats.js";
 
 /** Each column adds a few launches to the trace. */
 const MAX_ORDER = 512;

@@ -1,10 +1,7 @@
 import { cast, type FloatDType, type Tensor } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
 import type { Call } from "../call.js";
-
-export type Floats = Tensor<FloatDType>;
-
-export const isFloat = (type: string): type is FloatDType => ["f64", "f32", "f16", "bf16"].includes(type);
+import { isFloat, type Floats } from "../types.js";
 
 export function floatsAt(call: Call, at: number): Floats {
   if (!isFloat(call.type(at))) throw invalidInput(`input ${at} must hold floats, not ${call.type(at)}`);

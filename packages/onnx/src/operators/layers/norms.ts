@@ -26,10 +26,12 @@ import { invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { typeName } from "../../format/types.js";
 import { elementCount } from "../../values/value.js";
+import { axisOf } from "../axes.js";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
-import { axisOf, imagesOf, positive, shapeAs } from "./checks.js";
-import { asType, floatsAt, isFloat, narrowed, wideAt, wideType, type Floats } from "./floats.js";
+import { isFloat, type Floats } from "../types.js";
+import { imagesOf, positive, shapeAs } from "./checks.js";
+import { asType, floatsAt, narrowed, wideAt, wideType } from "./floats.js";
 
 const epsilonOf = ({ attributes }: Call): number => attributes.float("epsilon", 1e-5);
 const stashOf = ({ attributes }: Call | Node): string => typeName(attributes.int("stash_type", 1));
@@ -44,7 +46,7 @@ const stashed = (call: Call, at: number): Floats =>
 /** The input, with its axes from `axis` on as one. */
 function linesOf(call: Call): { lines: Floats; axis: number } {
   const x = stashed(call, 0);
-  const axis = axisOf(call.attributes.int("axis", -1), x.shape.length);
+  const axis = axisOf(call, -1);
   return { lines: reshape(x, [...x.shape.slice(0, axis), elementCount(x.shape.slice(axis))]), axis };
 }
 
@@ -178,11 +180,15 @@ export const norms: Operators = {
   },
   BatchNormalization: {
     run: batchNormalization,
+    mixesBatch: isTraining,
     // Runtimes disagree on what the saved variance is.
     refuse: ({ outputs }) =>
       outputs.slice(3).some(Boolean) ? "with the outputs saved_mean and saved_var" : undefined,
   },
   LpNormalization: { run: lpNormalization },
-  MeanVarianceNormalization: { run: meanVarianceNormalization },
+  MeanVarianceNormalization: {
+    run: meanVarianceNormalization,
+    mixesBatch: (node) => axesOf(node).includes(0),
+  },
   LRN: { run: localResponseNormalization },
 };

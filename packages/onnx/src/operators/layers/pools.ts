@@ -11,14 +11,16 @@ import {
   pow,
   reshape,
 } from "@samebit/core";
-import { add, arange, multiply, sqrt, square, type NumberDType, type Tensor } from "@samebit/core";
+import { add, arange, multiply, sqrt, square, type Tensor } from "@samebit/core";
 import { unsupported } from "../../errors.js";
 import { elementCount, onDevice, type TensorValue } from "../../values/value.js";
 import type { Call } from "../call.js";
+import { reading } from "../choice.js";
 import type { Operators } from "../operator.js";
-import { imagesOf, positive, reading } from "./checks.js";
+import type { Floats, Numbers } from "../types.js";
+import { imagesOf, positive } from "./checks.js";
 import { convolveBy } from "./conv.js";
-import { floatsAt, narrowed, wideAt, type Floats } from "./floats.js";
+import { floatsAt, narrowed, wideAt } from "./floats.js";
 import {
   autoPadOf,
   OUTSIDE,
@@ -45,7 +47,7 @@ const standing = (length: number): Slide => ({
 });
 
 /** Core pools one or two axes. With more, the last two are pooled first, and then each one before them. */
-function pooled<T extends Tensor<NumberDType>>(
+function pooled<T extends Numbers>(
   x: T,
   slides: readonly Slide[],
   pool: (x: T, slides: readonly Slide[]) => T,
@@ -97,7 +99,7 @@ function maxIndices(call: Call, slides: readonly Slide[]): TensorValue {
 
 function maxPooling(call: Call): [Tensor, TensorValue | undefined] {
   const [slides, ceilMode] = [poolSlides(call), call.attributes.flag("ceil_mode")];
-  const y = pooled(call.tensor(0) as Tensor<NumberDType>, slides, (x, along) =>
+  const y = pooled(call.tensor(0) as Numbers, slides, (x, along) =>
     maxPool(x, tapsOf(along), { ...slideOptions(along), ceilMode }),
   );
   return [y, call.wants(1) ? maxIndices(call, slides) : undefined];

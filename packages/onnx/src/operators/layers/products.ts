@@ -1,20 +1,8 @@
-import {
-  abs,
-  any,
-  cast,
-  einsum,
-  failIf,
-  greaterEqual,
-  matmul,
-  type NumberDType,
-  type Tensor,
-} from "@samebit/core";
-import { unsupported } from "../../errors.js";
+import { abs, any, cast, einsum, failIf, greaterEqual, matmul, type Tensor } from "@samebit/core";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
+import { failPastInt32, type Numbers } from "../types.js";
 import { shapeAs } from "./checks.js";
-
-type Numbers = Tensor<NumberDType>;
 
 /** 2³¹, less what rounding can take from a sum of magnitudes in f32. */
 const MAX_MAGNITUDE = 0x7f000000;
@@ -36,9 +24,7 @@ function product(
     operands.map((operand) => abs(cast(operand, "f32"))),
     Math.abs,
   );
-  return failIf(result, any(greaterEqual(bound, MAX_MAGNITUDE)), () =>
-    unsupported(`an i64 result of ${call.node.opType} may not fit the 32 bits that the device holds it in`),
-  );
+  return failPastInt32(result, greaterEqual(bound, MAX_MAGNITUDE), call);
 }
 
 function gemm(call: Call): Tensor {

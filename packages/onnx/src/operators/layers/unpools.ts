@@ -9,13 +9,13 @@ import {
   scatterAdd,
   transpose,
   zeros,
-  type NumberDType,
   type Tensor,
 } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
+import { indicesOf, type Numbers } from "../types.js";
 import { imagesOf, shapeAs } from "./checks.js";
 import { patchIndices, positionsOf, slidesOf, stepsOf } from "./window.js";
 
@@ -28,7 +28,7 @@ function maxUnpool(call: Call): Tensor {
     ({ length, stride, taps, before, after }) => (length - 1) * stride + taps - before - after,
   );
   const shape = [batch, channels, ...unpooled];
-  const given = reshape(call.tensor(1) as Tensor<"i32">, [x.size]);
+  const given = reshape(indicesOf(call, 1), [x.size]);
   const indices = failIf(given, less(given, 0), () => invalidInput("MaxUnpool was given a negative index"));
   const empty = reshape(zeros(call.runtime, shape, { dtype: x.dtype }), [elementCount(shape)]);
   const y = reshape(scatter(empty, indices, reshape(x, [x.size])), shape);
@@ -44,7 +44,7 @@ function maxUnpool(call: Call): Tensor {
 
 /** An element adds its blocks in the order of their positions. */
 function col2Im(call: Call): Tensor {
-  const [x, lengths, window] = [call.tensor(0) as Tensor<NumberDType>, call.numbers(1), call.numbers(2)];
+  const [x, lengths, window] = [call.tensor(0) as Numbers, call.numbers(1), call.numbers(2)];
   const slides = slidesOf(call, lengths, window);
   const [taps, positions] = [elementCount(window), elementCount(positionsOf(slides))];
   const [batch = 0, rows = 0] = shapeAs(call, 0, ["batch", `channels · ${taps}`, positions]);

@@ -4,7 +4,8 @@ import { damaged, invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
-import { checkTable, choice } from "./checks.js";
+import { choice } from "../choice.js";
+import { checkTable } from "./checks.js";
 
 /** Along one axis, tap `t` of position `p` is element `p·stride + t·dilation − before`. */
 export interface Slide {
@@ -28,7 +29,7 @@ export const autoPadOf = (node: Call | Node): "given" | "none" | "upper" | "lowe
   } as const);
 
 /** An attribute with `count` entries, none below `least`. That is also each one's default. */
-export function listOf({ attributes }: Call, name: string, count: number, least: number): readonly number[] {
+export function perAxis({ attributes }: Call, name: string, count: number, least: number): readonly number[] {
   const values = attributes.ints(name, []);
   if (values.length === 0) return Array<number>(count).fill(least);
   if (values.length !== count)
@@ -63,8 +64,8 @@ export function stepsOf(
     throw invalidInput(
       `kernel_shape is ${formatShape(declared)}, and the weights have ${formatShape(window)}`,
     );
-  const [strides, dilations] = [listOf(call, "strides", rank, 1), listOf(call, "dilations", rank, 1)];
-  const pads = autoPadOf(call) === "given" ? listOf(call, "pads", 2 * rank, 0) : [];
+  const [strides, dilations] = [perAxis(call, "strides", rank, 1), perAxis(call, "dilations", rank, 1)];
+  const pads = autoPadOf(call) === "given" ? perAxis(call, "pads", 2 * rank, 0) : [];
   return lengths.map((length, axis) => ({
     length,
     taps: window[axis] ?? 1,
