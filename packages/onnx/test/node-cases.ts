@@ -26,9 +26,19 @@ function decodeTensor(bytes) {
   const proto = fromBinary(TensorProtoSchema, bytes);
   const [type, shape] = [TYPES.get(proto.dataType), proto.dims.map(Number)];
   if (!type) return { type: proto.dataType, shape };
-  const listed = [proto.floatData, proto.doubleData, proto.int32Data, proto.int64Data, proto.uint64Data].flat();
+  const listed = [
+    proto.floatData,
+    proto.doubleData,
+    proto.int32Data,
+    proto.int64Data,
+    proto.uint64Data,
+  ].flat();
   const { data } = host(type, shape, listed);
-  return { type, shape, data: listed.length > 0 ? data : new data.constructor(new Uint8Array(proto.rawData).buffer) };
+  return {
+    type,
+    shape,
+    data: listed.length > 0 ? data : new data.constructor(new Uint8Array(proto.rawData).buffer),
+  };
 }
 
 /** A `SequenceProto` or an `OptionalProto` has its tensors in field 3, and its sequences in field 5. */
@@ -50,7 +60,10 @@ function decodeValue(bytes, { value }) {
 
 const operatorOf = ({ domain, opType }) => (domain ? `${domain}.${opType}` : opType);
 const allOperators = ({ node }) =>
-  node.flatMap((item) => [operatorOf(item), ...item.attribute.flatMap(({ g }) => (g ? allOperators(g) : []))]);
+  node.flatMap((item) => [
+    operatorOf(item),
+    ...item.attribute.flatMap(({ g }) => (g ? allOperators(g) : [])),
+  ]);
 
 function readCase(name) {
   const bytes = readFileSync(join(root, name, "model.onnx"));
@@ -72,7 +85,8 @@ function readCase(name) {
   };
 }
 
-const kindOf = (value) => (value === null ? "null" : Array.isArray(value) ? `a sequence of ${value.length}` : "a tensor");
+const kindOf = (value) =>
+  value === null ? "null" : Array.isArray(value) ? `a sequence of ${value.length}` : "a tensor";
 
 function checkKind(where, given, expected) {
   if (given !== expected) throw new Error(`${where} is ${given}, and should be ${expected}`);
@@ -82,18 +96,22 @@ async function checkValue(where, given, expected, checksElements) {
   checkKind(where, kindOf(given), kindOf(expected));
   if (expected === null) return;
   if (Array.isArray(expected)) {
-    for (const [at, item] of expected.entries()) await checkValue(`${where}[${at}]`, given[at], item, checksElements);
+    for (const [at, item] of expected.entries())
+      await checkValue(`${where}[${at}]`, given[at], item, checksElements);
     return;
   }
   const { type, shape, data } = expected;
   checkKind(where, `${given.dtype} [${given.shape}]`, `${type === "i64" ? "i32" : type} [${shape}]`);
   const elements = await given.read();
   if (!checksElements) return;
-  const wanted = data instanceof Uint16Array ? await given.runtime.tensor(data, { dtype: type }).read() : data;
+  const wanted =
+    data instanceof Uint16Array ? await given.runtime.tensor(data, { dtype: type }).read() : data;
   const isClose = (a, b) =>
     a === b ||
     Object.is(a, b) ||
-    (type.includes("f") && Number.isFinite(b) && Math.abs(a - b) <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * Math.abs(b));
+    (type.includes("f") &&
+      Number.isFinite(b) &&
+      Math.abs(a - b) <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * Math.abs(b));
   const at = elements.findIndex((element, index) => !isClose(element, Number(wanted[index])));
   if (at >= 0) throw new Error(`${where} has ${elements[at]} at ${at}, and should have ${wanted[at]}`);
 }
@@ -105,16 +123,24 @@ async function checkValue(where, given, expected, checksElements) {
 export async function runCase(runtime, name) {
   const { bytes, inputs, outputs, ...facts } = readCase(name);
   const checksElements = !facts.operators.some(isRandom);
+  let model;
   try {
-    using model = await loadModel(runtime, bytes);
+    model = await loadModel(runtime, bytes);
     return await runtime.scope(async () => {
       const results = await model.run(inputs);
-      for (const [output, expected] of outputs) await checkValue(output, results[output], expected, checksElements);
-      const digests = await Promise.all(Object.values(results).flatMap((value) => value ?? []).map(digest));
+      for (const [output, expected] of outputs)
+        await checkValue(output, results[output], expected, checksElements);
+      const digests = await Promise.all(
+        Object.values(results)
+          .flatMap((value) => value ?? [])
+          .map(digest),
+      );
       return { ...facts, status: checksElements ? "passed" : "random", digests };
     });
   } catch (error) {
     if (!(error instanceof OnnxError) || error.code !== "unsupported") throw error;
     return { ...facts, status: "refused", message: error.message };
+  } finally {
+    model?.dispose();
   }
 }

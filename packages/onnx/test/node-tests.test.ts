@@ -21,7 +21,8 @@ describe.runIf(hasCases)("ONNX's node tests", () => {
     test(name, async () => {
       const { status, message, operators } = await outcomeOf(name);
       if (status !== "refused") return;
-      const isNamed = /the type \w+/.test(message) || operators.some((operator) => message.includes(operator));
+      const isNamed =
+        /the type \w+/.test(message) || operators.some((operator) => message.includes(operator));
       expect(isNamed, message).toBe(true);
     });
 });
