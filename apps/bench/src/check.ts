@@ -6,14 +6,15 @@ import type { Sample, Setup, Task } from "./protocol.js";
 import { checkedSize, solverReferenceAt } from "./solvers.js";
 
 const SAMPLE_COUNT = 32;
-/** TF32 lands near 3e-4, so a peer that used it would fail. */
-const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3 };
+/** TF32 lands near 3e-4, so a peer that used it would fail. With i8 activations, a last bit can move a value by a whole step. */
+const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3, i8: 0.1 };
 /** A solver's residual may be this many roundings for each row of its matrix. */
 const RESIDUAL_ROUNDINGS = 10;
 /** Samebit's default, and ONNX's. */
 const NORM_EPSILON = 1e-5;
 
 function resultSize(task: Task): number {
+  if (task.kind === "model") return 2 ** 31 - 1;
   if (task.kind === "encoder") return task.batch * task.tokens * task.width;
   if (task.kind === "product") return (task.batch ?? 1) * task.m * task.n;
   if (task.kind === "solver") return checkedSize(task);
@@ -78,6 +79,7 @@ function referenceAt(task: Task, index: number): number | undefined {
     case "attention":
       return attentionAt(task, index);
     case "encoder":
+    case "model":
     case "program":
       return undefined;
   }
@@ -85,6 +87,7 @@ function referenceAt(task: Task, index: number): number | undefined {
 
 function toleranceOf(task: Task, grants: Setup["grants"]): number {
   if (task.kind === "solver") return RESIDUAL_ROUNDINGS * task.size * Number.EPSILON;
+  if (task.kind === "model" && task.name === "minilm-int8") return TOLERANCES.i8;
   const dtype = task.kind === "product" ? task.dtype : undefined;
   const isHalf = dtype === "f16" || grants?.includes("operand-rounding-f16");
   return TOLERANCES[isHalf ? "f16" : dtype === "f64" ? "f64" : "f32"];

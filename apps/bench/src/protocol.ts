@@ -1,6 +1,8 @@
 // Each library runs in a process of its own. It reads one JSON request a line from stdin, and answers on
 // descriptor 3, because drivers print on stdout. `python/peer.py` speaks this too.
 
+import type { ModelName } from "@samebit/models";
+
 export type DataType = "f32" | "f64" | "f16" | "bf16" | "i8";
 
 export interface Product {
@@ -74,7 +76,16 @@ export interface Attention {
   readonly causal?: boolean;
 }
 
+/** A real ONNX file, on real inputs. An iteration is one run, which for a model with a state is the next of a stream. */
+export interface OnnxModel {
+  readonly kind: "model";
+  readonly name: ModelName;
+  /** MiniLM's batch. */
+  readonly sentences?: number | undefined;
+}
+
 export type Task =
+  | OnnxModel
   | Product
   | Encoder
   | Program
@@ -85,7 +96,8 @@ export type Task =
   /** The best ten of `m` rows of length `k`, for one query. */
   | { readonly kind: "search"; readonly m: number; readonly k: number };
 
-export const isManyCalls = ({ kind }: Task): boolean => ["encoder", "program", "solver"].includes(kind);
+export const isManyCalls = ({ kind }: Task): boolean =>
+  ["encoder", "model", "program", "solver"].includes(kind);
 
 /** What follows each iteration: reading its result, waiting for the device, or only queuing the next one. */
 export function synchronisationOf(task: Task): "read" | "finish" | "none" {
@@ -124,7 +136,7 @@ export interface FirstResult {
   readonly samples: readonly Sample[];
   /** Compiling included. */
   readonly coldMs: number;
-  /** Finding and opening the device, for Samebit. */
+  /** Finding and opening the device, for Samebit, and loading a model. */
   readonly openMs?: number | undefined;
   readonly variant?: string | undefined;
 }

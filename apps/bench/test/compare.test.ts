@@ -76,6 +76,15 @@ test("an encoder is timed, and agrees with onnxruntime-web where that is install
   }
 });
 
+test.runIf(isLong)(
+  "a model with a state is timed, and agrees with onnxruntime-node where that is installed",
+  async () => {
+    await run("onnx-speed-silero");
+    const [{ timings, failure }] = results()[0].measurements;
+    expect([failure, timings[0].error < 5e-5]).toEqual([undefined, hasOnnxruntime]);
+  },
+);
+
 test("an encoder's result must be finite, near the peer's, and the same on every exact run", () => {
   const checker = new ResultChecker({ kind: "encoder" });
   const check = (library, value) => checker.check({ library }, [[7, value]]);
@@ -154,5 +163,5 @@ test("the ratio is to the fastest peer, in either kind of unit, and a miss is ma
 test.each([
   [["nothing"], /No case starts with "nothing"/],
   [["--docs"], /--docs needs the cases at their full size/],
-  [["--section", "Nothing"], /Allowed choices are Encoders/],
+  [["--section", "Nothing"], /Allowed choices are ONNX/],
 ])("%j is refused", (given, message) => expect(run(...given)).rejects.toThrow(message));

@@ -14,12 +14,12 @@ const ENCODERS = {
   token: { ...bert, layers: 12, width: 768, batch: 1, tokens: 1 },
 } satisfies Record<string, Encoder>;
 
-const onnxNode: Implementation = { label: "onnxruntime-node", library: "onnxruntime" };
+export const onnxNode: Implementation = { label: "onnxruntime-node", library: "onnxruntime" };
 const onnxWeb: Implementation = { label: "onnxruntime-web", library: "onnxruntime", backend: "wasm" };
 const PYTORCH: Implementation[] = [{ label: "PyTorch", library: "cublas" }];
 
 /** A small model can be faster on one thread, and the pair shows what the threads gain. */
-function alsoOnOneThread(peer: Implementation): Implementation[] {
+export function alsoOnOneThread(peer: Implementation): Implementation[] {
   return [peer, { ...peer, label: "on one thread", threads: 1 }];
 }
 

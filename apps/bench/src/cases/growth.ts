@@ -4,13 +4,11 @@
 import type { Implementation } from "../harness.js";
 import type { Task } from "../protocol.js";
 import { cpu, native, shrink, square, type Case, type Context } from "./case.js";
+import { onnxNode } from "./encoders.js";
 import { bytesOf, notMeasured, threeDigits, titleOn, type Row } from "./row.js";
 
 const MIB = 2 ** 20;
 const [OPERAND_SHARE, WORKSPACE_BYTES] = [1.5, 64 * MIB];
-
-/** An encoder's result is checked against a peer's. */
-const ENCODER_REFERENCE: Implementation = { label: "onnxruntime-node", library: "onnxruntime" };
 
 interface Footprint {
   readonly arrayBytes: number;
@@ -24,7 +22,8 @@ async function footprint(implementation: Implementation, given: Task, context: C
   const { harness, sampling } = context;
   const task = shrink(given, context);
   // Timing also checks the result, and leaves the kernels in the disk cache: a compiler's memory is not the job's.
-  const checked = task.kind === "encoder" ? [implementation, ENCODER_REFERENCE] : [implementation];
+  const needsPeer = ["encoder", "model"].includes(task.kind) && implementation !== onnxNode;
+  const checked = needsPeer ? [implementation, onnxNode] : [implementation];
   const [{ failure, timings } = { timings: [] }] = await harness.measure(checked, [task], {
     ...sampling,
     rounds: Math.min(sampling.rounds, 5),
@@ -68,6 +67,29 @@ function memory(name: string, title: string, task: Task, subject: Implementation
     const allowedBytes = OPERAND_SHARE * arrayBytes + WORKSPACE_BYTES;
     const baselines = `allowed ${inMib(allowedBytes)}, for arrays of ${inMib(arrayBytes)}`;
     return { subject: inMib(peakBytes), baselines, ratio: allowedBytes / peakBytes, target: 1 };
+  });
+}
+
+/** The ratio is the peer's memory over the subject's. */
+export function compareMemory(
+  id: string,
+  title: string,
+  task: Task,
+  subject: Implementation,
+  peer: Implementation,
+  target: number,
+): Case {
+  return singleRow(id, `${title}, peak MiB`, subject, async (context) => {
+    const { peakBytes } = await footprint(subject, task, context);
+    const why = await context.harness.whyUnavailable(peer);
+    if (why) return { subject: inMib(peakBytes), baselines: `${peer.label} absent (${why})`, target };
+    const { peakBytes: peerBytes } = await footprint(peer, task, context);
+    return {
+      subject: inMib(peakBytes),
+      baselines: `${peer.label} ${inMib(peerBytes)}`,
+      ratio: peerBytes / peakBytes,
+      target,
+    };
   });
 }
 

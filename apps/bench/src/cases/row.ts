@@ -49,6 +49,7 @@ export function bytesOf(task: Task): number {
     case "encoder":
       // Its matrices of weights.
       return 4 * 12 * task.layers * task.width ** 2;
+    case "model":
     case "program":
     case "solver":
       return NaN;

@@ -5,6 +5,7 @@ import { encoderCases, gpuEncoderCases } from "./encoders.js";
 import { exactnessCases, gpuExactnessCases } from "./exactness.js";
 import { growthCases, memoryCases } from "./growth.js";
 import { layerCases } from "./layers.js";
+import { modelCases, modelLoadingCases } from "./models.js";
 import { extraOptimisationCases, optimisationCases } from "./optimisations.js";
 import { gpuCases, nativeCases, portableCases, wholeDeepbenchCase } from "./peers.js";
 import { solverCases } from "./solvers.js";
@@ -19,6 +20,8 @@ export interface Section {
 }
 
 export const SECTIONS: readonly Section[] = [
+  { name: "ONNX", cases: modelCases },
+  { name: "Loading", cases: modelLoadingCases },
   { name: "Encoders", cases: encoderCases },
   { name: "Native", cases: nativeCases },
   { name: "Whole DeepBench", cases: [wholeDeepbenchCase], onRequest: true },

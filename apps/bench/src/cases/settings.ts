@@ -19,6 +19,8 @@ export interface SettingsComparison {
   readonly task: Task;
   readonly subject: Implementation;
   readonly baseline: Implementation;
+  /** The starts use the caches, which an earlier one has filled. */
+  readonly keepsCaches?: boolean;
   readonly target?: number | undefined;
 }
 
@@ -39,10 +41,11 @@ async function coldStarts(given: SettingsComparison, context: Context, sampling:
   const implementations = [given.subject, given.baseline].map((implementation) => ({
     ...implementation,
     task: implementation.task && shrink(implementation.task, context),
-    environment: { ...NO_CACHES, ...implementation.environment },
+    environment: { ...(!given.keepsCaches && NO_CACHES), ...implementation.environment },
   }));
   const tasks = [shrink(given.task, context)];
   const starts: Pair[] = [];
+  if (given.keepsCaches) await harness.measure(implementations, tasks, COLD_ONLY);
   for (let left = quick ? 1 : COLD_STARTS; left > 0; left--) {
     harness.stopAll();
     starts.push((await harness.measure(implementations, tasks, left > 1 ? COLD_ONLY : sampling)) as Pair);
@@ -86,7 +89,7 @@ export function compareSettings(given: SettingsComparison): Case {
   });
 }
 
-/** Compares the times to open the device and get the first result. */
+/** Compares the times to open the device, load any model, and get the first result. */
 export function compareFirstResults(given: SettingsComparison): Case {
   return caseOf(given, async (context) => {
     const starts = await coldStarts(given, context, COLD_ONLY);

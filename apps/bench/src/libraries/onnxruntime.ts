@@ -7,7 +7,8 @@ import { sampleIndices } from "../check.js";
 import { encoderInput, encoderLayers, normParameters } from "../data.js";
 import type { Affine, EncoderLayer, HostArray } from "../data.js";
 import { paddingOf } from "../layers.js";
-import type { Encoder, Product, Setup, Task } from "../protocol.js";
+import { modelJob, runsOf } from "../models.js";
+import type { Encoder, OnnxModel, Product, Setup, Task } from "../protocol.js";
 import { checkInstalled, operandsOf, peers, type Job, type Library } from "./library.js";
 import { INPUT, OnnxGraph } from "./onnx-model.js";
 
@@ -18,8 +19,8 @@ interface Session {
 
 interface Ort {
   env: { wasm: { numThreads: number } };
-  InferenceSession: { create(model: Uint8Array, options: object): Promise<Session> };
-  Tensor: new (values: Float32Array, shape: number[]) => object;
+  InferenceSession: { create(model: Uint8Array | string, options: object): Promise<Session> };
+  Tensor: new (values: ArrayBufferView, shape: readonly number[]) => object;
 }
 
 interface Ends {
@@ -83,12 +84,33 @@ function addEncoder(graph: OnnxGraph, encoder: Encoder): Ends {
   return { input: encoderInput(encoder), output: layers.reduce(addLayer, INPUT) };
 }
 
+const optionsFor = (threads: number): object => ({
+  intraOpNumThreads: threads,
+  graphOptimizationLevel: "all",
+});
+
+async function prepareModel(ort: Ort, task: OnnxModel, threads: number): Promise<Job> {
+  const runs = await runsOf(task);
+  const startMs = performance.now();
+  const session = await ort.InferenceSession.create(runs.path, optionsFor(threads));
+  return {
+    openMs: performance.now() - startMs,
+    ...modelJob<object>(runs, {
+      wrap: ({ data, shape }) => new ort.Tensor(data, shape),
+      run: (inputs) => session.run(inputs),
+      read: (output) => (output as { data: Float32Array }).data,
+      free: () => undefined,
+    }),
+    release: () => session.release(),
+  };
+}
+
 async function prepare(ort: Ort, task: Task, threads: number): Promise<Job> {
+  if (task.kind === "model") return prepareModel(ort, task, threads);
   const graph = new OnnxGraph();
   const { input, output } =
     task.kind === "encoder" ? addEncoder(graph, task) : addSampledOperation(graph, task);
-  const options = { intraOpNumThreads: threads, graphOptimizationLevel: "all" };
-  const session = await ort.InferenceSession.create(graph.encode(input.shape, output), options);
+  const session = await ort.InferenceSession.create(graph.encode(input.shape, output), optionsFor(threads));
   const feeds = { [INPUT]: new ort.Tensor(input.values, input.shape) };
   let last: ArrayLike<number> = [];
   return {

@@ -10,10 +10,11 @@ import { elementCount, encoderInput, encoderLayers, normParameters, operandShape
 import { operandValues, PERIOD, type HostArray } from "../data.js";
 import { attentionShape, convolutionShapes, paddingOf } from "../layers.js";
 import { synchronisationOf, type DataType, type Encoder, type Product } from "../protocol.js";
-import type { Attention, Convolution, RowOperation, Sample, Setup, Task } from "../protocol.js";
+import type { Attention, Convolution, OnnxModel, RowOperation, Sample, Setup, Task } from "../protocol.js";
 import { solverSamples } from "../solvers.js";
 import type { Job, Library } from "./library.js";
 import { encode } from "./samebit-encoder.js";
+import { prepareModel } from "./samebit-model.js";
 import { PROGRAMS } from "./samebit-programs.js";
 import { prepareSolver } from "./samebit-solvers.js";
 
@@ -93,7 +94,7 @@ async function attentionWork(runtime: Runtime, task: Attention): Promise<Work> {
   return { compute: () => [attention(queries, keys, values, { causal: task.causal })] };
 }
 
-async function workOf(runtime: Runtime, task: Task, setup: Setup): Promise<Work> {
+async function workOf(runtime: Runtime, task: Exclude<Task, OnnxModel>, setup: Setup): Promise<Work> {
   switch (task.kind) {
     case "product":
       return productWork(runtime, task, setup);
@@ -146,6 +147,7 @@ async function sample([result, positions]: Tensor[], indices: readonly number[])
 }
 
 async function prepare(runtime: Runtime, task: Task, setup: Setup): Promise<Job> {
+  if (task.kind === "model") return prepareModel(runtime, task);
   const { compute, variant } = await workOf(runtime, task, setup);
   await runtime.finish();
   // Queued iterations dispose each result before it is computed, which would let the optimiser drop them. Keeping
@@ -196,7 +198,7 @@ export async function open(setup: Setup): Promise<Library> {
         await runtime.close();
         throw error;
       });
-      return { ...job, openMs };
+      return { ...job, openMs: openMs + (job.openMs ?? 0) };
     },
   };
 }

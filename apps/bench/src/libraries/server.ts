@@ -3,6 +3,7 @@
 import { writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runsOf } from "../models.js";
 import { synchronisationOf, type Requests, type Sample, type Setup, type Task } from "../protocol.js";
 import type { Job, Library } from "./library.js";
 
@@ -38,6 +39,7 @@ const handlers: { [K in keyof Requests]: (input: Requests[K][0]) => Promise<Requ
   },
 
   async prepare({ task, indices }) {
+    if (task.kind === "model") await runsOf(task);
     const baselineBytes = process.memoryUsage.rss();
     const job = await present(library).prepare(task);
     current = { job, task, baselineBytes };
