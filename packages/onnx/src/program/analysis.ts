@@ -2,10 +2,11 @@
 //
 // The choice never depends on a length, so a longer input takes the same path and compiles no new kernel.
 
-import type { Graph, Node, StoredTensor, ValueInfo } from "../format/graph.js";
+import { operatorName, type Graph, type Node, type StoredTensor, type ValueInfo } from "../format/graph.js";
 import { liveNodes } from "../format/uses.js";
 import type { Operator } from "../operators/operator.js";
 import { operatorOf } from "../operators/table.js";
+import { fuseAttention, FUSED_ATTENTION, fusedAttention } from "../rewrites/attention.js";
 import { elementCount } from "../values/value.js";
 
 /** Constants up to this size are always on the host, and inputs up to it may be read for a fold. */
@@ -45,6 +46,9 @@ interface Surroundings {
 
 const NOTHING: Surroundings = { level: () => undefined, constant: () => undefined };
 
+const operatorFor = (node: Node): Operator =>
+  operatorName(node) === FUSED_ATTENTION ? fusedAttention : (operatorOf(node) as Operator);
+
 function isSmallInteger({ type, shape, isSequence, isOptional }: ValueInfo): boolean {
   if (isSequence || isOptional || !["i64", "i32", "bool"].includes(type ?? "")) return false;
   return (
@@ -54,7 +58,7 @@ function isSmallInteger({ type, shape, isSequence, isOptional }: ValueInfo): boo
 }
 
 function levelOfOutputs(node: Node, level: Surroundings["level"]): Level | undefined {
-  const { givesKnown, fold, grows } = operatorOf(node) as Operator;
+  const { givesKnown, fold, grows } = operatorFor(node);
   if (givesKnown) return "known";
   const levels = node.inputs.filter(Boolean).map(level);
   if (!fold || levels.includes(undefined)) return undefined;
@@ -80,7 +84,7 @@ function surroundingsOf(graph: Graph, nodes: readonly Node[], outer: Surrounding
 }
 
 function instructionOf(node: Node, around: Surroundings, demanded: ReadonlySet<string>): Instruction {
-  const operator = operatorOf(node) as Operator;
+  const operator = operatorFor(node);
   const outputs = node.outputs.filter(Boolean);
   const level = around.level(outputs[0] ?? "");
   const subgraphs = new Map(
@@ -106,7 +110,8 @@ export function analyse(
   outputs = graph.outputs.map(({ name }) => name),
   outer = NOTHING,
 ): Analysis {
-  const nodes = liveNodes(graph.nodes, outputs);
+  // Not at load, since a run may ask for a value within the pattern.
+  const nodes = fuseAttention(liveNodes(graph.nodes, outputs), outputs);
   const around = surroundingsOf(graph, nodes, outer);
   const demanded = new Set<string>();
   const instructions = nodes.toReversed().map((node) => {
