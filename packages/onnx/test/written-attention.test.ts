@@ -38,6 +38,7 @@ async function compare({ between = DIVIDED, shapes = {}, softmax = { axis: -1 },
   );
   const before = runtime.statistics().launchesIssued;
   const { y } = await loaded.run(inputs);
+  await runtime.finish();
   const isFused = runtime.statistics().launchesIssued === before + 1;
   expect(await digest(y)).toBe(await digest((await loaded.run(inputs, { outputs: ["y", "weights"] })).y));
   return isFused;
