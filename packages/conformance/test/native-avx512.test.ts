@@ -10,7 +10,7 @@ import { isPresent, testBackend } from "./kit.js";
 
 const CASES_PER_OPERATION = 24;
 
-const environment = { SAMEBIT_NATIVE_ISA: "avx512", SAMEBIT_DISK_CACHE: "0" };
+const environment = { SAMEBIT_NATIVE_ISA: "avx512-vnni", SAMEBIT_DISK_CACHE: "0" };
 const [{ devices }] = await s.listDevices({ backends: [native()], environment });
 const isReal = devices.some(({ capabilities }) => capabilities.driver.includes("avx512"));
 const plugin = isReal ? native() : emulated();
