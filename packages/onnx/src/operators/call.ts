@@ -13,13 +13,16 @@ export class Call {
   readonly opset: number;
   /** `undefined` for one that the node leaves out. */
   readonly inputs: readonly (Value | undefined)[];
+  /** What the operator's `prepare` gave. */
+  readonly prepared: Tensor | undefined;
 
-  constructor(runtime: Runtime, node: Node, inputs: readonly (Value | undefined)[]) {
+  constructor(runtime: Runtime, node: Node, inputs: readonly (Value | undefined)[], prepared?: Tensor) {
     this.runtime = runtime;
     this.node = node;
     this.attributes = node.attributes;
     this.opset = node.opset;
     this.inputs = inputs;
+    this.prepared = prepared;
   }
 
   has(at: number): boolean {

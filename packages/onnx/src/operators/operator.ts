@@ -24,6 +24,10 @@ export interface Operator {
   readonly control?: (call: Call, subgraphs: Subgraphs) => Promise<Value[]>;
   /** The inputs whose values it needs on the host. One that cannot be folded is read back, which ends the schedule there. */
   readonly known?: readonly number[];
+  /** Inputs that are on the host too wherever they are constants, since some values spare it work. */
+  readonly prefersKnown?: readonly number[];
+  /** At load, with only the constants among its inputs: a tensor that every `run` then finds as `call.prepared`. */
+  readonly prepare?: (call: Call) => Tensor | undefined;
   /** Computes it on the host from known inputs of any type, with the bits of `run`, and i64 in full. */
   readonly fold?: (call: Call) => Known | readonly Known[];
   /** Its result can be far larger than its inputs, so it is folded only where the host needs it. */

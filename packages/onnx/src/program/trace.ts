@@ -30,11 +30,12 @@ export function lookupIn(
   };
 }
 
-export const callOf = ({ node }: Instruction, lookup: Lookup, { runtime }: Context): Call =>
+export const callOf = ({ node }: Instruction, lookup: Lookup, { runtime, weights }: Context): Call =>
   new Call(
     runtime,
     node,
     node.inputs.map((name) => (name ? lookup(name) : undefined)),
+    weights.get(node)?.tensor,
   );
 
 export function subgraphOf({ subgraphs }: Instruction, attribute: string): Analysis {
