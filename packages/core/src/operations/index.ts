@@ -9,3 +9,4 @@ export * from "./elementwise/index.js";
 export * from "./images/index.js";
 export * from "./layout/index.js";
 export { matmul, type MatmulOptions } from "./matmul/matmul.js";
+export * from "./quantised/index.js";

@@ -34,6 +34,8 @@ import type { DiagonalOptions } from "../layout/triangle.js";
 import type { AxisOptions } from "../lines.js";
 import type { MatmulOptions } from "../matmul/matmul.js";
 import type { Like } from "../operator.js";
+import type { DequantizeOptions } from "../quantised/dequantize.js";
+import type { ScaleDType } from "../quantised/format.js";
 import type { FloatDType, IntegerDType, NumberDType } from "../types.js";
 
 /** Each operation whose first argument is a tensor, with that tensor as `this`. */
@@ -117,6 +119,12 @@ export interface OperationMethods {
   /** `cumsum`: Running sums along `axis`, or else of all elements as one line. i8 and bool give i32, and u8 gives u32. */
   cumsum<T extends FloatDType>(this: Tensor<T>, ...rest: WithPositional<number, ScanOptions>): Tensor<T>;
   cumsum<T extends DType>(this: Tensor<T>, ...rest: WithPositional<number, ScanOptions>): Tensor<SumOf<T>>;
+  /** `dequantize`: `(code − zero point) · scale`, in blocks along the last axis. */
+  dequantize<S extends ScaleDType, T extends ScaleDType = S>(
+    this: Tensor<"i8" | "u8">,
+    scales: Tensor<S>,
+    options?: DequantizeOptions<T>,
+  ): Tensor<NoInfer<T>>;
   /** `diag`: A matrix with a vector on its diagonal at `offset` (0), or a copy of that diagonal of a matrix. */
   diag<T extends DType>(this: Tensor<T>, ...rest: WithPositional<number, DiagOptions>): Tensor<T>;
   /** `diagonal`: A view of the diagonal at `offset` (0) of `axis1` (−2) and `axis2` (−1). It becomes the last axis. */

@@ -1,0 +1,2 @@
+export { dequantize, type DequantizeOptions } from "./dequantize.js";
+export type { QuantizationOptions, ScaleDType } from "./format.js";
