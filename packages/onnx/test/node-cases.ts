@@ -20,6 +20,26 @@ export const caseNames = hasCases ? readdirSync(root).sort() : [];
 /** Their expected values are one draw of NumPy's generator, which no other can repeat. */
 const isRandom = (operator) => /^(Bernoulli|Multinomial|Random)/.test(operator);
 
+/** Along the second axis of `[1, rows, columns, 2]`, in f64. */
+function inverseTransform({ shape: [, rows, columns], data }) {
+  return Float64Array.from(data, (_, index) => {
+    const [row, pair] = [Math.floor(index / (2 * columns)), (index % (2 * columns)) & ~1];
+    let total = 0;
+    for (let at = 0; at < rows; at++) {
+      const angle = (2 * Math.PI * at * row) / rows - (index % 2) * (Math.PI / 2);
+      const place = at * 2 * columns + pair;
+      total += data[place] * Math.cos(angle) - data[place + 1] * Math.sin(angle);
+    }
+    return total / rows;
+  });
+}
+
+/** These store 1.9e-7 of NumPy's rounding where the true value is 0, so they are held to the true values instead. */
+const CORRECTIONS = new Map([
+  ["test_dft_inverse", ({ x }) => inverseTransform(x)],
+  ["test_dft_inverse_opset19", ({ x }) => inverseTransform(x)],
+]);
+
 const TYPES = new Map(Object.entries(TYPE_CODES).map(([type, code]) => [code, type]));
 
 function decodeTensor(bytes) {
@@ -117,12 +137,14 @@ async function checkValue(where, given, expected, checksElements) {
 }
 
 /**
- * `status` is `passed`, `refused`, or `random` where only types and shapes could be compared. `operator` is set for a
- * case of one node. A wrong value, or an error that is no refusal, is thrown.
+ * `status` is `passed`, `refused`, `corrected`, or `random` where only types and shapes could be compared. `operator` is
+ * set for a case of one node. A wrong value, or an error that is no refusal, is thrown.
  */
 export async function runCase(runtime, name) {
   const { bytes, inputs, outputs, ...facts } = readCase(name);
   const checksElements = !facts.operators.some(isRandom);
+  const correction = CORRECTIONS.get(name);
+  if (correction) outputs[0][1].data = correction(inputs);
   let model;
   try {
     model = await loadModel(runtime, bytes);
@@ -135,7 +157,7 @@ export async function runCase(runtime, name) {
           .flatMap((value) => value ?? [])
           .map(digest),
       );
-      return { ...facts, status: checksElements ? "passed" : "random", digests };
+      return { ...facts, status: correction ? "corrected" : checksElements ? "passed" : "random", digests };
     });
   } catch (error) {
     if (!(error instanceof OnnxError) || error.code !== "unsupported") throw error;

@@ -1,5 +1,7 @@
 import { gelu, sigmoid, softplus } from "@samebit/core";
-import { quoted } from "../../errors.js";
+import type { Node } from "../../format/graph.js";
+import type { Call } from "../call.js";
+import { choice, reading } from "../choice.js";
 import type { Operators } from "../operator.js";
 import { commonType, withoutWrapping, type Floats, type Numbers } from "../types.js";
 import { formula, unary } from "./define.js";
@@ -10,6 +12,9 @@ const SELU_GAMMA = 1.0507010221481323;
 const leaky = (x: Numbers, slope: Numbers | number): Numbers => x.lt(0).select(x.mul(slope), x);
 const elu = (x: Floats, alpha: number): Floats => x.lt(0).select(x.expm1().mul(alpha), x);
 const hardSigmoid = (x: Floats, alpha: number, beta: number): Floats => x.mul(alpha).add(beta).clamp(0, 1);
+
+const approximationOf = (node: Call | Node): "none" | "tanh" =>
+  choice(node, "approximate", "none", { none: "none", tanh: "tanh" } as const);
 
 export const activations: Operators = {
   Sigmoid: unary(sigmoid),
@@ -49,15 +54,7 @@ export const activations: Operators = {
     },
   },
   Gelu: {
-    refuse({ attributes }) {
-      const approximation = attributes.text("approximate", "none");
-      return ["none", "tanh"].includes(approximation)
-        ? undefined
-        : `with the approximation ${quoted(approximation)}`;
-    },
-    run: (call) =>
-      gelu(call.tensor(0) as Floats, {
-        approximate: call.attributes.text("approximate", "none") as "none" | "tanh",
-      }),
+    refuse: reading(approximationOf),
+    run: (call) => gelu(call.tensor(0) as Floats, { approximate: approximationOf(call) }),
   },
 };

@@ -24,9 +24,11 @@ import {
   where,
 } from "@samebit/core";
 import type { Tensor } from "@samebit/core";
-import { invalidInput, quoted } from "../../errors.js";
+import { invalidInput } from "../../errors.js";
+import type { Node } from "../../format/graph.js";
 import { deviceType } from "../../values/value.js";
 import type { Call } from "../call.js";
+import { choice, reading } from "../choice.js";
 import { mapElements } from "../folding/elements.js";
 import type { Scalar } from "../folding/scalars.js";
 import type { Operator, Operators } from "../operator.js";
@@ -52,10 +54,8 @@ function infinities(call: Call): Tensor {
   return negative ? isInf(x) : full(call.runtime, x.shape, false, { dtype: "bool" });
 }
 
-const SHIFTS = new Map<string, Operation>([
-  ["LEFT", leftShift],
-  ["RIGHT", rightShift],
-]);
+const shiftOf = (node: Call | Node): Operation =>
+  choice(node, "direction", "", { LEFT: leftShift, RIGHT: rightShift });
 
 export const logic: Operators = {
   Equal: comparison(equal, (a, b) => a === b),
@@ -88,13 +88,10 @@ export const logic: Operators = {
   BitwiseXor: binary(bitwiseXor, { integer: (a, b) => a ^ b }),
   BitwiseNot: unary(bitwiseNot, { integer: (x) => ~x }),
   BitShift: {
-    refuse({ attributes }) {
-      const direction = attributes.text("direction");
-      return SHIFTS.has(direction) ? undefined : `in the direction ${quoted(direction)}`;
-    },
+    refuse: reading(shiftOf),
     run(call) {
       if (!["u8", "u32"].includes(call.type(0))) throw invalidInput(`it does not take ${call.type(0)}`);
-      return apply(SHIFTS.get(call.attributes.text("direction")) as Operation, ...operandPair(call));
+      return apply(shiftOf(call), ...operandPair(call));
     },
   },
 };

@@ -1,9 +1,11 @@
 import { broadcastTo, full, pad, reshape, tril, triu, where, type PadMode, type Tensor } from "@samebit/core";
-import { invalidInput, quoted } from "../../errors.js";
+import { invalidInput } from "../../errors.js";
+import type { Node } from "../../format/graph.js";
 import { pastInt32 } from "../../values/transfer.js";
 import { formatShape } from "../../values/value.js";
 import { checkLengths, listOf, normaliseAxes } from "../axes.js";
 import type { Call } from "../call.js";
+import { choice, reading } from "../choice.js";
 import type { Operators } from "../operator.js";
 import { commonType } from "../types.js";
 import { cutTensor } from "./slices.js";
@@ -38,6 +40,14 @@ function padWithInput(call: Call, x: Tensor, widths: Widths): Tensor {
   return where(isInside, pad(x, widths), reshape(call.tensor(2), []));
 }
 
+const modeOf = (node: Call | Node): PadMode =>
+  choice<PadMode>(node, "mode", "constant", {
+    constant: "constant",
+    reflect: "reflect",
+    edge: "edge",
+    wrap: "wrap",
+  });
+
 function padded(call: Call): Tensor {
   const [shape, pads] = [call.shape(0), listOf(call, "pads", 1) ?? call.numbers(1)];
   const axes = call.has(3) ? normaliseAxes(call.numbers(3), shape.length) : [...shape.keys()];
@@ -48,7 +58,7 @@ function padded(call: Call): Tensor {
     widthsAlong(shape, axes, (at) => [pads[at] ?? 0, pads[at + axes.length] ?? 0]),
   );
   if (pads.every((width) => width <= 0)) return x;
-  const mode = call.attributes.text("mode", "constant") as PadMode;
+  const mode = modeOf(call);
   if (mode !== "constant") return pad(x, widths, mode);
   // Some exporters give an empty tensor for the default.
   if (call.has(2) && !call.shape(2).includes(0)) return padWithInput(call, x, widths);
@@ -77,16 +87,7 @@ function triangle(call: Call): Tensor {
 }
 
 export const padding: Operators = {
-  Pad: {
-    known: [1, 3],
-    refuse({ attributes }) {
-      const mode = attributes.text("mode", "constant");
-      return ["constant", "reflect", "edge", "wrap"].includes(mode)
-        ? undefined
-        : `in the mode ${quoted(mode)}`;
-    },
-    run: padded,
-  },
+  Pad: { known: [1, 3], refuse: reading(modeOf), run: padded },
   CenterCropPad: { known: [1], run: centred },
   Trilu: { known: [1], run: triangle },
 };

@@ -11,12 +11,13 @@ import {
   slice,
   type Tensor,
 } from "@samebit/core";
-import { invalidInput, quoted } from "../../errors.js";
+import { invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import { axisOf, stridesOf } from "../axes.js";
 import type { Call } from "../call.js";
-import type { Operator, Operators } from "../operator.js";
+import { choice, reading } from "../choice.js";
+import type { Operators } from "../operator.js";
 import { commonType, indicesOf, withoutWrapping, type Indices, type Numbers } from "../types.js";
 import { placesOfTuples, positionsAlong, withinAxes } from "./places.js";
 
@@ -45,16 +46,17 @@ function combining(combine: (a: Numbers, b: Numbers) => Numbers): ScatterRows {
   };
 }
 
-const REDUCTIONS = new Map<string, ScatterRows>([
-  ["none", (x, places, updates) => scatter(x, places, updates, { outOfRange: "drop" })],
-  ["add", (x, places, updates) => scatterAdd(x, places, updates, { outOfRange: "drop" })],
-  ["mul", combining(multiply)],
-  ["max", combining(maximum)],
-  ["min", combining(minimum)],
-]);
+const REDUCTIONS = {
+  none: (x, places, updates) => scatter(x, places, updates, { outOfRange: "drop" }),
+  add: (x, places, updates) => scatterAdd(x, places, updates, { outOfRange: "drop" }),
+  mul: combining(multiply),
+  max: combining(maximum),
+  min: combining(minimum),
+} satisfies Record<string, ScatterRows>;
 
-const reductionOf = ({ attributes }: Pick<Node, "attributes">): string =>
-  attributes.text("reduction", "none");
+const reductionOf = (node: Call | Node): ScatterRows => choice(node, "reduction", "none", REDUCTIONS);
+const isCircular = (node: Call | Node): boolean =>
+  choice(node, "mode", "linear", { linear: false, circular: true });
 
 /** `places` count along the first `rank` axes of the data. */
 function scatterRows(call: Call, places: Indices, rank: number): Tensor {
@@ -63,9 +65,8 @@ function scatterRows(call: Call, places: Indices, rank: number): Tensor {
   const width = elementCount(shape.slice(rank));
   const x = reshape(call.tensor(0), [elementCount(shape.slice(0, rank)), width]) as Numbers;
   const updates = reshape(call.tensor(2), [places.size, width]) as Numbers;
-  const send = (into: Numbers, rows: Numbers): Tensor =>
-    (REDUCTIONS.get(reduction) as ScatterRows)(into, places.reshape([places.size]), rows);
-  const canGrow = reduction === "add" || reduction === "mul";
+  const send = (into: Numbers, rows: Numbers): Tensor => reduction(into, places.reshape([places.size]), rows);
+  const canGrow = reduction === REDUCTIONS.add || reduction === REDUCTIONS.mul;
   return reshape(canGrow ? withoutWrapping(call, [x, updates] as const, send) : send(x, updates), shape);
 }
 
@@ -84,7 +85,7 @@ function scatterElements(call: Call): Tensor {
       `indices of ${formatShape(indices.shape)} may pass ${formatShape(shape)} only along axis ${axis}`,
     );
   checkUpdates(call, indices.shape);
-  if (reductionOf(call) === "none") return scatter(call.tensor(0), indices, call.tensor(2), axis);
+  if (reductionOf(call) === REDUCTIONS.none) return scatter(call.tensor(0), indices, call.tensor(2), axis);
   const offsets = stridesOf(shape).map((stride, at) =>
     (at === axis
       ? withinAxes(call, indices, shape[axis] ?? 0, shape)
@@ -118,30 +119,18 @@ function updateCache(call: Call): Tensor {
   const steps = positionsAlong(call.runtime, update.shape, axis);
   if (!call.has(2)) return scatter(cache, steps, update, { axis, outOfRange: "drop" });
   const starts = indicesOf(call, 2).reshape(cache.shape.map((length, at) => (at === 0 ? length : 1)));
-  const isCircular = call.attributes.text("mode", "linear") === "circular";
+
   return scatter(
     cache,
-    isCircular ? starts.remainder(room).add(steps).remainder(room) : starts.add(steps),
+    isCircular(call) ? starts.remainder(room).add(steps).remainder(room) : starts.add(steps),
     update,
     axis,
   );
 }
 
-const reducing = (run: (call: Call) => Tensor): Operator => ({
-  refuse: (node) =>
-    REDUCTIONS.has(reductionOf(node)) ? undefined : `with the reduction ${quoted(reductionOf(node))}`,
-  run,
-});
-
 export const scatters: Operators = {
-  Scatter: reducing(scatterElements),
-  ScatterElements: reducing(scatterElements),
-  ScatterND: reducing(scatterND),
-  TensorScatter: {
-    refuse({ attributes }) {
-      const mode = attributes.text("mode", "linear");
-      return ["linear", "circular"].includes(mode) ? undefined : `in the mode ${quoted(mode)}`;
-    },
-    run: updateCache,
-  },
+  Scatter: { run: scatterElements },
+  ScatterElements: { refuse: reading(reductionOf), run: scatterElements },
+  ScatterND: { refuse: reading(reductionOf), run: scatterND },
+  TensorScatter: { refuse: reading(isCircular), run: updateCache },
 };

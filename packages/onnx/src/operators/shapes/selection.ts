@@ -2,6 +2,7 @@
 
 import { gather, reshape, type Tensor } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
+import { read } from "../../values/transfer.js";
 import { elementCount, HOST_ARRAYS, known, onDevice, type HostData, type Known } from "../../values/value.js";
 import { axisOf, stridesOf } from "../axes.js";
 import type { Call } from "../call.js";
@@ -14,8 +15,7 @@ function nonZeroPlaces(data: HostData): number[] {
   return places;
 }
 
-function nonZero(call: Call): Known[] {
-  const { shape, data } = call.known(0);
+function nonZero({ shape, data }: Known): Known[] {
   const places = nonZeroPlaces(data);
   const rows = stridesOf(shape).flatMap((stride, axis) =>
     places.map((place) => Math.floor(place / stride) % (shape[axis] ?? 1)),
@@ -28,8 +28,7 @@ function compareScalars(a: Scalar, b: Scalar): number {
   return a < b ? -1 : a > b ? 1 : Number(Number.isNaN(a)) - Number(Number.isNaN(b));
 }
 
-function unique(call: Call): Known[] {
-  const { type, data, shape: given } = call.known(0);
+function unique({ type, data, shape: given }: Known, call: Call): Known[] {
   const [shape, axis] = call.attributes.has("axis") ? [given, axisOf(call)] : [[data.length], 0];
   const [length = 0, inner] = [shape[axis], elementCount(shape.slice(axis + 1))];
   const size = elementCount(shape.with(axis, 1));
@@ -62,33 +61,34 @@ function unique(call: Call): Known[] {
   ];
 }
 
-function compress(call: Call): Tensor {
+function compress(condition: Known, call: Call): Tensor {
   const [x, axis] = call.attributes.has("axis")
     ? [call.tensor(0), axisOf(call)]
     : [reshape(call.tensor(0), [elementCount(call.shape(0))]), 0];
-  const [places, length = 0] = [nonZeroPlaces(call.known(1).data), x.shape[axis]];
+  const [places, length = 0] = [nonZeroPlaces(condition.data), x.shape[axis]];
   if ((places.at(-1) ?? -1) >= length)
     throw invalidInput(`the condition selects past the end of an axis of ${length}`);
   return gather(x, call.runtime.tensor(Int32Array.from(places)), { axis, outOfRange: "zero" });
 }
 
-const onHost = (compute: (call: Call) => Known[]): Operator => ({
-  known: [0],
-  fold: compute,
-  control: (call) => Promise.resolve(compute(call)),
+/** It reads the input itself. Listing that as `known` would fold all the work before it, which may be large. */
+const onHost = (compute: (x: Known, call: Call) => Known[]): Operator => ({
+  fold: (call) => compute(call.known(0), call),
+  control: async (call) => compute(await read(call.value(0)), call),
 });
 
 export const selection: Operators = {
   NonZero: onHost(nonZero),
   Unique: onHost(unique),
   Compress: {
-    known: [1],
-    control: (call) =>
-      Promise.resolve([
+    async control(call) {
+      const condition = await read(call.value(1));
+      return [
         onDevice(
-          call.runtime.scope(() => compress(call)),
+          call.runtime.scope(() => compress(condition, call)),
           call.type(0),
         ),
-      ]),
+      ];
+    },
   },
 };

@@ -1,10 +1,12 @@
 // Operators that lay the same elements out anew.
 
 import { broadcastTo, reshape, tile, transpose, type Tensor } from "@samebit/core";
-import { invalidInput, quoted, unsupported } from "../../errors.js";
+import { invalidInput, unsupported } from "../../errors.js";
+import type { Node } from "../../format/graph.js";
 import { elementCount, formatShape, known } from "../../values/value.js";
 import { broadcastShape, checkLengths, listOf, normaliseAxes, normaliseAxis, stridesOf } from "../axes.js";
 import type { Call } from "../call.js";
+import { choice, reading } from "../choice.js";
 import { broadcast, reshaped, strided, transposed } from "../folding/layout.js";
 import type { Operator, Operators, Results } from "../operator.js";
 import { filled } from "./creation.js";
@@ -80,15 +82,17 @@ function imageOf(call: Call): [x: Tensor, n: number, c: number, h: number, w: nu
   return [x, ...(x.shape as [number, number, number, number]), block];
 }
 
+const isDepthInnermost = (node: Call | Node): boolean =>
+  choice(node, "mode", "DCR", { DCR: true, CRD: false });
+
 function depthToSpace(call: Call): Tensor {
   const [x, n, c, h, w, block] = imageOf(call);
   const depth = c / (block * block);
   if (!Number.isInteger(depth))
     throw invalidInput(`${c} channels do not make blocks of ${block} by ${block}`);
-  const spread =
-    call.attributes.text("mode", "DCR") === "DCR"
-      ? x.reshape([n, block, block, depth, h, w]).transpose([0, 3, 4, 1, 5, 2])
-      : x.reshape([n, depth, block, block, h, w]).transpose([0, 1, 4, 2, 5, 3]);
+  const spread = isDepthInnermost(call)
+    ? x.reshape([n, block, block, depth, h, w]).transpose([0, 3, 4, 1, 5, 2])
+    : x.reshape([n, depth, block, block, h, w]).transpose([0, 1, 4, 2, 5, 3]);
   return spread.reshape([n, depth, h * block, w * block]);
 }
 
@@ -109,8 +113,7 @@ function dropout(call: Call): Results {
     throw unsupported("training, which drops elements at random, is not supported");
   const x = call.value(0);
   if (!call.wants(1)) return x;
-  const { type } = call.opset < 10 ? x : { type: "bool" as const };
-  return [x, filled(call, known(type, [], [1]), x.shape)];
+  return [x, filled(call, known(call.opset < 10 ? x.type : "bool", [], [1]), x.shape)];
 }
 
 export const views: Operators = {
@@ -145,12 +148,6 @@ export const views: Operators = {
       return reshaped(copies, pairs.map(elementCount));
     },
   },
-  DepthToSpace: {
-    refuse({ attributes }) {
-      const mode = attributes.text("mode", "DCR");
-      return ["DCR", "CRD"].includes(mode) ? undefined : `in the mode ${quoted(mode)}`;
-    },
-    run: depthToSpace,
-  },
+  DepthToSpace: { refuse: reading(isDepthInnermost), run: depthToSpace },
   SpaceToDepth: { run: spaceToDepth },
 };
