@@ -28,4 +28,5 @@ catalogs:
 ignoredBuiltDependencies:
   - koffi
   - onnxruntime-node
+  - protobufjs
   - webgpu

@@ -91,8 +91,20 @@ export const packages = [
   {
     folder: "packages/onnx",
     allowed: ["core"],
-    order: ["errors.ts", "values/", "format/", "operators/", "rewrites/", "program/", "*"],
+    order: [
+      "errors.ts",
+      "values/",
+      "format/",
+      "operators/",
+      "rewrites/",
+      "program/",
+      "sources/",
+      "node/",
+      "*",
+    ],
     browser: true,
+    // Only the package's `node` import condition reaches it.
+    nodeOnly: "node/",
   },
   {
     folder: "packages/backends/cpu-reference",

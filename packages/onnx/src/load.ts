@@ -1,10 +1,56 @@
+import { openPath } from "#paths";
 import type { Runtime } from "@samebit/core";
+import { OnnxError, quoted } from "./errors.js";
 import { decodeModel } from "./format/decode.js";
+import { insideFolder } from "./format/external.js";
+import { MAX_FILE_BYTES } from "./format/limits.js";
 import { createModel, type Model } from "./model.js";
+import { checkSupport } from "./program/support.js";
+import { openUrl } from "./sources/download.js";
+import { unreadable, type Source } from "./sources/source.js";
 
-/** Reads a model, checks that all of it is supported, and puts its weights on the runtime's device. */
-export function loadModel(runtime: Runtime, bytes: Uint8Array): Promise<Model> {
-  return Promise.resolve(bytes)
-    .then(decodeModel)
-    .then((decoded) => createModel(runtime, decoded));
+/** A path, a URL or bytes. In a browser, a path is a URL relative to the page. */
+export type ModelSource = string | URL | Uint8Array | ArrayBuffer;
+
+export interface LoadOptions {
+  /**
+   * The files that hold a model's external data, by the names that the model has for them, such as
+   * `model.onnx_data`. One that is not given is sought in the model's folder, so a model in bytes needs them all.
+   */
+  readonly externalData?: Readonly<Record<string, ModelSource>>;
+}
+
+/** A download stops once it has `enoughBytes`. */
+async function open(source: ModelSource, enoughBytes: number): Promise<Source> {
+  if (ArrayBuffer.isView(source))
+    return { bytes: new Uint8Array(source.buffer, source.byteOffset, source.byteLength) };
+  if (source instanceof ArrayBuffer) return { bytes: new Uint8Array(source) };
+  if (source instanceof URL) return (source.protocol === "file:" ? openPath : openUrl)(source, enoughBytes);
+  if (typeof source !== "string") throw unreadable("the model", "give a path, a URL or bytes");
+  if (!/^(https?|file):\/\//i.test(source)) return openPath(source, enoughBytes);
+  if (!URL.canParse(source)) throw unreadable(quoted(source), "it is not a valid URL");
+  return open(new URL(source), enoughBytes);
+}
+
+/**
+ * Reads a model, checks that all of it is supported, and puts its weights on the runtime's device. A file or bytes
+ * must stay as they are until it resolves.
+ */
+export async function loadModel(
+  runtime: Runtime,
+  source: ModelSource,
+  { externalData = {} }: LoadOptions = {},
+): Promise<Model> {
+  const { bytes, openBeside } = await open(source, MAX_FILE_BYTES + 1);
+  const { model, external } = decodeModel(bytes);
+  checkSupport(model);
+  const given = new Map(Object.entries(externalData).map(([name, data]) => [insideFolder(name), data]));
+  await external.attach(async (location, neededBytes) => {
+    const data = given.get(location);
+    if (data !== undefined) return (await open(data, neededBytes)).bytes;
+    if (openBeside) return openBeside(location, neededBytes);
+    const advice = "load it by its path or URL, or give that file in the option externalData";
+    throw new OnnxError("unreadable", `the model keeps data in ${quoted(location)}: ${advice}`);
+  });
+  return createModel(runtime, model);
 }

@@ -7,7 +7,6 @@ import { outputsOf, type ModelOutput } from "./outputs.js";
 import { analyse } from "./program/analysis.js";
 import { Program } from "./program/program.js";
 import { rewrite } from "./program/rewrites.js";
-import { checkSupport } from "./program/support.js";
 import { disposeWeights, loadWeights } from "./program/weights.js";
 
 /** Of the lists of outputs that runs have asked for. Past it, the oldest is planned again. */
@@ -81,7 +80,6 @@ function checkOutputs({ nodes, outputs }: Graph, names: readonly string[]): void
 }
 
 export async function createModel(runtime: Runtime, decoded: Decoded): Promise<Model> {
-  checkSupport(decoded);
   const graph = rewrite(decoded.graph);
   const analysis = analyse(graph);
   const context = { runtime, weights: await loadWeights(runtime, analysis) };

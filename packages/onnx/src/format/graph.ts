@@ -1,6 +1,7 @@
-// A model as checked, plain data. Its nodes are in order, and each name is defined once.
+// A model as checked, plain data. Its nodes are in order, and no two values have one name, even in subgraphs.
 
 import type { Attributes } from "./attributes.js";
+import type { Bytes } from "./bytes.js";
 
 /** A length, the name of one that varies, or `undefined` where the model does not say. */
 export type Dimension = number | string | undefined;
@@ -22,8 +23,8 @@ export interface StoredTensor {
   /** Of the elements. It may be one that is not supported. */
   readonly type: string;
   readonly shape: readonly number[];
-  /** As in `raw_data`. It may be a view of the whole file, so loading lets go of it. */
-  bytes: Uint8Array;
+  /** As in `raw_data`. It may hold on to the whole file, so loading lets go of it. */
+  bytes: Bytes;
 }
 
 export interface Node {

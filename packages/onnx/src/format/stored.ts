@@ -5,7 +5,9 @@ import { HOST_ARRAYS, type ElementType, type HostData, type Known } from "../val
 import type { StoredTensor } from "./graph.js";
 
 /** f16 and bf16 are their bits. It shares the bytes where they are aligned. */
-export function storedData({ type, bytes }: StoredTensor): TypedData {
+export function storedData(stored: StoredTensor): TypedData {
+  const [type, bytes] = [stored.type, stored.bytes.subarray()];
+  if (type === "bool") return bytes.map((byte) => Math.min(byte, 1));
   const Stored = type === "f16" || type === "bf16" ? Uint16Array : HOST_ARRAYS[type as ElementType];
   const aligned = bytes.byteOffset % Stored.BYTES_PER_ELEMENT === 0 ? bytes : new Uint8Array(bytes);
   return new Stored(

@@ -6,7 +6,8 @@ import { atNode } from "./node-error.js";
 
 const MAX_LISTED = 100;
 
-function lacking(node: Node): string[] {
+/** With an opset or a type that is not supported, attributes may not be as an operator expects. */
+function lacking(node: Node, isRefused: boolean): string[] {
   const operator = operatorOf(node);
   const name = quoted(operatorName(node));
   if (!operator) return [`the operator ${name}`];
@@ -14,22 +15,23 @@ function lacking(node: Node): string[] {
     const refusal = operator.refuse?.(node);
     return refusal === undefined ? [] : [`${name} ${refusal}`];
   } catch (error) {
+    if (error instanceof OnnxError && isRefused) return [];
     throw error instanceof OnnxError ? atNode(node, error) : error;
   }
 }
 
-function* lackingIn({ inputs, outputs, initializers, nodes }: Graph): Generator<string> {
+function* lackingIn({ inputs, outputs, initializers, nodes }: Graph, isRefused: boolean): Generator<string> {
   for (const { type } of [...inputs, ...outputs, ...initializers.values()])
     if (type !== undefined && !isElementType(type)) yield `the type ${type}`;
   for (const node of nodes) {
-    yield* lacking(node);
-    for (const [, graph] of node.attributes.graphs()) yield* lackingIn(graph);
+    yield* lacking(node, isRefused);
+    for (const [, graph] of node.attributes.graphs()) yield* lackingIn(graph, isRefused);
   }
 }
 
 /** Refuses a model with one list of all that it needs and Samebit lacks. */
 export function checkSupport(model: Model): void {
-  const all = [...new Set([...model.unsupported, ...lackingIn(model.graph)])];
+  const all = [...new Set([...model.unsupported, ...lackingIn(model.graph, model.unsupported.length > 0)])];
   if (all.length === 0) return;
   const listed =
     all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `${all.length - MAX_LISTED} more`] : all;
