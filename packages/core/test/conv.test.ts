@@ -38,6 +38,27 @@ describe("conv has the bits of matmul on the patches", () => {
     }
   });
 
+  test.each([
+    ["one column of channels-last data", [2, 37, 1, 9], [20, 9, 5, 1], 1, [2, 1]],
+    ["one column, depthwise", [1, 37, 1, 5], [5, 1, 3, 1], 5, [1, 1]],
+    ["the frames of a signal", [1, 1, 40, 2], [128, 1, 1, 16], 2, [1, 8]],
+    ["frames that lie together", [1, 1, 40, 1], [64, 1, 1, 16], 1, [1, 8]],
+  ])("over %s", async (_, shape, weightShape, groups, stride) => {
+    const runtime = await fastest.open();
+    const [x, weights] = [shape, weightShape].map((own) => filled(runtime, dice(3), own));
+    const options = {
+      stride,
+      dilation: [1, 1],
+      padding: [
+        [0, 0],
+        [0, 0],
+      ],
+      groups,
+    };
+    const given = [s.transpose(x, [0, 3, 1, 2]), weights, options];
+    await expectSame(s.conv(...given), await byPatches(...given));
+  });
+
   test.each(["f64", "f16", "i8"])("in %s", async (dtype) => {
     const runtime = await fastest.open();
     for (const seed of seeds(2)) {
@@ -91,6 +112,7 @@ describe("with every access checked", () => {
     [[1, 2, 5, 11], [5, 2, 3, 2], { padding: [2, [0, 1]], stride: [1, 2] }],
     [[2, 60, 1, 2], [8, 60, 3, 3], { padding: 1 }],
     [[1, 3, 4, 4], [5, 3, 1, 1], {}],
+    [[1, 1, 14], [32, 1, 6], { stride: 4 }],
   ];
   const large = [
     [[2, 2, 25, 45], [2, 1, 2, 3], { padding: 1, groups: 2, stride: 2 }],

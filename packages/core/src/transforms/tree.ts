@@ -55,10 +55,11 @@ export function unflatten({ tokens, tensors }: Tree): unknown {
     const kind = tokens[token++];
     if (kind === TENSOR) return tensors[tokens[token++] as number];
     if (kind !== ARRAY && kind !== OBJECT) return kind;
-    const count = { length: tokens[token++] as number };
-    return kind === ARRAY
-      ? Array.from(count, next)
-      : Object.fromEntries(Array.from(count, () => [tokens[token++], next()] as [string, unknown]));
+    // Every replay does this, and `Array.from` is several times as slow as a loop.
+    const parts: unknown[] = [];
+    for (let left = tokens[token++] as number; left > 0; left--)
+      parts.push(kind === ARRAY ? next() : [tokens[token++], next()]);
+    return kind === ARRAY ? parts : Object.fromEntries(parts as [string, unknown][]);
   }
   return next();
 }

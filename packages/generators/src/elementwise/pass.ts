@@ -5,7 +5,7 @@
 import type { ArrayRef, Expr, KernelBuilder } from "@samebit/kernel/internal";
 import { elementBytes, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import type { Capabilities } from "@samebit/plugin-api";
-import { range } from "../lists.js";
+import { pick, range } from "../lists.js";
 import { bindView, type Binding, type View } from "../plan.js";
 import { mergeAxes, positionsOf, type ElementJob, type SlotView } from "./job.js";
 import { positionsFrom } from "./span.js";
@@ -17,8 +17,16 @@ interface VectorOptions {
   readonly count?: Expr<"u32"> | undefined;
 }
 
-/** Runs the program on `lanes` elements from `column`. */
-type RunColumns = (column: Expr<"u32">, lanes: Lanes, options?: VectorOptions) => void;
+/** Runs the program on `lanes` elements from `column`. It does not load the inputs that are `held`. */
+type RunColumns = (
+  column: Expr<"u32">,
+  lanes: Lanes,
+  options?: VectorOptions,
+  held?: ReadonlyMap<number, Expr>,
+) => void;
+
+/** Loads the vector that starts `skipped` elements of memory past an input's element in this row. */
+type LoadFrom = (input: number, column: Expr<"u32">, skipped: Expr<"u32">, lanes: Lanes) => Expr;
 
 export interface ElementPass {
   readonly key: string;
@@ -32,6 +40,14 @@ export interface ElementPass {
   readonly contiguousTypes: readonly ElementType[] | undefined;
   /** `own` is the kernel's array for the binding that it shares with the pass. */
   declare(k: KernelBuilder, own?: ArrayRef): (row: Expr<"u32">) => RunColumns;
+}
+
+/** The pass of an element job, whose inputs a kernel may also load by itself. */
+export interface JobPass extends ElementPass {
+  declare(
+    k: KernelBuilder,
+    own?: ArrayRef,
+  ): (row: Expr<"u32">) => RunColumns & { readonly loadFrom: LoadFrom };
 }
 
 type Step = "same" | "next" | "strided";
@@ -76,7 +92,7 @@ function addressKey(view: View): string {
 }
 
 /** With `own`, the operands in that slot are reached through a binding that the kernel already has. */
-export function createElementPass(whole: ElementJob, capabilities: Capabilities, own?: Binding): ElementPass {
+export function createElementPass(whole: ElementJob, capabilities: Capabilities, own?: Binding): JobPass {
   const job = mergeAxes(whole, { keepLast: true });
   const { program, shape } = job;
   const arrays = new Map<number, { binding: Binding; type: ElementType }>();
@@ -137,11 +153,15 @@ export function createElementPass(whole: ElementJob, capabilities: Capabilities,
         const coordinates = shape.length > 1 ? [rest, ...inner.reverse()] : [];
         const indexers = addresses.map((address) => address(coordinates));
 
-        return (column, lanes, options = {}) => {
+        const loadFrom: LoadFrom = (input, column, skipped, lanes) =>
+          arrayOf(input).load(pick(indexers, input)(column).add(skipped), { lanes });
+
+        const run: RunColumns = (column, lanes, options = {}, held) => {
           const index = (operand: number, lane = 0): Expr<"u32"> =>
             indexers[operand]?.(column.add(lane)) ?? k.u32(0);
           const loaded = inputs.map(({ view }, operand) => {
-            const array = arrayOf(operand);
+            const [array, given] = [arrayOf(operand), held?.get(operand)];
+            if (given) return given;
             if (stepOf(view) === "next") return array.load(index(operand), { lanes, ...options });
             if (stepOf(view) === "same") return array.load(index(operand)).splat(lanes);
             return k.vector(range(lanes).map((lane) => array.load(index(operand, lane))));
@@ -160,6 +180,7 @@ export function createElementPass(whole: ElementJob, capabilities: Capabilities,
                 arrayOf(operand).store(index(operand, lane), result.lane(lane));
           }
         };
+        return Object.assign(run, { loadFrom });
       };
     },
   };

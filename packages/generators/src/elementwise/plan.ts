@@ -7,6 +7,7 @@ import { elementCount, type Step } from "../plan.js";
 import { halves, mergeAxes, sliceJob, type ElementJob } from "./job.js";
 import { createElementPass, type ElementPass } from "./pass.js";
 import { canMask, elementsPerWorkgroup, runSpan, vectorsKey, type Vectors } from "./span.js";
+import { turnedStep } from "./turned.js";
 
 /** The side of a square that stays in cache while an operand is read across its rows. */
 const SERIAL_TILE = 64;
@@ -116,7 +117,7 @@ export function planElements(whole: ElementJob, capabilities: Capabilities): Ste
   const job = mergeAxes(whole, { keepLast: false });
   const pass = createElementPass(job, capabilities);
   if (pass.buffers.every(({ sizeBytes }) => sizeBytes <= capabilities.limits.maxBindingBytes)) {
-    return [planPass(job, pass, capabilities)];
+    return [turnedStep(job, pass, capabilities) ?? planPass(job, pass, capabilities)];
   }
   const axis = longestAxis(job);
   const length = job.shape[axis] ?? 1;

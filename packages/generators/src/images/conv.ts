@@ -19,7 +19,7 @@ import {
 import type { Box, Strided } from "../matmul/problem.js";
 import { BUSY_SUMS, FEW_ROWS } from "../matmul/serial-memory.js";
 import type { GeneratedVariant } from "../matmul/variant.js";
-import { denseView, type Plan, type Target, type View } from "../plan.js";
+import { denseView, elementCount, type Plan, type Target, type View } from "../plan.js";
 import { patchesOf, resultArrays, type WindowRequest } from "./images.js";
 import { withCopiedWeights } from "./weights.js";
 import { planWindows, windowObstacle } from "./windows.js";
@@ -35,7 +35,7 @@ export interface ConvRequest extends WindowRequest {
 
 /** Turning one result from channels-last takes as long as so many of a lane's multiply-adds. */
 const TURN_COST = 48;
-/** For the sums that wait to be turned, and for weights that are held both as a copy and as panels. */
+/** For a dense copy of the images, for the sums that wait to be turned, and for weights that are held both as a copy and as panels. */
 const MOST_EXTRA_BYTES = 2 ** 25;
 /** So many of the result's channels share each staged patch. */
 const STAGING_ROWS = 256;
@@ -47,6 +47,29 @@ function isMatrix(patches: Patches): boolean {
       window === 1 && padding === 0 && (positions - 1) * stride < length,
   );
   return staysInside && runLengthOf(patches) === positionsOf(patches.axes);
+}
+
+/** A column of positions is seen as a row, which vectors can run along. Taps and positions keep their order. */
+function withLongRows(request: ConvRequest): ConvRequest {
+  const {
+    x,
+    slides: [vertical, horizontal],
+  } = request;
+  if (horizontal.window > 1 || horizontal.positions > 1) return request;
+  const swapped = (list: readonly number[]): number[] => [0, 1, 3, 2].map((axis) => pick(list, axis));
+  return {
+    ...request,
+    x: { ...x, shape: swapped(x.shape), strides: swapped(x.strides) },
+    slides: [horizontal, vertical],
+  };
+}
+
+/** Patches that are the overlapping rows of one matrix, as the frames of a signal are. */
+function isFrames({ x }: ConvRequest, patches: Patches, k: number): boolean {
+  const [vertical, { window, stride, dilation, padding, positions, length, step }] = patches.axes;
+  const isOneRow = vertical.positions === 1 && vertical.padding === 0 && x.shape[0] === 1;
+  const staysInside = padding === 0 && (positions - 1) * stride + window <= length;
+  return isOneRow && staysInside && k === window && dilation * step === 1;
 }
 
 function boxOf(request: ConvRequest, { capabilities }: Target): Box {
@@ -70,7 +93,12 @@ function boxOf(request: ConvRequest, { capabilities }: Target): Box {
     const result: Strided = { slot: 2, type, offset: 0, strides: [0, members, groups * members, 1, 0] };
     return {
       sizes: [1, groups, images * positions, members, k],
-      a: operand(0, x, [0, groupStep, Math.max(1, spacing), 0, 1], patches),
+      a: operand(
+        0,
+        x,
+        [0, groupStep, Math.max(1, spacing), 0, 1],
+        isFrames(request, patches, k) ? undefined : patches,
+      ),
       b: operand(1, weights, [0, group, 0, member, tap]),
       inputs: [],
       result,
@@ -105,7 +133,10 @@ function variantOf(box: Box, channelsLast: boolean, target: Target): GeneratedVa
   const [best] = channelsLast ? serial : serial.toSorted((left, right) => left.block[1] - right.block[1]);
   if (!best) return legal.find(({ step }) => step !== "serial");
   const [rows] = best.block;
-  return channelsLast ? best : { ...best, tile: [Math.ceil(STAGING_ROWS / rows) * rows, best.tile[1]] };
+  if (channelsLast) return best;
+  // A block's results lie in as many planes as it has rows, which are too many streams for the processor to foresee.
+  const prefetches = target.capabilities.prefetches === true;
+  return { ...best, prefetches, tile: [Math.ceil(STAGING_ROWS / rows) * rows, best.tile[1]] };
 }
 
 function isDepthwise(request: ConvRequest, target: Target): boolean {
@@ -118,7 +149,8 @@ function isDepthwise(request: ConvRequest, target: Target): boolean {
  * A processor's vectors run along the result's last axis. Small images fill few of their lanes, so their sums are
  * faster made with the channels last, and turned afterwards.
  */
-export function prefersChannelsLast(request: ConvRequest, target: Target): boolean {
+export function prefersChannelsLast(given: ConvRequest, target: Target): boolean {
+  const request = withLongRows(given);
   if (isDepthwise(request, target)) return false;
   const [first = Infinity, last = Infinity] = [false, true].map((channelsLast) => {
     const box = boxOf({ ...request, channelsLast }, target);
@@ -137,6 +169,19 @@ export function prefersChannelsLast(request: ConvRequest, target: Target): boole
   return Number.isFinite(first) && last < first;
 }
 
+/** A processor gathers a strided row element by element, and does so for each tap. A dense copy does it once. */
+export function prefersDenseImages(request: ConvRequest, { capabilities }: Target): boolean {
+  const { x, slides } = withLongRows(request);
+  const usesOfElement = slides.reduce((uses, { window, stride }) => (uses * window) / stride, 1);
+  return (
+    capabilities.serialLanes !== undefined &&
+    pick(x.shape, 3) > 1 &&
+    pick(x.strides, 3) > 1 &&
+    usesOfElement >= 2 &&
+    elementCount(x.shape) * elementBytes[x.type] <= MOST_EXTRA_BYTES
+  );
+}
+
 function planOverMatrices(request: ConvRequest, target: Target): Plan {
   const { weights, epilogue, channelsLast = false } = request;
   if (!channelsLast && isDepthwise(request, target))
@@ -153,7 +198,7 @@ function planOverMatrices(request: ConvRequest, target: Target): Plan {
 /** The result has elements. Without an epilogue, it has the type of the sums. */
 export function planConv(request: ConvRequest, target: Target): Plan {
   const { weightSource, epilogue } = request;
-  const plan = planOverMatrices(request, target);
+  const plan = planOverMatrices(withLongRows(request), target);
   const operandCount = 2 + (epilogue ? epilogue.inputs.length + epilogue.program.outputs.length : 1);
   return weightSource ? withCopiedWeights(plan, weightSource, operandCount, target.capabilities) : plan;
 }

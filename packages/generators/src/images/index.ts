@@ -1,4 +1,4 @@
 export type { Slide } from "../matmul/patches.js";
-export { planConv, prefersChannelsLast, type ConvRequest } from "./conv.js";
+export { planConv, prefersChannelsLast, prefersDenseImages, type ConvRequest } from "./conv.js";
 export { planResample } from "./resample.js";
 export { planWindows, type WindowFold } from "./windows.js";

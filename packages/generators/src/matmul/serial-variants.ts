@@ -2,7 +2,7 @@
 
 import { elementBytes, isFloat, isNarrow, type Lanes } from "@samebit/kernel/ir";
 import type { Target } from "../plan.js";
-import { squareLanes } from "./kernels/transpose.js";
+import { squareLanes } from "../transpose.js";
 import { emulatesFma, obstacle } from "./legality.js";
 import {
   extents,

@@ -1,8 +1,9 @@
 // Turns a convolution into the scheduler's work.
 
 import { denseView, mayLoseSubnormals, planConv, prefersChannelsLast } from "@samebit/generators";
-import { REPAIR_BINDINGS, type ConvRequest, type View } from "@samebit/generators";
+import { prefersDenseImages, REPAIR_BINDINGS, type ConvRequest, type View } from "@samebit/generators";
 import { computeType } from "@samebit/kernel/ir";
+import { denseCopy } from "../../graph/copy.js";
 import type { Operand, Planner } from "../../graph/graph.js";
 import { viewKey } from "../../graph/layout.js";
 import { reshapeForwards } from "../../graph/reshape-view.js";
@@ -61,10 +62,12 @@ export function addSums(planner: Planner, convolution: Convolution, buffer: numb
 /** `result` has elements, and leaves out the height where it is a signal. */
 export function addConvolution(
   planner: Planner,
-  convolution: Convolution,
+  given: Convolution,
   bias: Operand | undefined,
   result: Operand,
 ): void {
+  const isCopied = prefersDenseImages(requestOf(given), planner.target);
+  const convolution = isCopied ? { ...given, x: denseCopy(planner, given.x) } : given;
   const { x, weights } = convolution;
   const { type, shape } = result.view;
   const program = finishingProgram(x.view.type, bias?.view.type, type);

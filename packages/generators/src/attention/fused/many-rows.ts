@@ -10,7 +10,7 @@ import type { OperandReader } from "../../matmul/kernels/operand.js";
 import { eachVector, type U32 } from "../../matmul/kernels/parameters.js";
 import { copyPanel, copyRows, type Span } from "../../matmul/kernels/rearrange.js";
 import { lanesOf } from "../../matmul/kernels/register-block.js";
-import { squareLanes, transpose } from "../../matmul/kernels/transpose.js";
+import { squareLanes, transpose } from "../../transpose.js";
 import { STAGED_LINE } from "../../matmul/serial-memory.js";
 import { greatestOf, scoreOf, weightOf } from "../formulas.js";
 import { eachSpan, leaveOutHidden, prefetchRows, type Context } from "./context.js";

@@ -204,7 +204,7 @@ export function blocksStep(frame: Frame, spec: GemmSpec<SerialVariant>): void {
 
       k.for(blocks, (block) => {
         const row = frame.row.add(rowsBefore(block));
-        if (prefetcher) {
+        if (variant.prefetches && (prefetcher ?? frame.b.patches)) {
           k.for({ start: first, end, step: CACHE_LINE_BYTES / elementBytes[frame.type] }, (column) => {
             for (const i of range(rows)) chunk.prefetch(row.add(i), column);
           });

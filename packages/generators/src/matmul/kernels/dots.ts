@@ -15,7 +15,7 @@ import { chunkArithmetic } from "./chunk-arithmetic.js";
 import type { Chunk, Frame, GemmSpec } from "./frame.js";
 import { ceilDiv, type U32 } from "./parameters.js";
 import { copyRows } from "./rearrange.js";
-import { transpose } from "./transpose.js";
+import { transpose } from "../../transpose.js";
 
 export function dotsStep(frame: Frame, { variant, staging }: GemmSpec<SerialVariant>): void {
   const { k, m, a, b, finish } = frame;

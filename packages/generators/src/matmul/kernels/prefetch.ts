@@ -28,7 +28,8 @@ export function prefetcherOf(
 ): Prefetcher | undefined {
   const { k, n, b } = frame;
   const { panel } = b;
-  if (!variant.prefetches || (!panel && (variant.reads !== "staged" || b.alongK))) return undefined;
+  if (!variant.prefetches || b.patches || (!panel && (variant.reads !== "staged" || b.alongK)))
+    return undefined;
   const next = first.add(width);
   const staysInChunk = next.lt(frame.column.add(frame.tileColumns).min(n));
   const corner = staysInChunk.or(chunk.isLast).select(next, frame.column);

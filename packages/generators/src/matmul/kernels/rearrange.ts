@@ -5,7 +5,7 @@ import type { Lanes } from "@samebit/kernel/ir";
 import { range } from "../../lists.js";
 import type { OperandReader } from "./operand.js";
 import { eachVector, type U32 } from "./parameters.js";
-import { squareLanes, transpose } from "./transpose.js";
+import { squareLanes, transpose } from "../../transpose.js";
 import { wideReader } from "./wide-reads.js";
 
 /** Steps along K. */

@@ -76,19 +76,28 @@ export function stagePatches(
         visitTaps((step, move, channels) => {
           const inside = patches.isInside(corners, move);
           const [from, to] = [corners.index.add(move.index), place.add(step.mul(line))];
-          k.for(channels, (channel) => {
-            const source = from.add(channel.mul(patches.channelStep));
+          const sourceOf = (channel: U32): U32 => from.add(channel.mul(patches.channelStep));
+          const eachChannel = (read: (source: U32) => Expr) => (): void =>
+            k.for(channels, (channel) => {
+              const values = convert(widen(inside.select(read(sourceOf(channel)), 0), type));
+              const index = to.add(channel.mul(channelLine));
+              const merged = keeps?.select(array.load(index, { lanes, aligned: true }), values);
+              array.store(index, merged ?? values, { aligned: true });
+            });
+          const readNearEnd = (source: U32): Expr => {
             const bits = k.variable(k.constant(carrierType(type), 0).splat(lanes));
             k.if(
               patches.areBound([source], lanes),
               () => bits.set(patches.load(source, lanes)),
               () => bits.set(patches.gather(source, lanes)),
             );
-            const values = convert(widen(inside.select(bits.get(), 0), type));
-            const index = to.add(channel.mul(channelLine));
-            const merged = keeps?.select(array.load(index, { lanes, aligned: true }), values);
-            array.store(index, merged ?? values, { aligned: true });
-          });
+            return bits.get();
+          };
+          k.if(
+            patches.areBound([from, sourceOf(channels.sub(1))], lanes),
+            eachChannel((source) => patches.load(source, lanes)),
+            eachChannel(readNearEnd),
+          );
         });
       };
       k.if(skipped.eq(0), copy(false), copy(true));

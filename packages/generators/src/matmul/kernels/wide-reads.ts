@@ -5,7 +5,7 @@ import type { Lanes } from "@samebit/kernel/ir";
 import { pick, range } from "../../lists.js";
 import type { Line, OperandReader } from "./operand.js";
 import type { U32 } from "./parameters.js";
-import { transpose } from "./transpose.js";
+import { transpose } from "../../transpose.js";
 
 /** `leads` is set for the first step of an unrolled pass. */
 export type UseStep = (vectors: readonly Expr[], inner: U32, leads?: boolean) => void;

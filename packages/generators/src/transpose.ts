@@ -2,7 +2,7 @@
 
 import type { Expr, KernelBuilder } from "@samebit/kernel/internal";
 import type { Lanes } from "@samebit/kernel/ir";
-import { pick, range } from "../../lists.js";
+import { pick, range } from "./lists.js";
 
 /** A larger square needs more pointers than a core has registers. */
 export const squareLanes = (lanes: Lanes): Lanes => Math.min(lanes, 8) as Lanes;
