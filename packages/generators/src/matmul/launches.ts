@@ -163,7 +163,9 @@ export function gemmStep(
     return pass.subnormals === "repaired" ? allowFlushing(access) : access;
   };
   const storesVectors = variant.step === "direct" || variant.step === "staged";
-  const { inputs = [], outputs = [] } = epilogue?.program ?? {};
+  // An input that is the same along a row is loaded as one element, with no mask.
+  const inputs = epilogue ? box.inputs.filter(({ strides }) => along(strides, COLUMNS) !== 0) : [];
+  const types = [...[sums, ...inputs].map(({ type }) => type), ...(epilogue?.program.outputs ?? [])];
   const spec: GemmSpec = {
     variant: { ...variant, splits: 1, tile: variant.step === "serial" ? variant.block : variant.tile },
     batchRank: sizes.length - 3,
@@ -174,7 +176,7 @@ export function gemmStep(
         ? 4
         : 1,
     staging,
-    masked: serial && canMask([sums.type, ...inputs, ...outputs], capabilities),
+    masked: serial && canMask(types, capabilities),
     epilogue,
     guarded: pass.subnormals === "guarded",
     repairs: pass.scans !== undefined,

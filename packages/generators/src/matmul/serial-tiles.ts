@@ -15,6 +15,9 @@ const PATCH_TILES_PER_CORE = { restaged: 2, apart: 16 };
 /** A tile of fewer multiplications takes less time than handing it to another core. */
 const LEAST_TILE_WORK = 2 ** 16;
 
+/** Up to so many rows, reading B takes about as long as multiplying by it. */
+const WAITING_ROWS = 64;
+
 export function serialTile(
   { tile, block, reads }: SerialVariant,
   { rowsOfA }: Staging,
@@ -42,6 +45,8 @@ export function serialTile(
     (wanted < cores || count % cores === 0 || count >= 4 * cores * (right ? 1 : TILES_PER_CORE));
   while (!isEnough(batches * partitions * down * across)) {
     const [canCutRows, canCutColumns] = [down < rowBlocks, across < columnBlocks];
+    // Few rows wait for their panels to come from memory, and would each wait for all of them.
+    if (reads === "packed" && m <= WAITING_ROWS && !canCutColumns && across % cores === 0) break;
     // Each cut of the rows reads B again, and each cut of the columns A, which is more likely in a cache.
     if (canCutRows && (m / down > (2 * n) / across || !canCutColumns)) down++;
     else if (canCutColumns) across++;
