@@ -91,12 +91,18 @@ export function decode(codes: Numbers, scale: Parameter, zero: Parameter): Numbe
   return multiply(minus(as(codes, "f32"), as(zero, "f32")), scale);
 }
 
+/** At load: whether these inputs are constant codes of at least that rank, with a constant zero point or none. */
+export function areWeights(call: Call, codes: number, zero: number, rank: number): boolean {
+  const hasZero = call.has(zero) || !call.node.inputs[zero];
+  return call.has(codes) && hasZero && isByte(call.type(codes)) && call.shape(codes).length >= rank;
+}
+
 /** One operand of an integer product. */
 export interface Operand {
   readonly codes: Bytes;
   readonly zero: Parameter;
-  /** Of the codes along the axis that the product sums, where they were computed at load. */
-  readonly sums?: Tensor | undefined;
+  /** Set where they were computed at load. */
+  readonly centredSums?: Numbers | undefined;
 }
 
 /** The same differences from the zero point, as the type of byte that `other` is not: dot products take one of each. */

@@ -10,9 +10,9 @@ import { convolveBy } from "../layers/conv.js";
 import { autoPadOf, positionsOf, slidesOf, type Slide } from "../layers/window.js";
 import type { Operator, Operators } from "../operator.js";
 import type { Numbers } from "../types.js";
-import { as, byteTypeAt, isByte, minus, opposing, plus, scaleAt, times, zeroAt } from "./codes.js";
+import { areWeights, as, byteTypeAt, minus, opposing, plus, scaleAt, times, zeroAt } from "./codes.js";
 import type { Arrange, Bytes, Operand } from "./codes.js";
-import { integerProduct, sumsAlong } from "./integer-product.js";
+import { centredSums, integerProduct } from "./integer-product.js";
 import { requantise } from "./products.js";
 
 /** The places of the inputs. */
@@ -50,6 +50,25 @@ function patchesOf(x: Operand, slides: readonly Slide[]): Numbers {
 
 const groupsOf = ({ attributes }: Call): number => positive("group", attributes.int("group", 1));
 
+/** As `[groups, results in a group, depth]`. `arrange` takes what each result channel has one of. */
+function weightsOf(call: Call, places: Places): Operand & { readonly arrange: Arrange } {
+  const [[results = 0, ...summed], groups] = [call.shape(places.weights), groupsOf(call)];
+  if (results % groups !== 0)
+    throw invalidInput(
+      `${groups} groups do not divide weights of ${formatShape(call.shape(places.weights))}`,
+    );
+  const arrange: Arrange = (_, at) => {
+    shapeAs(call, at, [results]);
+    return [groups, results / groups, 1];
+  };
+  return {
+    codes: reshape(call.tensor(places.weights) as Bytes, [groups, results / groups, elementCount(summed)]),
+    zero: zeroAt(call, places.weightZero, byteTypeAt(call, places.weights), arrange),
+    centredSums: call.prepared as Numbers | undefined,
+    arrange,
+  };
+}
+
 /** `finish` takes the sums as `[batch, groups, results in a group, positions]`, and arranges what each result channel has. */
 function convolution(
   call: Call,
@@ -58,30 +77,21 @@ function convolution(
 ): Tensor {
   const [{ batch, channels, lengths }, groups] = [imagesOf(call.shape(0)), groupsOf(call)];
   const [results = 0, ...summed] = call.shape(places.weights);
-  if (results % groups !== 0 || (summed[0] ?? NaN) * groups !== channels)
+  if ((summed[0] ?? NaN) * groups !== channels)
     throw invalidInput(
       `weights of ${formatShape(call.shape(places.weights))} in ${groups} groups do not suit ${formatShape(call.shape(0))}`,
     );
+  const weights = weightsOf(call, places);
   const slides = slidesOf(call, lengths, summed.slice(1));
   const [each, depth, positions] = [
     results / groups,
     elementCount(summed),
     elementCount(positionsOf(slides)),
   ];
-  const arrange: Arrange = (_, at) => {
-    shapeAs(call, at, [results]);
-    return [groups, each, 1];
-  };
   const x = { codes: call.tensor(0) as Bytes, zero: zeroAt(call, places.xZero, byteTypeAt(call, 0)) };
-  const type = byteTypeAt(call, places.weights);
-  const weights = {
-    codes: reshape(call.tensor(places.weights) as Bytes, [groups, each, depth]),
-    zero: zeroAt(call, places.weightZero, type, arrange),
-    sums: call.prepared && reshape(call.prepared, [groups, each, 1]),
-  };
 
   function byPatches(): Numbers {
-    const images = opposing(x, type);
+    const images = opposing(x, weights.codes.dtype);
     const patches = reshape(patchesOf(images, slides), [batch, groups, depth, positions]) as Bytes;
     return integerProduct(weights, { codes: patches, zero: images.zero });
   }
@@ -92,7 +102,7 @@ function convolution(
     return reshape(sums, [batch, groups, each, positions]);
   }
   const sums = groups > 1 && groups === channels ? depthwise() : byPatches();
-  return reshape(finish(sums, arrange), [batch, results, ...positionsOf(slides)]);
+  return reshape(finish(sums, weights.arrange), [batch, results, ...positionsOf(slides)]);
 }
 
 function operatorOf(
@@ -103,12 +113,10 @@ function operatorOf(
     prefersKnown: [places.weightZero],
     refuse: (node) =>
       node.attributes.flag("channels_last") ? "with channels_last" : reading(autoPadOf)(node),
-    prepare(call) {
-      const at = places.weights;
-      if (!call.has(at) || !isByte(call.type(at)) || call.shape(at).length < 3) return undefined;
-      const [results = 0, ...summed] = call.shape(at);
-      return sumsAlong(reshape(call.tensor(at) as Bytes, [results, elementCount(summed)]), 1);
-    },
+    prepare: (call) =>
+      areWeights(call, places.weights, places.weightZero, 3)
+        ? centredSums(weightsOf(call, places), -1)
+        : undefined,
     run: (call) => convolution(call, places, (sums, arrange) => finish(call, sums, arrange)),
   };
 }

@@ -1,23 +1,36 @@
-// Σ (a − α)(b − β) = Σ ab − α (Σ b − Kβ) − β Σ a. So the bytes are multiplied as they are stored, and the zero points
-// α and β are taken out of the sums afterwards. i32 wraps, so every term is exact modulo 2³².
+// Σ (a − α)(b − β) = Σ ab − α Σ (b − β) − β Σ a, and likewise with the operands swapped. So the bytes are multiplied as they
+// are stored, and the zero points are taken out of the sums afterwards. i32 wraps, so every term is exact modulo 2³².
 
-import { matmul, multiply, sum, type Tensor } from "@samebit/core";
+import { broadcastTo, matmul, multiply, sum, type Tensor } from "@samebit/core";
 import type { Numbers } from "../types.js";
-import { as, minus, type Bytes, type Operand } from "./codes.js";
+import { as, minus, type Bytes, type Operand, type Parameter } from "./codes.js";
 
-export const sumsAlong = (codes: Bytes, axis: number): Numbers =>
-  as(sum(codes, { axis, keepDims: true }), "i32");
+/** The axis of K in A, and in B. */
+export type Inner = -1 | -2;
+
+const sumsOf = (codes: Bytes, axis: Inner): Numbers => as(sum(codes, { axis, keepDims: true }), "i32");
+
+/** Σ (code − zero) along K. */
+export function centredSums({ codes, zero }: Operand, axis: Inner): Numbers {
+  const depth = codes.shape.at(axis) ?? 0;
+  const shift = typeof zero === "number" ? Math.imul(zero, depth) : multiply(as(zero, "i32"), depth | 0);
+  return minus(sumsOf(codes, axis), shift);
+}
+
+/** Work of the product's own shape runs inside its kernel, where smaller work would take a launch. */
+export const spread = (x: Parameter, { shape }: Tensor): Parameter =>
+  typeof x === "number" ? x : broadcastTo(x, shape);
 
 /** Of matrices with one type of byte each. A's zero point is the same along a row, and B's down a column. */
 export function integerProduct(a: Operand, b: Operand): Numbers {
-  const depth = a.codes.shape.at(-1) ?? 0;
-  const [alpha, beta] = [as(a.zero, "i32"), as(b.zero, "i32")];
-  const terms: Numbers[] = [];
-  if (alpha !== 0) {
-    const columns = (b.sums ?? sumsAlong(b.codes, -2)) as Numbers;
-    const shift = typeof beta === "number" ? Math.imul(beta, depth) : multiply(beta, depth | 0);
-    terms.push(multiply(minus(columns, shift), alpha));
-  }
-  if (beta !== 0) terms.push(multiply((a.sums ?? sumsAlong(a.codes, -1)) as Numbers, beta));
-  return terms.reduce(minus, matmul(a.codes as Tensor<"u8">, b.codes as Tensor<"i8">));
+  const sides = [{ ...a, axis: -1 } as const, { ...b, axis: -2 } as const] as const;
+  const [other, weights] = a.centredSums ? [sides[1], sides[0]] : sides;
+  const terms: [sums: Numbers, zero: Parameter][] = [];
+  if (other.zero !== 0) terms.push([weights.centredSums ?? centredSums(weights, weights.axis), other.zero]);
+  if (weights.zero !== 0) terms.push([sumsOf(other.codes, other.axis), weights.zero]);
+  return terms.reduce<Numbers>(
+    (total, [sums, zero]) =>
+      minus(total, multiply(broadcastTo(sums, total.shape), as(spread(zero, total), "i32"))),
+    matmul(a.codes as Tensor<"u8">, b.codes as Tensor<"i8">),
+  );
 }

@@ -16,7 +16,7 @@ import { negative, reshape, slice, subtract, where, zeros, type Tensor } from "@
 import { damaged, invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { typeName } from "../../format/types.js";
-import { elementCount, formatShape } from "../../values/value.js";
+import { formatShape } from "../../values/value.js";
 import { axisOf } from "../axes.js";
 import type { Call } from "../call.js";
 import type { Operator, Operators } from "../operator.js";
@@ -106,15 +106,26 @@ const DequantizeLinear: Operator = {
   },
 };
 
-/** The codes span the range of the whole tensor, widened to take in 0. A tensor of zeros has the scale 1. */
+/**
+ * Widened to take in 0. Rows go first, since that pass can run inside the norm that made them. `maximum` changes no
+ * value, and joins the two reductions into one launch.
+ */
+function rangeOf(x: Floats): { least: Floats; most: Floats } {
+  const lows = min(x, -1);
+  const highs = maximum(max(x, -1), lows);
+  return { least: minimum(min(lows), 0), most: maximum(max(highs), 0) };
+}
+
+/** The codes span the range of the whole tensor. A tensor of zeros has the scale 1. */
 export function quantiseByRange(call: Call): { codes: Bytes; scale: Floats; zero: Bytes } {
   if (call.type(0) !== "f32") throw invalidInput(`input 0 must be f32, and is ${call.type(0)}`);
   const x = call.tensor(0) as Floats;
-  const values = elementCount(x.shape) > 0 ? x : zeros(call.runtime, [1]);
-  const [least, most] = [minimum(min(values), 0), maximum(max(values), 0)];
+  const { least, most } = rangeOf(x.size > 0 ? expandDims(x, 0) : zeros(call.runtime, [1]));
   const scale = where(equal(least, most), 1, divide(subtract(most, least), 255));
   const zero = cast(clamp(negative(divide(least, scale)), 0, 255).round(), "u8");
-  return { codes: encode(divide(x, scale), zero, "u8"), scale, zero };
+  // Before x is divided, so that it runs with the other work on single values.
+  const offset = cast(zero, "f32");
+  return { codes: encode(divide(x, scale), offset, "u8"), scale, zero };
 }
 
 export const linear: Operators = {

@@ -8,9 +8,9 @@ import type { Call } from "../call.js";
 import { shapeAs } from "../layers/checks.js";
 import type { Operator, Operators } from "../operator.js";
 import { isFloat, type Numbers } from "../types.js";
-import { as, byteTypeAt, encode, isByte, opposing, over, plus, scaleAt, times, zeroAt } from "./codes.js";
+import { areWeights, as, byteTypeAt, encode, opposing, over, plus, scaleAt, times, zeroAt } from "./codes.js";
 import type { Arrange, Bytes, Operand, Parameter } from "./codes.js";
-import { integerProduct, sumsAlong } from "./integer-product.js";
+import { centredSums, integerProduct, spread, type Inner } from "./integer-product.js";
 import { quantiseByRange } from "./linear.js";
 
 /** An operand as matrices. `arrange` takes its scale or zero point, of which each row of A, or column of B, may have its own. */
@@ -20,7 +20,7 @@ interface Side extends Operand {
 }
 
 /** `inner` is the axis of K. */
-function matricesOf(given: Bytes, inner: -1 | -2): Omit<Side, "zero"> {
+function matricesOf(given: Bytes, inner: Inner): Omit<Side, "zero"> {
   if (given.shape.length === 0) throw invalidInput("a product needs operands that have an axis");
   const isVector = given.shape.length === 1;
   const codes = isVector ? expandDims(given, inner === -1 ? 0 : 1) : given;
@@ -33,7 +33,7 @@ function matricesOf(given: Bytes, inner: -1 | -2): Omit<Side, "zero"> {
   return { codes, isVector, arrange };
 }
 
-function sideAt(call: Call, at: number, zero: number, inner: -1 | -2): Side {
+function sideAt(call: Call, at: number, zero: number, inner: Inner): Side {
   const type = byteTypeAt(call, at);
   const isTransposed =
     call.node.opType === "QGemm" && call.attributes.flag(inner === -1 ? "transA" : "transB");
@@ -42,7 +42,7 @@ function sideAt(call: Call, at: number, zero: number, inner: -1 | -2): Side {
   return {
     ...side,
     zero: zeroAt(call, zero, type, side.arrange),
-    sums: inner === -2 ? call.prepared : undefined,
+    centredSums: inner === -2 ? (call.prepared as Numbers | undefined) : undefined,
   };
 }
 
@@ -62,10 +62,8 @@ function product(a: Side, b: Side, finish: (sums: Numbers) => Tensor = (sums) =>
 function weightsAt(at: number, zero: number): Pick<Operator, "prepare" | "prefersKnown"> {
   return {
     prefersKnown: [zero],
-    prepare(call) {
-      if (!call.has(at) || !isByte(call.type(at)) || call.shape(at).length < 2) return undefined;
-      return sumsAlong(sideAt(call, at, -1, -2).codes, -2);
-    },
+    prepare: (call) =>
+      areWeights(call, at, zero, 2) ? centredSums(sideAt(call, at, zero, -2), -2) : undefined,
   };
 }
 
@@ -83,8 +81,10 @@ function toFloats(call: Call, a: Side, b: Side, aScale: Parameter, bScale: numbe
   if (!isFloat(type)) throw invalidInput(`input ${bScale} must be a float, and is ${type}`);
   if (call.has(bias)) shapeAs(call, bias, b.codes.shape.slice(-1));
   const addend = call.has(bias) ? as(call.tensor(bias) as Numbers, "f32") : 0;
-  const scale = times(aScale, scaleAt(call, bScale, b.arrange));
-  return product(a, b, (sums) => as(plus(scaled(sums, scale), addend), type));
+  return product(a, b, (sums) => {
+    const scale = times(spread(aScale, sums), scaleAt(call, bScale, b.arrange));
+    return as(plus(scaled(sums, scale), addend), type);
+  });
 }
 
 function qGemm(call: Call): Tensor {
