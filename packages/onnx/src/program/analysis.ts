@@ -2,11 +2,11 @@
 //
 // The choice never depends on a length, so a longer input takes the same path and compiles no new kernel.
 
-import { operatorName, type Graph, type Node, type StoredTensor, type ValueInfo } from "../format/graph.js";
+import type { Graph, Node, StoredTensor, ValueInfo } from "../format/graph.js";
 import { liveNodes } from "../format/uses.js";
 import type { Operator } from "../operators/operator.js";
 import { operatorOf } from "../operators/table.js";
-import { fuseAttention, FUSED_ATTENTION, fusedAttention } from "../rewrites/attention.js";
+import { fuse, fusedOperatorOf } from "../rewrites/index.js";
 import { elementCount } from "../values/value.js";
 
 /** Constants up to this size are always on the host, and inputs up to it may be read for a fold. */
@@ -46,8 +46,7 @@ interface Surroundings {
 
 const NOTHING: Surroundings = { level: () => undefined, constant: () => undefined };
 
-const operatorFor = (node: Node): Operator =>
-  operatorName(node) === FUSED_ATTENTION ? fusedAttention : (operatorOf(node) as Operator);
+const operatorFor = (node: Node): Operator => fusedOperatorOf(node) ?? (operatorOf(node) as Operator);
 
 function isSmallInteger({ type, shape, isSequence, isOptional }: ValueInfo): boolean {
   if (isSequence || isOptional || !["i64", "i32", "bool"].includes(type ?? "")) return false;
@@ -111,7 +110,7 @@ export function analyse(
   outer = NOTHING,
 ): Analysis {
   // Not at load, since a run may ask for a value within the pattern.
-  const nodes = fuseAttention(liveNodes(graph.nodes, outputs), outputs);
+  const nodes = fuse({ ...graph, nodes: liveNodes(graph.nodes, outputs) }, outputs);
   const around = surroundingsOf(graph, nodes, outer);
   const demanded = new Set<string>();
   const instructions = nodes.toReversed().map((node) => {

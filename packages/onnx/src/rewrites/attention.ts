@@ -4,15 +4,11 @@
 import { attention, SamebitError, transpose, type Tensor } from "@samebit/core";
 import { Attributes } from "../format/attributes.js";
 import { operatorName, type Node } from "../format/graph.js";
-import { usesOf } from "../format/uses.js";
-import { Call } from "../operators/call.js";
+import type { Call } from "../operators/call.js";
 import type { Operator } from "../operators/operator.js";
-import { operatorOf } from "../operators/table.js";
 import type { Floats } from "../operators/types.js";
-import { onDevice, type TensorValue } from "../values/value.js";
-
-/** It is in no table, so no file can name it. */
-export const FUSED_ATTENTION = "samebit.Attention";
+import type { TensorValue } from "../values/value.js";
+import { runPart, type Pattern, type Producer } from "./patterns.js";
 
 /** The fused node's inputs. Its attributes are the Softmax's, and `scaling`, which names the Div or Mul. */
 const [QUERY, TRANSPOSED_KEY, VALUE, SCALE, MASK] = [0, 1, 2, 3, 4];
@@ -21,12 +17,7 @@ const [QUERY, TRANSPOSED_KEY, VALUE, SCALE, MASK] = [0, 1, 2, 3, 4];
 const MAX_WIDTH = 512;
 
 function asWritten(call: Call): Tensor {
-  const step = (opType: string, ...inputs: TensorValue[]): TensorValue => {
-    const node = { ...call.node, domain: "", opType };
-    return onDevice(
-      operatorOf(node)?.run?.(new Call(call.runtime, node, inputs), undefined as never) as Tensor,
-    );
-  };
+  const step = (opType: string, ...inputs: TensorValue[]): TensorValue => runPart(call, opType, ...inputs);
   let scores = step("MatMul", call.value(QUERY), call.value(TRANSPOSED_KEY));
   if (call.has(SCALE)) scores = step(call.attributes.text("scaling"), scores, call.value(SCALE));
   if (call.has(MASK)) scores = step("Add", scores, call.value(MASK));
@@ -50,7 +41,7 @@ function isPlain(call: Call): boolean {
   );
 }
 
-export const fusedAttention: Operator = {
+const fusedAttention: Operator = {
   run(call) {
     if (!isPlain(call)) return asWritten(call);
     const factor = call.has(SCALE) ? call.number(SCALE) : 1;
@@ -68,9 +59,6 @@ export const fusedAttention: Operator = {
     }
   },
 };
-
-/** Gives the node that makes a value, if it is one of these operators and nothing else needs that value. */
-type Producer = (name: string | undefined, ...operators: string[]) => Node | undefined;
 
 /** The nodes that lead to some scores, and what they take. */
 interface Scores {
@@ -99,41 +87,22 @@ function scoresOf(
   return undefined;
 }
 
-/** A pattern is left as it is where a value within it is used elsewhere, or is among the `outputs`. */
-export function fuseAttention(nodes: readonly Node[], outputs: readonly string[]): Node[] {
-  const useCounts = new Map<string, number>();
-  for (const name of [...nodes.flatMap(usesOf), ...outputs])
-    useCounts.set(name, (useCounts.get(name) ?? 0) + 1);
-  const producers = new Map<string, Node>();
-  const producer: Producer = (name = "", ...operators) => {
-    const node = useCounts.get(name) === 1 ? producers.get(name) : undefined;
-    return node && operators.includes(operatorName(node)) ? node : undefined;
-  };
-  const absorbed = new Set<Node>();
-
-  function fused(node: Node): Node {
+export const writtenAttention: Pattern = {
+  opType: "Attention",
+  operator: fusedAttention,
+  match(node, producer) {
     const [weights, value] = operatorName(node) === "MatMul" ? node.inputs : [];
     const softmax = producer(weights, "Softmax");
     const scores = scoresOf(softmax?.inputs[0], producer, ["Add", "Div", "Mul"]);
-    if (!value || !softmax || !scores) return node;
-    for (const part of [...scores.nodes, softmax]) absorbed.add(part);
+    if (!value || !softmax || !scores) return undefined;
     const { factors, scaling = "Mul", scale = "", mask = "" } = scores;
     return {
-      ...node,
-      domain: "samebit",
-      opType: "Attention",
+      absorbed: [...scores.nodes, softmax],
       inputs: [...factors, value, scale, mask],
       attributes: new Attributes([
         ...softmax.attributes.entries,
         ["scaling", { kind: "text", value: scaling }],
       ]),
     };
-  }
-
-  const all = nodes.map((given) => {
-    const node = fused(given);
-    for (const name of node.outputs.filter(Boolean)) producers.set(name, node);
-    return node;
-  });
-  return all.filter((node) => !absorbed.has(node));
-}
+  },
+};

@@ -1,0 +1,13 @@
+import type { Graph, Node } from "../format/graph.js";
+import type { Operator } from "../operators/operator.js";
+import { writtenAttention } from "./attention.js";
+import { oneHotProduct } from "./one-hot.js";
+import { FUSED_DOMAIN, fusePatterns } from "./patterns.js";
+
+const PATTERNS = [writtenAttention, oneHotProduct];
+
+export const fuse = (graph: Pick<Graph, "nodes" | "initializers">, outputs: readonly string[]): Node[] =>
+  fusePatterns(PATTERNS, graph, outputs);
+
+export const fusedOperatorOf = ({ domain, opType }: Node): Operator | undefined =>
+  domain === FUSED_DOMAIN ? PATTERNS.find((pattern) => pattern.opType === opType)?.operator : undefined;
