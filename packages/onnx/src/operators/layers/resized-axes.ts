@@ -53,6 +53,13 @@ function listAt(call: Call, at: number, name: string, count: number): readonly n
   throw invalidInput(`${name} is ${formatShape(call.shape(at))}, and must have ${count} elements`);
 }
 
+/** From here on, f32 skips whole numbers. */
+const F32_WHOLE_LIMIT = 2 ** 24;
+
+/** An f32 product gives the length that was meant where a scale such as 0.7 was rounded down. */
+const scaled = (length: number, scale: number): number =>
+  length * scale < F32_WHOLE_LIMIT ? Math.fround(length * scale) : length * scale;
+
 function sizesOf(call: Call, lengths: readonly number[]): Pick<ResizedAxis, "size" | "scale">[] {
   const { node, attributes } = call;
   const given = attributes.has("scales")
@@ -62,11 +69,9 @@ function sizesOf(call: Call, lengths: readonly number[]): Pick<ResizedAxis, "siz
   if (given?.length === lengths.length && !sizes) {
     if (!given.every((scale) => scale > 0 && scale < Infinity))
       throw invalidInput(`the scales ${formatShape(given)} must be finite and above 0`);
-    // An f32 product gives the size that was meant where a scale such as 0.7 was rounded down.
     return lengths.map((length, at) => {
       const scale = given[at] ?? 1;
-      const product = length * scale;
-      return { size: Math.floor(product < 2 ** 24 ? Math.fround(product) : product), scale };
+      return { size: Math.floor(scaled(length, scale)), scale };
     });
   }
   if (!sizes || given) throw invalidInput(`it needs either scales or sizes, for ${lengths.length} axes`);
@@ -95,7 +100,7 @@ export function resizedAxes(call: Call): ResizedAxis[] {
       ];
       if (length === 0 && size > 0) throw invalidInput(`axis ${axis} is empty, and cannot be given elements`);
       checkTable(size);
-      const width = scale !== undefined && call.opset >= 19 ? length * scale : size;
+      const width = scale !== undefined && call.opset >= 19 ? scaled(length, scale) : size;
       return { axis, length, size, scale, width, start, end };
     })
     .filter(
