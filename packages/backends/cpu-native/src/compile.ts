@@ -1,8 +1,15 @@
 // From an IR kernel to a pipeline: machine code in executable pages of its own.
 
 import type { Kernel, Size3 } from "@samebit/kernel/ir";
-import { costModel, DeviceError, type CompileOptions, type Pipeline } from "@samebit/plugin-api";
+import {
+  costModel,
+  DeviceError,
+  type CompileOptions,
+  type Pipeline,
+  type PluginContext,
+} from "@samebit/plugin-api";
 import type { Architecture } from "./architecture.js";
+import { cachedCode, type Code } from "./code-cache.js";
 import type { CompiledKernel } from "./compiled-kernel.js";
 import type { Mapping } from "./resources.js";
 
@@ -35,16 +42,29 @@ export function translate(kernel: Kernel, { architecture, set }: Target): Compil
   }
 }
 
-export function compile(
+/** The cache holds no listing, so a kernel whose files are to be kept is always compiled. */
+export function codeOf(
   kernel: Kernel,
   { keep }: CompileOptions,
   target: Target,
+  cache: PluginContext["cache"],
+): Code | Promise<Code> {
+  if (!keep)
+    return cachedCode(cache, kernel, `${target.architecture.name} ${target.set}`, () =>
+      translate(kernel, target),
+    );
+  const compiled = translate(kernel, target);
+  keep("s", compiled.listing());
+  keep("bin", compiled.code);
+  return compiled;
+}
+
+export function load(
+  kernel: Kernel,
+  { code, scratchBytes, statistics }: Code,
+  target: Target,
   loader: Loader,
 ): NativePipeline {
-  const compiled = translate(kernel, target);
-  const { code, scratchBytes, statistics } = compiled;
-  keep?.("s", compiled.listing());
-  keep?.("bin", code);
   const cost = costModel(kernel, target.architecture.registerLanes(target.set));
   const mapping = loader.load(code);
   return {

@@ -3,7 +3,7 @@
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceQueue } from "@samebit/plugin-api";
 import type { CompileOptions, Device, DeviceOptions, PluginContext } from "@samebit/plugin-api";
-import { compile, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
+import { codeOf, load, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
 import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
 import { Resources } from "./resources.js";
@@ -15,11 +15,13 @@ export interface Machine {
   readonly target: Target;
   readonly runtime: Runtime;
   readonly threads: number;
+  readonly cache: PluginContext["cache"];
   readonly log: PluginContext["log"];
 }
 
 export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   readonly #target: Target;
+  readonly #cache: Machine["cache"];
   readonly #timestamps: boolean;
   readonly #queue: DeviceQueue;
   readonly #resources: Resources;
@@ -33,7 +35,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   };
 
   constructor(
-    { target, runtime, threads, log }: Machine,
+    { target, runtime, threads, cache, log }: Machine,
     { timeoutMs, timestamps = false, debug }: DeviceOptions,
   ) {
     const queue = new DeviceQueue({ name: "native", timeoutMs, onFailure: () => timeline.stop() });
@@ -50,6 +52,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
     // The runtime holds the timeline while it has work, though the program may have dropped the device.
     releaseWith(timeline, resources);
     this.#target = target;
+    this.#cache = cache;
     this.#timestamps = timestamps;
     this.#queue = queue;
     this.#resources = resources;
@@ -85,11 +88,11 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
     await this.#queue.add(this.#timeline.read(buffer, offsetBytes, into));
   }
 
-  compile(kernel: Kernel, options: CompileOptions): Promise<NativePipeline> {
-    return new Promise((resolve) => {
-      this.#queue.assertUsable();
-      resolve(compile(kernel, options, this.#target, this.#loader));
-    });
+  async compile(kernel: Kernel, options: CompileOptions): Promise<NativePipeline> {
+    this.#queue.assertUsable();
+    const code = await codeOf(kernel, options, this.#target, this.#cache);
+    this.#queue.assertUsable();
+    return load(kernel, code, this.#target, this.#loader);
   }
 
   source(kernel: Kernel): string {

@@ -1,0 +1,82 @@
+// Keeps the code of large kernels on disk. The compiler is JavaScript, and a new process runs it before the engine has
+// optimised it, so a product's kernel then takes tens of milliseconds.
+
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { walk, type Kernel } from "@samebit/kernel/ir";
+import type { PluginContext } from "@samebit/plugin-api";
+import type { CompiledKernel } from "./compiled-kernel.js";
+
+export type Code = Omit<CompiledKernel, "listing">;
+
+/** A smaller kernel compiles about as soon as its file is read. */
+const MIN_INSTRUCTIONS = 128;
+
+/** A digest of this package's modules and the IR's, so that no other build's code is ever run. A bundle has none. */
+function identifyCompiler(): string | undefined {
+  try {
+    const own = fileURLToPath(import.meta.url);
+    if (basename(own, extname(own)) !== "code-cache") return undefined;
+    const hash = createHash("sha256");
+    for (const module of [own, createRequire(own).resolve("@samebit/kernel/ir")]) {
+      const names = readdirSync(dirname(module), { recursive: true, encoding: "utf8" });
+      for (const name of names.filter((one) => extname(one) === extname(module)).sort())
+        hash.update(`${name}\0`).update(readFileSync(join(dirname(module), name)));
+    }
+    return hash.digest("hex");
+  } catch {
+    return undefined;
+  }
+}
+
+/** Taken when the modules load, since the files may be replaced while the process runs. */
+const compiler = identifyCompiler();
+
+/** `undefined` for a small kernel. The constants are apart, since JSON loses −0, the infinities and NaN. */
+function fieldsOf(kernel: Kernel): Record<string, string> | undefined {
+  let count = 0;
+  const constants: (number | string)[] = [];
+  walk(kernel.body, (instruction) => {
+    count++;
+    if (instruction.kind === "constant")
+      constants.push(Object.is(instruction.value, -0) ? "-0" : instruction.value);
+  });
+  return count < MIN_INSTRUCTIONS
+    ? undefined
+    : { kernel: JSON.stringify(kernel), constants: constants.join() };
+}
+
+/** A line of JSON, and then the code. */
+function encode({ code, scratchBytes, statistics }: Code): Uint8Array {
+  return Buffer.concat([Buffer.from(`${JSON.stringify({ scratchBytes, statistics })}\n`), code]);
+}
+
+function decode(bytes: Uint8Array): Code {
+  const end = bytes.indexOf(0x0a);
+  const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))) as Omit<Code, "code">;
+  return { ...header, code: bytes.subarray(end + 1) };
+}
+
+/** `target` names the instructions that `translate` uses. */
+export function cachedCode(
+  cache: PluginContext["cache"],
+  kernel: Kernel,
+  target: string,
+  translate: () => Code,
+): Code | Promise<Code> {
+  const fields = compiler && fieldsOf(kernel);
+  if (!fields) return translate();
+  return cache.getOrBuild<Code>(
+    { kind: "native", fields: { ...fields, compiler, target }, machineLocal: true, label: kernel.name },
+    {
+      build() {
+        const value = translate();
+        return Promise.resolve({ value, bytes: encode(value) });
+      },
+      load: (bytes) => Promise.resolve(decode(bytes)),
+    },
+  );
+}
