@@ -10,7 +10,7 @@ import { Engine, type RuntimeStatistics } from "./execute/engine.js";
 import { createHost, type Host, type HostOptions } from "./host.js";
 import { addMethods } from "./operations/methods/methods.js";
 import { checkOptions, type Fields } from "./operations/parameters.js";
-import { checkUpload, upload } from "./operations/upload.js";
+import { checkPieces, checkUpload, upload } from "./operations/upload.js";
 import { isTensor, type Runtime, type Tensor } from "./tensor/tensor.js";
 import { NO_READING, refuseWhileTracing } from "./tensor/tracer.js";
 
@@ -51,6 +51,11 @@ class DeviceRuntime implements Runtime {
   tensor(data: unknown, ...rest: unknown[]): Tensor<never> {
     this.#engine.checkOpen("tensor");
     return upload(this, checkUpload(data, ...rest)) as Tensor<never>;
+  }
+
+  tensorFromPieces(pieces: unknown, shape: unknown, options: unknown): Tensor<never> {
+    this.#engine.checkOpen("tensorFromPieces");
+    return upload(this, checkPieces(pieces, shape, options)) as Tensor<never>;
   }
 
   scope<T>(body: () => T): T {

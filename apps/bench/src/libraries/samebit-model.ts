@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { Runtime, Tensor } from "@samebit/core";
 import { loadModel, type HostTensor } from "@samebit/onnx";
 import { modelJob, runsOf } from "../models.js";
@@ -8,7 +7,7 @@ import type { Job } from "./library.js";
 export async function prepareModel(runtime: Runtime, task: OnnxModel): Promise<Job> {
   const runs = await runsOf(task);
   const startMs = performance.now();
-  const model = await loadModel(runtime, await readFile(runs.path));
+  const model = await loadModel(runtime, runs.path);
   return {
     openMs: performance.now() - startMs,
     ...modelJob<Tensor | HostTensor>(runs, {

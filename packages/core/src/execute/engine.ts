@@ -127,26 +127,31 @@ export class Engine {
     throw new DeviceError("out-of-memory", `${operation}: ${problem}`);
   }
 
-  upload(bytes: Uint8Array): Storage {
+  /** The pieces fill `sizeBytes`, and all but the last are whole words. */
+  upload(sizeBytes: number, pieces: Iterable<Uint8Array>): Storage {
     const { device } = this.open;
-    this.queue.beforeUpload(bytes.length);
+    this.queue.beforeUpload(sizeBytes);
     // Held work keeps disposed tensors alive, so it is issued before memory is given up as exhausted.
-    const buffer = this.pool.acquire(bytes.length, this.queue.flush);
+    const buffer = this.pool.acquire(sizeBytes, this.queue.flush);
     try {
-      const whole = bytes.length - (bytes.length % 4);
-      if (whole > 0) device.write(buffer, 0, bytes.subarray(0, whole));
-      if (whole < bytes.length)
-        device.write(
-          buffer,
-          whole,
-          Uint8Array.from({ length: 4 }, (_, at) => bytes[whole + at] ?? 0),
-        );
+      let offset = 0;
+      for (const bytes of pieces) {
+        const whole = bytes.length - (bytes.length % 4);
+        if (whole > 0) device.write(buffer, offset, bytes.subarray(0, whole));
+        if (whole < bytes.length)
+          device.write(
+            buffer,
+            offset + whole,
+            Uint8Array.from({ length: 4 }, (_, at) => bytes[whole + at] ?? 0),
+          );
+        offset += bytes.length;
+      }
     } catch (error) {
       this.pool.release(buffer);
       throw error;
     }
-    this.submitter.uploaded(bytes.length);
-    const storage = new Storage(bytes.length);
+    this.submitter.uploaded(sizeBytes);
+    const storage = new Storage(sizeBytes);
     storage.buffer = buffer;
     return storage;
   }

@@ -5,7 +5,7 @@ import { invalid } from "../errors.js";
 import { sizeBytesOf } from "../graph/layout.js";
 import { Storage } from "../memory/storage.js";
 import { Tensor, type Runtime, type TensorType } from "../tensor/tensor.js";
-import { checkUpload } from "./upload.js";
+import { checkPieces, checkUpload } from "./upload.js";
 
 export function placeholder({ dtype, shape }: TensorType): Tensor {
   const view = denseView(dtype, [...shape]);
@@ -30,6 +30,10 @@ export const NO_DEVICE: Runtime = {
   engineIfAny: undefined,
   tensor(data: unknown, ...rest: unknown[]) {
     const { type, shape } = checkUpload(data, ...rest).view;
+    return placeholder({ dtype: type, shape }) as Tensor<never>;
+  },
+  tensorFromPieces(pieces, given, options) {
+    const { type, shape } = checkPieces(pieces, given, options).view;
     return placeholder({ dtype: type, shape }) as Tensor<never>;
   },
   scope: (body) => body(),

@@ -19,6 +19,7 @@ import {
   type DType,
   type NestedArray,
   type Scalar,
+  type TypedData,
 } from "../memory/host-data.js";
 import { Storage } from "../memory/storage.js";
 import { activeTracer, NO_READING, refuseWhileTracing } from "./tracer.js";
@@ -46,6 +47,15 @@ export interface Runtime extends AsyncDisposable {
   tensor<T extends DType>(
     data: HostValues | HostMatrix,
     shape: readonly number[] | undefined,
+    options: { readonly dtype: T },
+  ): Tensor<T>;
+  /**
+   * As `tensor`, for values that the host need never hold at once. Each piece is copied before the next is asked for, so
+   * they may share memory. All but the last have a multiple of four elements.
+   */
+  tensorFromPieces<T extends DType>(
+    pieces: Iterable<TypedData>,
+    shape: readonly number[],
     options: { readonly dtype: T },
   ): Tensor<T>;
   /** Runs `body`, which may be async, and disposes the tensors made in it, except those that it returns or keeps. */
@@ -273,7 +283,7 @@ export class Tensor<T extends DType = DType> {
     const bytes = await this.#readBytes();
     if (!engine.isClosed) await engine.queue.ready();
     engine.checkOpen("to");
-    return new Tensor(runtime, engine.upload(bytes), denseView(this.dtype, this.shape), []);
+    return new Tensor(runtime, engine.upload(bytes.length, [bytes]), denseView(this.dtype, this.shape), []);
   }
 }
 

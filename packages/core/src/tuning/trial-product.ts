@@ -148,6 +148,6 @@ export class TrialProduct {
   }
 
   #tensor(bytes: Uint8Array, view: View): Tensor {
-    return upload(this.#runtime, { view, bytes });
+    return upload(this.#runtime, { view, pieces: [bytes] });
   }
 }

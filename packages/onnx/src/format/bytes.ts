@@ -1,21 +1,26 @@
 /** Bytes that may still be on disk. A `Uint8Array` will do. What `subarray` gives must not be written to. */
 export interface Bytes {
   readonly length: number;
-  subarray(start?: number, end?: number): Uint8Array;
+  /** A file reads into `spare`, which is long enough, in place of a new array. */
+  subarray(start?: number, end?: number, spare?: Uint8Array): Uint8Array;
 }
 
 export const NO_BYTES: Bytes = new Uint8Array();
 
 /** `read` is given a range that is within the length. */
-export function lazyBytes(length: number, read: (start: number, end: number) => Uint8Array): Bytes {
+export function lazyBytes(
+  length: number,
+  read: (start: number, end: number, spare?: Uint8Array) => Uint8Array,
+): Bytes {
   return {
     length,
-    subarray: (start = 0, end = length) => read(Math.min(start, end, length), Math.min(end, length)),
+    subarray: (start = 0, end = length, spare) =>
+      read(Math.min(start, end, length), Math.min(end, length), spare),
   };
 }
 
 export const partOf = (whole: Bytes, offset: number, length: number): Bytes =>
-  lazyBytes(length, (start, end) => whole.subarray(offset + start, offset + end));
+  lazyBytes(length, (start, end, spare) => whole.subarray(offset + start, offset + end, spare));
 
 /** Copies only what is asked for, so the whole is never held twice. */
 export function joined(parts: readonly Bytes[]): Bytes {

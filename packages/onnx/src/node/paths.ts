@@ -14,8 +14,7 @@ const MAX_READ_BYTES = 1 << 30;
 const versionOf = ({ ino, size, mtimeMs }: Stats): string => `${ino} ${size} ${mtimeMs}`;
 
 /** It opens the file each time, since a model may have more files than a process may keep open. */
-function readRange(path: string, version: string, start: number, end: number): Uint8Array {
-  const bytes = new Uint8Array(end - start);
+function readRange(path: string, version: string, start: number, bytes: Uint8Array): Uint8Array {
   const descriptor = openSync(path, "r");
   try {
     let [done, count] = [0, 1];
@@ -35,9 +34,14 @@ async function openFile(path: string): Promise<Bytes> {
   const stats = await stat(path);
   if (stats.isDirectory()) throw new Error("it is a folder");
   if (!stats.isFile()) throw new Error("it is not a regular file");
-  return lazyBytes(stats.size, (start, end) => {
+  return lazyBytes(stats.size, (start, end, spare) => {
     try {
-      return readRange(path, versionOf(stats), start, end);
+      return readRange(
+        path,
+        versionOf(stats),
+        start,
+        spare?.subarray(0, end - start) ?? new Uint8Array(end - start),
+      );
     } catch (error) {
       throw unreadable(quoted(path), error);
     }

@@ -1,6 +1,6 @@
 // A model's constants, each put once where its users need it.
 
-import type { Runtime } from "@samebit/core";
+import type { Runtime, TypedData } from "@samebit/core";
 import type { Node, StoredTensor } from "../format/graph.js";
 import { storedData, storedKnown } from "../format/stored.js";
 import { Call } from "../operators/call.js";
@@ -11,6 +11,9 @@ import { atNode } from "./node-error.js";
 
 /** By initializer; and by node, what its operator has prepared from them. */
 export type Weights = ReadonlyMap<StoredTensor | Node, TensorValue>;
+
+/** A piece of a weight stays in a core's cache between the file and the device. */
+const PIECE_BYTES = 2 ** 19;
 
 interface Places {
   readonly host: Set<StoredTensor | undefined>;
@@ -29,15 +32,28 @@ function findPlaces({ instructions, outputs, constant }: Analysis, places: Place
   return places;
 }
 
-function place(runtime: Runtime, stored: StoredTensor, { host, device }: Places): TensorValue {
+/** Each lasts until the next is asked for. */
+function* piecesOf(stored: StoredTensor, spare: Uint8Array): Generator<TypedData> {
+  for (let start = 0; start < stored.bytes.length; start += spare.length)
+    yield storedData({ ...stored, bytes: stored.bytes.subarray(start, start + spare.length, spare) });
+}
+
+function place(
+  runtime: Runtime,
+  stored: StoredTensor,
+  { host, device }: Places,
+  spare: Uint8Array,
+): TensorValue {
   const [type, shape] = [stored.type as ElementType, stored.shape];
-  const data = storedData(stored);
-  const fits =
-    !(data instanceof BigInt64Array) || pastInt32(data as BigInt64Array<ArrayBuffer>) === undefined;
+  // A small one is read once, for the host and the device.
+  if (stored.bytes.length <= spare.length)
+    stored.bytes = stored.bytes.subarray(0, stored.bytes.length, spare);
+  const fits = type !== "i64" || pastInt32(storedData(stored) as BigInt64Array<ArrayBuffer>) === undefined;
   const isOnHost = host.has(stored) || !fits || elementCount(shape) <= MAX_SMALL_ELEMENTS;
   const value = isOnHost ? storedKnown(stored) : { type, shape };
   if (!device.has(stored) || !fits) return value;
-  return { ...value, tensor: runtime.tensor(data, shape, { dtype: deviceType(type) }).keep() };
+  const tensor = runtime.tensorFromPieces(piecesOf(stored, spare), shape, { dtype: deviceType(type) });
+  return { ...value, tensor: tensor.keep() };
 }
 
 function prepare(
@@ -65,10 +81,11 @@ export function disposeWeights(weights: Weights): void {
 export async function loadWeights(runtime: Runtime, analysis: Analysis): Promise<Weights> {
   const places = findPlaces(analysis, { host: new Set(), device: new Set() });
   const weights = new Map<StoredTensor | Node, TensorValue>();
+  const spare = new Uint8Array(PIECE_BYTES);
   try {
     for (const stored of new Set([...places.device, ...places.host])) {
       if (!stored) continue;
-      weights.set(stored, place(runtime, stored, places));
+      weights.set(stored, place(runtime, stored, places, spare));
       stored.bytes = new Uint8Array();
       await runtime.ready();
     }
