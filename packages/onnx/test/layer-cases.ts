@@ -30,14 +30,21 @@ export const scalar = (type, value) => host(type, [], [value]);
 
 /** The file and its inputs. An input may be `undefined`, `outputs` is a count, and `to` is a type to cast f32 to. */
 export function single(operator, { inputs, attributes, opset = 22, outputs = 1, to }) {
-  const names = inputs.slice(0, inputs.findLastIndex(Boolean) + 1).map((input, at) => (input ? `x${at}` : ""));
+  const names = inputs
+    .slice(0, inputs.findLastIndex(Boolean) + 1)
+    .map((input, at) => (input ? `x${at}` : ""));
   const feeds = Object.fromEntries(inputs.flatMap((input, at) => (input ? [[names[at], input]] : [])));
   const results = Array.from({ length: outputs }, (_, at) => `y${at}`);
   const declared = Object.entries(feeds).map(([name, { type }]) => [name, { type }]);
   const cast = names.filter((name) => to && feeds[name]?.type === "f32");
   const nodes = [
     ...cast.map((name) => node("Cast", [name], `${name} cast`, { to })),
-    node(operator, names.map((name) => (cast.includes(name) ? `${name} cast` : name)), results, attributes),
+    node(
+      operator,
+      names.map((name) => (cast.includes(name) ? `${name} cast` : name)),
+      results,
+      attributes,
+    ),
   ];
   return { bytes: model({ opset, nodes, inputs: Object.fromEntries(declared), outputs: results }), feeds };
 }
@@ -428,7 +435,10 @@ export const RANDOM_CASES = {
   RandomUniform: () => ({ inputs: [], attributes: { shape: [2000], low: -0.5, high: 2.5, dtype: 1 } }),
   RandomUniformLike: (roll) => ({ inputs: [roll.floats([2000])], attributes: { seed: float(3) } }),
   Bernoulli: (roll) => ({ inputs: [roll.floats([2000], 0, 0.5)], attributes: { dtype: 7 } }),
-  Multinomial: () => ({ inputs: [host("f32", [1, 3], [0, -Infinity, 0])], attributes: { sample_size: 2000 } }),
+  Multinomial: () => ({
+    inputs: [host("f32", [1, 3], [0, -Infinity, 0])],
+    attributes: { sample_size: 2000 },
+  }),
 };
 
 /** A digest of the operator's first cases, without those in f64, which some devices lack. */
@@ -437,7 +447,8 @@ export async function digestOf(runtime, operator) {
   for (const seed of [0, 1]) {
     const given = (CASES[operator] ?? RANDOM_CASES[operator])(dice(seed));
     if (given.inputs[0]?.type === "f64") continue;
-    for (const { shape, data } of await runSingle(runtime, operator, given)) hash.update(`${shape}`).update(data);
+    for (const { shape, data } of await runSingle(runtime, operator, given))
+      hash.update(`${shape}`).update(data);
   }
   return hash.digest("hex").slice(0, 16);
 }

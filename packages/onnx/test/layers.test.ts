@@ -6,7 +6,18 @@ import { afterAll, describe, expect, test } from "vitest";
 import { loadModel } from "../dist/index.js";
 import { cosTurns, sinTurns } from "../dist/operators/layers/turns.js";
 import { float, host, model, node } from "./build.js";
-import { CASES, countOf, dice, digestOf, ints, RANDOM_CASES, reals, runSingle, scalar, single } from "./layer-cases.js";
+import {
+  CASES,
+  countOf,
+  dice,
+  digestOf,
+  ints,
+  RANDOM_CASES,
+  reals,
+  runSingle,
+  scalar,
+  single,
+} from "./layer-cases.js";
 import digests from "./layer-digests.json" with { type: "json" };
 import { runPeer } from "./peer.js";
 
@@ -45,7 +56,15 @@ test.each(Object.keys({ ...CASES, ...RANDOM_CASES }))("%s keeps its bits", async
 
 /** The inputs whose first axis is the batch. */
 const BATCHED = {
-  ...{ Conv: [0], ConvTranspose: [0], DeformConv: [0, 2, 4], AveragePool: [0], LpPool: [0], Col2Im: [0], Det: [0] },
+  ...{
+    Conv: [0],
+    ConvTranspose: [0],
+    DeformConv: [0, 2, 4],
+    AveragePool: [0],
+    LpPool: [0],
+    Col2Im: [0],
+    Det: [0],
+  },
   ...{ GlobalAveragePool: [0], InstanceNormalization: [0], GroupNormalization: [0], LRN: [0], Upsample: [0] },
   ...{ GridSample: [0, 1], DFT: [0], STFT: [0] },
 };
@@ -54,19 +73,32 @@ function withRows(given, places, start, end) {
   const inputs = given.inputs.map((input, at) => {
     if (!input || !places.includes(at)) return input;
     const size = countOf(input.shape.slice(1));
-    return { ...input, shape: input.shape.with(0, end - start), data: input.data.slice(start * size, end * size) };
+    return {
+      ...input,
+      shape: input.shape.with(0, end - start),
+      data: input.data.slice(start * size, end * size),
+    };
   });
   return { ...given, inputs };
 }
 
-test.each(Object.entries(BATCHED))("%s gives a row the same bits alone, and takes no rows", async (operator, places) => {
-  for (const seed of seeds(operator).slice(0, isLong ? 20 : 1)) {
-    const given = CASES[operator](dice(seed));
-    const [[both], [alone], [none]] = await Promise.all([[0, 2], [1, 2], [0, 0]].map((rows) => run(operator, withRows(given, places, ...rows))));
-    expect(alone.data).toEqual(both.data.slice(alone.data.length));
-    expect(none.shape).toEqual(both.shape.with(0, 0));
-  }
-});
+test.each(Object.entries(BATCHED))(
+  "%s gives a row the same bits alone, and takes no rows",
+  async (operator, places) => {
+    for (const seed of seeds(operator).slice(0, isLong ? 20 : 1)) {
+      const given = CASES[operator](dice(seed));
+      const [[both], [alone], [none]] = await Promise.all(
+        [
+          [0, 2],
+          [1, 2],
+          [0, 0],
+        ].map((rows) => run(operator, withRows(given, places, ...rows))),
+      );
+      expect(alone.data).toEqual(both.data.slice(alone.data.length));
+      expect(none.shape).toEqual(both.shape.with(0, 0));
+    }
+  },
+);
 
 describe.runIf(isLong).each([
   ["f64", 11, 1e-5],
@@ -79,7 +111,9 @@ describe.runIf(isLong).each([
       const given = CASES[operator](dice(seed));
       if (given.inputs[0].type !== "f32") continue;
       // Eighths are exact in every type.
-      const inputs = given.inputs.map((x) => (x?.type === "f32" ? { ...x, data: x.data.map((value) => Math.round(value * 8) / 8) } : x));
+      const inputs = given.inputs.map((x) =>
+        x?.type === "f32" ? { ...x, data: x.data.map((value) => Math.round(value * 8) / 8) } : x,
+      );
       const [wanted] = await run(operator, { ...given, inputs });
       const [found] = await run(operator, { ...given, inputs, to });
       expect(found.dtype).toBe(type);
@@ -107,7 +141,10 @@ test("a batch norm, a residual sum and a Relu run inside their convolution", asy
     node("Relu", ["sum"], "y"),
   ];
   const initializers = { w: roll.floats([8, 8, 3, 3]), ...statistics };
-  using loaded = await loadModel(runtime, model({ nodes, initializers, inputs: { x: { type: "f32" } }, outputs: ["y"] }));
+  using loaded = await loadModel(
+    runtime,
+    model({ nodes, initializers, inputs: { x: { type: "f32" } }, outputs: ["y"] }),
+  );
   const x = roll.floats([1, 8, 16, 16]);
   async function launchesFor(outputs) {
     await (await loaded.run({ x }, { outputs }))[outputs[0]].read();
@@ -117,29 +154,40 @@ test("a batch norm, a residual sum and a Relu run inside their convolution", asy
   }
   // The one more launch finds each channel's factor and shift.
   expect(await launchesFor(["y"])).toBeLessThanOrEqual((await launchesFor(["c"])) + 1);
-  const [fused, stored] = [await loaded.run({ x }), await loaded.run({ x }, { outputs: ["c", "n", "sum", "y"] })];
+  const [fused, stored] = [
+    await loaded.run({ x }),
+    await loaded.run({ x }, { outputs: ["c", "n", "sum", "y"] }),
+  ];
   expect(await digest(fused.y)).toBe(await digest(stored.y));
 });
 
 test("cosines of turns are exact at the quarters, and otherwise within rounding", () => {
-  expect([0, 3, 6, 9, -3].map((count) => [cosTurns(count, 12), sinTurns(count, 12)]).flat()).toEqual([1, 0, 0, 1, -1, 0, 0, -1, 0, -1]);
-  const errors = Array.from({ length: 1001 }, (_, at) => cosTurns(at - 500, 1001) - Math.cos((2 * Math.PI * (at - 500)) / 1001));
+  expect([0, 3, 6, 9, -3].map((count) => [cosTurns(count, 12), sinTurns(count, 12)]).flat()).toEqual([
+    1, 0, 0, 1, -1, 0, 0, -1, 0, -1,
+  ]);
+  const errors = Array.from(
+    { length: 1001 },
+    (_, at) => cosTurns(at - 500, 1001) - Math.cos((2 * Math.PI * (at - 500)) / 1001),
+  );
   expect(largest(errors)).toBeLessThan(2 ** -50);
 });
 
-test.each(isLong ? [67, 400, 1009, 4096, 8198] : [134])("a transform of %i elements is within rounding of the sum", async (length) => {
-  const x = dice(length).floats([1, length, 2]);
-  const data = Array.from({ length }, (_, k) => {
-    let [real, imaginary] = [0, 0];
-    for (let j = 0; j < length; j++) {
-      const angle = (-2 * Math.PI * ((j * k) % length)) / length;
-      real += x.data[2 * j] * Math.cos(angle) - x.data[2 * j + 1] * Math.sin(angle);
-      imaginary += x.data[2 * j] * Math.sin(angle) + x.data[2 * j + 1] * Math.cos(angle);
-    }
-    return [real, imaginary];
-  }).flat();
-  expectNear((await run("DFT", { inputs: [x] }))[0], { shape: x.shape, data }, 1e-6);
-});
+test.each(isLong ? [67, 400, 1009, 4096, 8198] : [134])(
+  "a transform of %i elements is within rounding of the sum",
+  async (length) => {
+    const x = dice(length).floats([1, length, 2]);
+    const data = Array.from({ length }, (_, k) => {
+      let [real, imaginary] = [0, 0];
+      for (let j = 0; j < length; j++) {
+        const angle = (-2 * Math.PI * ((j * k) % length)) / length;
+        real += x.data[2 * j] * Math.cos(angle) - x.data[2 * j + 1] * Math.sin(angle);
+        imaginary += x.data[2 * j] * Math.sin(angle) + x.data[2 * j + 1] * Math.cos(angle);
+      }
+      return [real, imaginary];
+    }).flat();
+    expectNear((await run("DFT", { inputs: [x] }))[0], { shape: x.shape, data }, 1e-6);
+  },
+);
 
 test.each([
   ["RandomNormal", 1.5, 0.25],
@@ -157,7 +205,9 @@ test.each([
 
 test("random nodes repeat in each run, and differ unless they share a seed", async () => {
   const given = { a: undefined, b: undefined, c: 0.25, d: 0.25, e: 0.5 };
-  const nodes = Object.entries(given).map(([name, seed]) => node("RandomUniform", [], name, { shape: [4], seed }));
+  const nodes = Object.entries(given).map(([name, seed]) =>
+    node("RandomUniform", [], name, { shape: [4], seed }),
+  );
   using loaded = await loadModel(runtime, model({ nodes, outputs: Object.keys(given) }));
   const draw = async () => Promise.all(Object.values(await loaded.run({})).map(digest));
   const first = await draw();
@@ -174,7 +224,10 @@ test.each([
   ["SoftmaxCrossEntropyLoss", 2, { reduction: "none" }, false],
   ["RandomNormalLike", 1, {}, true],
 ])("whether %s of %i inputs with %j depends on the batch", async (operator, count, attributes, depends) => {
-  using loaded = await loadModel(runtime, single(operator, { inputs: Array(count).fill(reals()), attributes }).bytes);
+  using loaded = await loadModel(
+    runtime,
+    single(operator, { inputs: Array(count).fill(reals()), attributes }).bytes,
+  );
   expect(loaded.batchDependentNodes).toHaveLength(Number(depends));
 });
 
@@ -184,17 +237,67 @@ const matrix = (...values) => host("f32", [2, 2], values);
 test.each([
   // What onnxruntime lacks, or gets wrong.
   ["Resize", { opset: 10, inputs: [row(1, 2, 3, 4), reals(1, 1, 1, 0.6)] }, [1, 3]],
-  ["Resize", { opset: 10, inputs: [row(1, 2), reals(1, 1, 1, 2)], attributes: { mode: "linear" } }, [1, 1.5, 2, 2]],
-  ["Resize", { inputs: [host("u8", [2], [0, 255]), undefined, undefined, ints(4)], attributes: { mode: "cubic" } }, [0, 58, 197, 255]],
-  ["Col2Im", { inputs: [host("f32", [1, 2, 2], [1, 2, 3, 4]), ints(5), ints(2)], attributes: { strides: [2], dilations: [2] } }, [1, 0, 5, 0, 4]],
-  ["DFT", { inputs: [host("f32", [3, 2], [4, 9, 2, 9, 9, 9]), scalar("i64", 2)], attributes: { inverse: 1, onesided: 1 } }, [3, 1]],
-  ["GroupNormalization", { opset: 18, inputs: [host("f32", [1, 4], [0, 2, 9, 1]), reals(2, 3), reals(10, 20)], attributes: { num_groups: 2, epsilon: float(0) } }, [8, 12, 23, 17]],
-  ["Conv", { inputs: [row(1, 2, 3), row(1, 10)], attributes: { auto_pad: "SAME_LOWER", dilations: [1, 3] } }, [20, 30, 1]],
-  ["ConvTranspose", { inputs: [row(1, 2), row(3)], attributes: { auto_pad: "SAME_UPPER", strides: [1, 2] } }, [3, 0, 6, 0]],
-  ["MaxPool", { inputs: [row(-Infinity, 1, NaN)], attributes: { kernel_shape: [1, 2], pads: [0, 1, 0, 0] }, outputs: 2 }, [0, 1, 2]],
+  [
+    "Resize",
+    { opset: 10, inputs: [row(1, 2), reals(1, 1, 1, 2)], attributes: { mode: "linear" } },
+    [1, 1.5, 2, 2],
+  ],
+  [
+    "Resize",
+    { inputs: [host("u8", [2], [0, 255]), undefined, undefined, ints(4)], attributes: { mode: "cubic" } },
+    [0, 58, 197, 255],
+  ],
+  [
+    "Col2Im",
+    {
+      inputs: [host("f32", [1, 2, 2], [1, 2, 3, 4]), ints(5), ints(2)],
+      attributes: { strides: [2], dilations: [2] },
+    },
+    [1, 0, 5, 0, 4],
+  ],
+  [
+    "DFT",
+    {
+      inputs: [host("f32", [3, 2], [4, 9, 2, 9, 9, 9]), scalar("i64", 2)],
+      attributes: { inverse: 1, onesided: 1 },
+    },
+    [3, 1],
+  ],
+  [
+    "GroupNormalization",
+    {
+      opset: 18,
+      inputs: [host("f32", [1, 4], [0, 2, 9, 1]), reals(2, 3), reals(10, 20)],
+      attributes: { num_groups: 2, epsilon: float(0) },
+    },
+    [8, 12, 23, 17],
+  ],
+  [
+    "Conv",
+    { inputs: [row(1, 2, 3), row(1, 10)], attributes: { auto_pad: "SAME_LOWER", dilations: [1, 3] } },
+    [20, 30, 1],
+  ],
+  [
+    "ConvTranspose",
+    { inputs: [row(1, 2), row(3)], attributes: { auto_pad: "SAME_UPPER", strides: [1, 2] } },
+    [3, 0, 6, 0],
+  ],
+  [
+    "MaxPool",
+    {
+      inputs: [row(-Infinity, 1, NaN)],
+      attributes: { kernel_shape: [1, 2], pads: [0, 1, 0, 0] },
+      outputs: 2,
+    },
+    [0, 1, 2],
+  ],
   ["Det", { inputs: [matrix(0, 1, 0, 2)] }, [0]],
   ["Det", { inputs: [matrix(0, 1, 2, 5)] }, [-2]],
-  ["GridSample", { inputs: [row(1, 2), host("f32", [1, 1, 3, 2], [Infinity, 0, -1e30, 0, NaN, 0])] }, [0, 0, NaN]],
+  [
+    "GridSample",
+    { inputs: [row(1, 2), host("f32", [1, 1, 3, 2], [Infinity, 0, -1e30, 0, NaN, 0])] },
+    [0, 0, NaN],
+  ],
 ])("%s in an odd case, %#", async (operator, given, wanted) => {
   expect([...(await run(operator, given)).at(-1).data]).toEqual(wanted);
 });
@@ -204,17 +307,37 @@ const regions = (corners, image) => ({ inputs: [row(1), host("f32", [1, 4], corn
 
 test.each([
   ["MatMul", { inputs: [large, large] }, "unsupported", /does not fit the 32 bits/],
-  ["Conv", { inputs: [row(1), row(1)], attributes: { auto_pad: "SAME" } }, "damaged", /auto_pad must be one of/],
+  [
+    "Conv",
+    { inputs: [row(1), row(1)], attributes: { auto_pad: "SAME" } },
+    "damaged",
+    /auto_pad must be one of/,
+  ],
   ["Conv", { inputs: [row(1), row(1)], attributes: { strides: [1] } }, "invalid-input", /needs 2 entries/],
   ["Conv", { inputs: [row(1), row(1, 2)] }, "invalid-input", /spans 2 elements of axis 3/],
   ["Resize", { inputs: [row(1), undefined, reals(1, 1, 1, 1e12)] }, "too-large", /limit/],
   ["Resize", { inputs: [row(1), undefined, reals(2)] }, "invalid-input", /scales is \[1\], and must have 4/],
-  ["Resize", { inputs: [ints(1), undefined, reals(2)], attributes: { mode: "linear" } }, "unsupported", /i64/],
+  [
+    "Resize",
+    { inputs: [ints(1), undefined, reals(2)], attributes: { mode: "linear" } },
+    "unsupported",
+    /i64/,
+  ],
   ["RoiAlign", regions([0, 0, 1, 1], 1), "invalid-input", /outside the batch of 1/],
   ["RoiAlign", regions([0, 0, NaN, 1], 0), "invalid-input", /not finite/],
   ["RoiAlign", regions([0, 0, 1e9, 1e9], 0), "too-large", /32768 samples/],
-  ["NegativeLogLikelihoodLoss", { inputs: [matrix(1, 2, 3, 4), ints(0, -1)] }, "invalid-input", /at \[1\] is not one of the 2/],
-  ["BatchNormalization", { opset: 9, inputs: Array(5).fill(reals(1)), outputs: 5 }, "unsupported", /saved_mean/],
+  [
+    "NegativeLogLikelihoodLoss",
+    { inputs: [matrix(1, 2, 3, 4), ints(0, -1)] },
+    "invalid-input",
+    /at \[1\] is not one of the 2/,
+  ],
+  [
+    "BatchNormalization",
+    { opset: 9, inputs: Array(5).fill(reals(1)), outputs: 5 },
+    "unsupported",
+    /saved_mean/,
+  ],
   ["HannWindow", { inputs: [scalar("i64", 4)], attributes: { output_datatype: 5 } }, "unsupported", /to i16/],
 ])("%s refuses, %#", async (operator, given, code, message) => {
   await expect(run(operator, given)).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
