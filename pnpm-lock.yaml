@@ -1060,6 +1060,9 @@ importers:
       onnxruntime-node:
         specifier: 1.30.0
         version: 1.30.0
+      prettier:
+        specifier: ^3.10.3
+        version: 3.10.3
       protobufjs:
         specifier: ^7.6.6
         version: 7.6.6

@@ -32,6 +32,8 @@ export interface Operator {
   readonly fold?: (call: Call) => Known | readonly Known[];
   /** Its result can be far larger than its inputs, so it is folded only where the host needs it. */
   readonly grows?: boolean;
+  /** It only joins its inputs. Where the host needs the result, those are read instead, since some may not fit a device. */
+  readonly joins?: boolean;
   /** It looks only at shapes, and `run` gives known values. */
   readonly givesKnown?: boolean;
   /** One row's result depends on the other rows of a batch. */

@@ -10,10 +10,10 @@ import { transformer } from "./transformer/index.js";
 import { control } from "./control/index.js";
 import type { Operator } from "./operator.js";
 
-const TABLE = new Map(
+export const OPERATORS = new Map(
   [elementwise, reductions, shapes, sequences, layers, recurrent, quantised, transformer, control].flatMap(
     (table) => Object.entries(table),
   ),
 );
 
-export const operatorOf = (node: Node): Operator | undefined => TABLE.get(operatorName(node));
+export const operatorOf = (node: Node): Operator | undefined => OPERATORS.get(operatorName(node));

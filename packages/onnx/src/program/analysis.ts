@@ -89,7 +89,8 @@ function instructionOf(node: Node, around: Surroundings, demanded: ReadonlySet<s
   const subgraphs = new Map(
     node.attributes.graphs().map(([name, graph]) => [name, analyse(graph, undefined, around)]),
   );
-  if (!operator.givesKnown && (level === "known" || (level && outputs.some((name) => demanded.has(name)))))
+  const isDemanded = outputs.some((name) => demanded.has(name));
+  if (!operator.givesKnown && (level === "known" || (isDemanded && (level ?? operator.joins))))
     return { node, operator, mode: "fold", needs: node.inputs.filter(Boolean), subgraphs };
 
   const inner = [...subgraphs.values()];

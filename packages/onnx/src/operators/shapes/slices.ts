@@ -142,6 +142,7 @@ export const slices: Operators = {
     fold: (call) => splitCuts(call).map((cut) => cutKnown(call.known(0), [cut])),
   },
   Concat: {
+    joins: true,
     run(call) {
       if (call.inputs.length === 1) return call.value(0);
       const [places, axis] = joined(call);
