@@ -66,6 +66,7 @@ void Adapter::queryDetails() {
     chain(head, subgroupSizes);
     chain(features, subgroupControl);
   }
+  if (vulkan13 || enable(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME)) chain(features, dotProduct);
   // A device that offers this one must be opened with it.
   enable("VK_KHR_portability_subset");
   if (enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME)) chain(features, statistics);
@@ -178,6 +179,7 @@ Facts Adapter::facts() const {
   FLAG(features12, storageBuffer8BitAccess);
   FLAG(features12, shaderFloat16);
   FLAG(features12, shaderInt8);
+  FLAG(dotProduct, shaderIntegerDotProduct);
   FLAG(statistics, pipelineExecutableInfo);
   return facts;
 }

@@ -102,7 +102,10 @@ export function capabilitiesOf(facts: AdapterFacts): Capabilities {
     matrixShapes: matrixShapes(facts),
     ...(facts.computeUnits > 0 && { computeUnits: facts.computeUnits }),
     narrowStorage: narrowStorage(facts),
-    exactOperations: widensExactly ? ["widenF16"] : [],
+    exactOperations: [
+      ...(widensExactly ? (["widenF16"] as const) : []),
+      ...(facts.shaderIntegerDotProduct ? (["dotBytes"] as const) : []),
+    ],
     fastOperations: ["div", "sqrt", "exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: true,
     ...(isOldLavapipe(facts) && { maxLoopIterations: MAX_LOOP_ITERATIONS, faults: ["folds-constant-zero"] }),

@@ -33,7 +33,7 @@ type NumberFact =
 
 type FlagFact =
   | `shader${"DenormPreserve" | "RoundingModeRTE" | "SignedZeroInfNanPreserve" | "Fma"}Float${FloatWidth}`
-  | `shader${"Float64" | "Float16" | "Int16" | "Int8" | "BFloat16CooperativeMatrix"}`
+  | `shader${"Float64" | "Float16" | "Int16" | "Int8" | "IntegerDotProduct" | "BFloat16CooperativeMatrix"}`
   | `storageBuffer${8 | 16}BitAccess`
   | "computeFullSubgroups"
   | "pipelineExecutableInfo";

@@ -29,6 +29,7 @@ const rest = defineKernel(
     for (const operation of ["add", "min", "max", "and", "or", "xor", "exchange"]) {
       for (const array of [n, s]) array.atomic(operation, 0, 1);
     }
+    s.store(4, s.load(4, { lanes: 2 }).apply("dotBytes", [s.load(6), s.load(7)]));
     const flag = k.variable(k.constant("bool", false));
     k.if(n.load(1).lt(2).xor(n.load(2).eq(0)).not(), () => flag.set(true));
     k.barrier({ buffers: true });

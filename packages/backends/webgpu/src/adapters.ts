@@ -91,7 +91,7 @@ function capabilitiesOf(source: Source, language: ReadonlySet<string>): Capabili
     subgroupSizes,
     matrixShapes: subgroupSizes.length > 0 ? matrixShapesOf(source) : [],
     narrowStorage: [],
-    exactOperations: [],
+    exactOperations: language.has("packed_4x8_integer_dot_product") ? ["dotBytes"] : [],
     fastOperations: ["div", "sqrt", "exp", "log", "tanh", "sin", "cos"],
     specifiedArithmetic: false,
   };

@@ -37,6 +37,16 @@ function withoutF64(): never {
   throw new TypeError("WGSL has no f64");
 }
 
+/** WGSL has no product of mixed signs, so 128 is taken from each unsigned byte, and its products are added back. */
+function dotBytes({ a, b, c, result }: Operands): string {
+  const lanes = result.lanes === 1 ? [""] : LANE_NAMES.slice(0, result.lanes).map((name) => `.${name}`);
+  const dots = lanes.map((lane) => {
+    const signed = `bitcast<u32>(${b}${lane})`;
+    return `dot4I8Packed(bitcast<u32>(${a}${lane}) ^ 0x80808080u, ${signed}) - dot4I8Packed(0x80808080u, ${signed})`;
+  });
+  return `${c} + ${typeOf(result)}(${dots.join(", ")})`;
+}
+
 const operations: Dialect["operations"] = {
   add: infix("+"),
   sub: infix("-"),
@@ -75,6 +85,7 @@ const operations: Dialect["operations"] = {
   highWord: withoutF64,
   fromWords: withoutF64,
 
+  dotBytes,
   div: infix("/"),
   sqrt: builtinFunction("sqrt"),
   exp: builtinFunction("exp"),

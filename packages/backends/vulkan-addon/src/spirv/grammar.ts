@@ -25,7 +25,7 @@ export const opcodes = {
   ConvertFToU: 109, ConvertFToS: 110, ConvertSToF: 111, ConvertUToF: 112, UConvert: 113, FConvert: 115, Bitcast: 124,
 
   SNegate: 126, FNegate: 127, IAdd: 128, FAdd: 129, ISub: 130, FSub: 131, IMul: 132, FMul: 133,
-  UDiv: 134, SDiv: 135, FDiv: 136, UMod: 137, UMulExtended: 151, FmaKHR: 4427,
+  UDiv: 134, SDiv: 135, FDiv: 136, UMod: 137, UMulExtended: 151, FmaKHR: 4427, SUDot: 4452,
   LogicalNotEqual: 165, LogicalOr: 166, LogicalAnd: 167, LogicalNot: 168, Select: 169,
   IEqual: 170, INotEqual: 171, ULessThan: 176, SLessThan: 177, ULessThanEqual: 178, SLessThanEqual: 179,
   FOrdEqual: 180, FUnordNotEqual: 183, FOrdLessThan: 184, FOrdLessThanEqual: 188,
@@ -52,6 +52,7 @@ export const Capability = enumerants({
   StorageBuffer16BitAccess: 4433, StorageBuffer8BitAccess: 4448,
   DenormPreserve: 4464, SignedZeroInfNanPreserve: 4466, RoundingModeRTE: 4467,
   BFloat16TypeKHR: 5116, BFloat16CooperativeMatrixKHR: 5118,
+  DotProductInput4x8BitPacked: 6018, DotProduct: 6019,
   VulkanMemoryModel: 5345, CooperativeMatrixKHR: 6022, FMAKHR: 6030,
 });
 
@@ -67,6 +68,8 @@ export const ExecutionMode = enumerants({
   SignedZeroInfNanPreserve: 4461,
   RoundingModeRTE: 4462,
 });
+
+export const PackedVectorFormat = enumerants({ PackedVectorFormat4x8Bit: 0 });
 
 export const StorageClass = enumerants({
   Input: 1,

@@ -2,7 +2,7 @@
 
 import type { SpirvOptions } from "@samebit/compiler-options";
 import { isFloat, type Lanes, type OperationTable, type Signature } from "@samebit/kernel/ir";
-import { Decoration, type Glsl, type Opcode } from "./grammar.js";
+import { Decoration, PackedVectorFormat, type Glsl, type Opcode } from "./grammar.js";
 import type { Id, Module } from "./module.js";
 
 export interface Site extends Signature {
@@ -98,6 +98,26 @@ const widenF16: Emit = (site, a) => {
   return pinned(op("FConvert"))(site, module.compute("Bitcast", module.type("f16", lanes), bits));
 };
 
+/** The instruction takes scalars, and its signed operand first. The form that accumulates saturates. */
+const dotBytes: Emit = (site, a, b, c) => {
+  const { module, lanes } = site;
+  module.require("DotProduct", "SPV_KHR_integer_dot_product");
+  module.require("DotProductInput4x8BitPacked");
+  const unsigned = module.split(a, "i32", lanes);
+  const dots = module
+    .split(b, "i32", lanes)
+    .map((signed, lane) =>
+      module.compute(
+        "SUDot",
+        module.type("i32"),
+        signed,
+        ...unsigned.slice(lane, lane + 1),
+        PackedVectorFormat.PackedVectorFormat4x8Bit,
+      ),
+    );
+  return op("IAdd")(site, module.join(dots, "i32", lanes), c);
+};
+
 /** Vulkan allows sinh / cosh, which overflows to NaN. In f32, tanh is ±1 from ±10 on. */
 const tanh: Emit = (site, a) => {
   const { module, lanes, type } = site;
@@ -142,6 +162,7 @@ export const operationTable: OperationTable<Emit> = {
   fromWords,
 
   widenF16,
+  dotBytes,
   div: pinned(op("FDiv")),
   sqrt: glsl("Sqrt"),
   exp: glsl("Exp"),
