@@ -7,11 +7,11 @@ const PEER_TYPES = {
   ...{ i8: "int8", u8: "uint8", bool: "bool" },
 };
 
-/** Takes a model's bytes or path, and `{ type, shape, data }` by name. Gives the same. */
-export async function runPeer(source, inputs) {
+/** Takes a model's bytes or path. Its `run` takes and gives `{ type, shape, data }` by name. */
+export async function openPeer(source) {
   const options = { graphOptimizationLevel: "disabled", intraOpNumThreads: 1, logSeverityLevel: 4 };
   const session = await InferenceSession.create(source, options);
-  try {
+  async function run(inputs) {
     const feeds = Object.entries(inputs).map(([name, { type, shape, data }]) => [
       name,
       new Tensor(PEER_TYPES[type], data, shape),
@@ -21,7 +21,11 @@ export async function runPeer(source, inputs) {
     return Object.fromEntries(
       results.map(([name, { type, dims, data }]) => [name, { type: typeOf(type), shape: dims, data }]),
     );
-  } finally {
-    await session.release();
   }
+  return { run, [Symbol.asyncDispose]: () => session.release() };
+}
+
+export async function runPeer(source, inputs) {
+  await using peer = await openPeer(source);
+  return await peer.run(inputs);
 }

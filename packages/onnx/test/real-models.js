@@ -51,3 +51,20 @@ export async function modelResults(model, runs) {
 }
 
 export const digestOf = (data) => digest({ dtype: "f32", shape: [data.length], data });
+
+/** Runs MiniLM on so many sentences of so many tokens, and gives the number of kernels that this compiled. */
+export async function compilesFor(runtime, model, batch, length) {
+  const before = runtime.statistics().compiles;
+  const filled = (value) => ({ shape: [batch, length], data: new Int32Array(batch * length).fill(value) });
+  const steps = [{ input_ids: filled(2000), attention_mask: filled(1), token_type_ids: filled(0) }];
+  await modelResults(model, { steps, states: [], result: "last_hidden_state" });
+  return runtime.statistics().compiles - before;
+}
+
+/** Past four tokens, MiniLM's kernels depend only on whether there are several sentences, and over 64 tokens in all. */
+export const SIZE_CLASSES = [
+  [1, 5],
+  [2, 5],
+  [1, 65],
+  [2, 33],
+];
