@@ -16,6 +16,8 @@ type Word = Expr<"u32">;
 /** The tile fits a core's first cache, and each of its rows and columns is a few whole lines of memory. */
 const [TILE_ROWS, TILE_COLUMNS] = [32, 128];
 const MAX_TURNED_INPUTS = 2;
+/** Matrices too thin for a square are faster gathered. Under so many elements, that is not worth another kernel. */
+const LEAST_GATHERED_ELEMENTS = 2 ** 16;
 
 const isStrided = ({ strides }: View): boolean => ![0, 1].includes(strides.at(-1) ?? 0);
 const isTurned = (view: View): boolean =>
@@ -37,7 +39,7 @@ function eachSquare(
   );
 }
 
-/** For a job whose axes are merged. `undefined` where no input is transposed, or another operand is strided. */
+/** For a job whose axes are merged. `undefined` where it does not apply, or would not gain. */
 export function turnedStep(job: ElementJob, pass: JobPass, capabilities: Capabilities): Step | undefined {
   const { serialLanes: lanes = 1, slowCompiler, limits } = capabilities;
   const turned = job.inputs.flatMap(({ view }, input) => (isTurned(view) ? { input, type: view.type } : []));
@@ -46,10 +48,12 @@ export function turnedStep(job: ElementJob, pass: JobPass, capabilities: Capabil
   if (lanes === 1 || slowCompiler || !fits || turned.length === 0 || turned.length > MAX_TURNED_INPUTS)
     return undefined;
   if (views.filter(isStrided).length > turned.length) return undefined;
+  const [rows = 1, columns = 1] = job.shape.slice(-2);
+  if (Math.min(rows, columns) < squareLanes(lanes) && elementCount(job.shape) >= LEAST_GATHERED_ELEMENTS)
+    return undefined;
 
   const types = views.map(({ type }) => type);
   const vectors: Vectors = { lanes, tail: canMask(types, capabilities) ? "masked" : "scalar" };
-  const [rows = 1, columns = 1] = job.shape.slice(-2);
   const build = (k: KernelBuilder): void => {
     const [rowCount, columnCount] = [k.scalar("rows", "u32"), k.scalar("columns", "u32")];
     const atRow = pass.declare(k);
