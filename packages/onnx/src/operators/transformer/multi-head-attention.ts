@@ -40,7 +40,7 @@ function keptKeys(mask: Indices, batch: number, keys: number): Tensor<"bool"> {
 
 interface Positions {
   readonly mask: number;
-  readonly bias: number;
+  readonly bias?: number;
 }
 
 /** The mask adds `mask_filter_value` to a score, and does not hide its key. */
@@ -51,7 +51,7 @@ function attendMasked(call: Call, heads: Heads, past: number, at: Positions, kee
     call.has(at.mask) && keptKeys(indicesOf(call, at.mask), lengthOf(heads.query, 0), lengthOf(heads.key, 2));
   const filter = attributes.float("mask_filter_value", -10_000);
   const term = kept ? where(kept, 0, full(runtime, kept.shape, filter, { dtype })) : undefined;
-  const bias = optionalFloats(call, at.bias);
+  const bias = at.bias === undefined ? undefined : optionalFloats(call, at.bias);
   return attend(heads, {
     ...(attributes.flag("unidirectional") && lengthOf(heads.query, 2) > 1 ? causalAfter(heads, past) : {}),
     scale: attributes.float("scale", 0) || undefined,
@@ -109,25 +109,36 @@ export const multiHeadAttention: Operator = {
   }),
 };
 
+/** `projected` has the queries, the keys and the values side by side. */
+export function attendProjected(
+  call: Call,
+  projected: Floats,
+  at: Positions & { readonly past: number },
+): Results {
+  const { attributes } = call;
+  const hidden = lengthOf(projected, -1);
+  const [ofQuery = 0, ofKey = 0, ofValue = 0] = attributes.ints(
+    "qkv_hidden_sizes",
+    [1, 1, 1].fill(Math.floor(hidden / 3)),
+  );
+  if (ofQuery + ofKey + ofValue !== hidden)
+    throw invalidInput(`${hidden} columns of weights are not ${ofQuery}, ${ofKey} and ${ofValue}`);
+  const [query, key, value] = split(projected, [ofQuery, ofQuery + ofKey], -1).map((x) =>
+    splitHeads(x, attributes.int("num_heads")),
+  ) as [Floats, Floats, Floats];
+  const past = optionalFloats(call, at.past);
+  const heads = { query, key: withPast(past?.at(0), key), value: withPast(past?.at(1), value) };
+  const { output } = attendMasked(call, heads, past ? lengthOf(past, 3) : 0, at);
+  return [mergeHeads(output), call.wants(1) ? stack([heads.key, heads.value]) : undefined];
+}
+
 export const projectingAttention: Operator = {
-  run(call): Results {
-    const { attributes } = call;
-    const projected = matmul(floatsAt(call, 0), floatsAt(call, 1), { c: optionalFloats(call, 2) });
-    const hidden = lengthOf(projected, -1);
-    const [ofQuery = 0, ofKey = 0, ofValue = 0] = attributes.ints(
-      "qkv_hidden_sizes",
-      [1, 1, 1].fill(Math.floor(hidden / 3)),
-    );
-    if (ofQuery + ofKey + ofValue !== hidden)
-      throw invalidInput(`${hidden} columns of weights are not ${ofQuery}, ${ofKey} and ${ofValue}`);
-    const [query, key, value] = split(projected, [ofQuery, ofQuery + ofKey], -1).map((x) =>
-      splitHeads(x, attributes.int("num_heads")),
-    ) as [Floats, Floats, Floats];
-    const past = optionalFloats(call, 4);
-    const heads = { query, key: withPast(past?.at(0), key), value: withPast(past?.at(1), value) };
-    const { output } = attendMasked(call, heads, past ? lengthOf(past, 3) : 0, { mask: 3, bias: 5 });
-    return [mergeHeads(output), call.wants(1) ? stack([heads.key, heads.value]) : undefined];
-  },
+  run: (call) =>
+    attendProjected(call, matmul(floatsAt(call, 0), floatsAt(call, 1), { c: optionalFloats(call, 2) }), {
+      mask: 3,
+      past: 4,
+      bias: 5,
+    }),
   refuse: refuseAllBut({
     inputs: 7,
     without: { 6: "past_sequence_length" },
