@@ -96,6 +96,7 @@ test.each([
 test.each([
   ["MatMulIntegerToFloat", [fed(u8(5, 8)), i8(8, 3), fed(scale()), scale(3), fed(u8()), i8(3), f32(3)], {}, 1e-6],
   ["DynamicQuantizeMatMul", [fed(f32(2, 5, 8)), u8(8, 3), scale(), u8(), f32(3)], {}, 1e-5],
+  ["QAttention", [fed(u8(2, 5, 8)), i8(8, 24), f32(24), fed(scale()), scale(24), fed(host("i32", [2], [5, 3])), fed(u8()), i8(24)], { num_heads: 2 }, 1e-4],
   ["QLinearAdd", [...coded(u8(2, 9)), ...coded(u8(9)), ...into(0.05)]],
   ["QLinearMul", [...coded(i8(2, 9)), ...coded(i8(2, 1)), ...into(0.05, "i8")]],
   ["QLinearSigmoid", [...coded(u8(18)), ...into(0.01)]],

@@ -7,7 +7,9 @@ import { broadcastShape } from "../axes.js";
 import type { Call } from "../call.js";
 import { shapeAs } from "../layers/checks.js";
 import type { Operator, Operators } from "../operator.js";
-import { isFloat, type Numbers } from "../types.js";
+import { attendProjected } from "../transformer/multi-head-attention.js";
+import { refuseAllBut } from "../transformer/refusals.js";
+import { isFloat, type Floats, type Numbers } from "../types.js";
 import { areWeights, as, byteTypeAt, encode, opposing, over, plus, scaleAt, times, zeroAt } from "./codes.js";
 import type { Arrange, Bytes, Operand, Parameter } from "./codes.js";
 import { centredSums, integerProduct, spread, type Inner } from "./integer-product.js";
@@ -123,6 +125,25 @@ export const products: Operators = {
     run(call) {
       const a = sideAt(call, 0, 4, -1);
       return toFloats(call, a, sideAt(call, 1, 5, -2), scaleAt(call, 2, a.arrange), 3, 6);
+    },
+  },
+  "com.microsoft.QAttention": {
+    ...weightsAt(1, 7),
+    refuse: refuseAllBut({
+      inputs: 9,
+      attributes: ["num_heads", "scale", "unidirectional", "mask_filter_value"],
+      defaults: { do_rotary: 0, past_present_share_buffer: 0 },
+    }),
+    run(call) {
+      const projected = toFloats(
+        call,
+        sideAt(call, 0, 6, -1),
+        sideAt(call, 1, 7, -2),
+        scaleAt(call, 3),
+        4,
+        2,
+      );
+      return attendProjected(call, projected as Floats, { mask: 5, past: 8 });
     },
   },
   "com.microsoft.DynamicQuantizeMatMul": {
