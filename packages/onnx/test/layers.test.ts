@@ -131,6 +131,41 @@ test("a 3-D convolution is the product with its patches", async () => {
   expect(found.data).toEqual(await wanted.read());
 });
 
+async function launchesFor(loaded, x, outputs) {
+  const runOnce = async () => (await loaded.run({ x }, { outputs }))[outputs[0]].read();
+  await runOnce();
+  const before = runtime.statistics().launchesIssued;
+  await runOnce();
+  return runtime.statistics().launchesIssued - before;
+}
+
+test.each([
+  ["zeros", [0, 0, 0, 1, 0, 0, 2, 3], undefined, true],
+  ["zeros in three dimensions", [0, 0, 2, 0, 1, 0, 0, 1, 2, 0], 0, true],
+  ["−0", [0, 0, 1, 1, 0, 0, 1, 1], -0, false],
+  ["another value", [0, 0, 1, 1, 0, 0, 1, 1], 2, false],
+  ["an image", [1, 0, 1, 1, 0, 0, 1, 1], 0, false],
+  ["a cut", [0, 0, -1, 1, 0, 0, 1, 1], 0, false],
+])("a Conv after a Pad of %s has the bits of the two", async (_, pads, value, isFused) => {
+  const [roll, axes] = [dice(1), Array(pads.length / 2 - 2)];
+  const nodes = [
+    node("Pad", ["x", "pads", value === undefined ? "" : "value"], "padded"),
+    node("Conv", ["padded", "w", "b"], "y", { auto_pad: "SAME_LOWER", strides: axes.fill(2), group: 2 }),
+  ];
+  const w = roll.floats([2, 1, ...axes.map(() => 3)]);
+  const initializers = { pads: ints(...pads), value: scalar("f32", value ?? 0), w, b: roll.floats([2]) };
+  using loaded = await loadModel(
+    runtime,
+    model({ nodes, initializers, inputs: { x: { type: "f32" } }, outputs: ["y"] }),
+  );
+  const x = roll.floats([1, 2, ...axes.map(() => 5)]);
+  const [fused, stored] = [await loaded.run({ x }), await loaded.run({ x }, { outputs: ["y", "padded"] })];
+  expect(await digest(fused.y)).toBe(await digest(stored.y));
+  expect((await launchesFor(loaded, x, ["y"])) < (await launchesFor(loaded, x, ["y", "padded"]))).toBe(
+    isFused,
+  );
+});
+
 test("a batch norm, a residual sum and a Relu run inside their convolution", async () => {
   const roll = dice(1);
   const statistics = Object.fromEntries(["s", "b", "m", "v"].map((name) => [name, roll.floats([8], 0.5, 1)]));
@@ -146,14 +181,8 @@ test("a batch norm, a residual sum and a Relu run inside their convolution", asy
     model({ nodes, initializers, inputs: { x: { type: "f32" } }, outputs: ["y"] }),
   );
   const x = roll.floats([1, 8, 16, 16]);
-  async function launchesFor(outputs) {
-    await (await loaded.run({ x }, { outputs }))[outputs[0]].read();
-    const before = runtime.statistics().launchesIssued;
-    await (await loaded.run({ x }, { outputs }))[outputs[0]].read();
-    return runtime.statistics().launchesIssued - before;
-  }
   // The one more launch finds each channel's factor and shift.
-  expect(await launchesFor(["y"])).toBeLessThanOrEqual((await launchesFor(["c"])) + 1);
+  expect(await launchesFor(loaded, x, ["y"])).toBeLessThanOrEqual((await launchesFor(loaded, x, ["c"])) + 1);
   const [fused, stored] = [
     await loaded.run({ x }),
     await loaded.run({ x }, { outputs: ["c", "n", "sum", "y"] }),

@@ -2,9 +2,10 @@ import type { Graph, Node } from "../format/graph.js";
 import type { Operator } from "../operators/operator.js";
 import { writtenAttention } from "./attention.js";
 import { oneHotProduct } from "./one-hot.js";
+import { paddedConv } from "./padded-conv.js";
 import { FUSED_DOMAIN, fusePatterns } from "./patterns.js";
 
-const PATTERNS = [writtenAttention, oneHotProduct];
+const PATTERNS = [writtenAttention, oneHotProduct, paddedConv];
 
 export const fuse = (graph: Pick<Graph, "nodes" | "initializers">, outputs: readonly string[]): Node[] =>
   fusePatterns(PATTERNS, graph, outputs);
