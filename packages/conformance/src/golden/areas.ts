@@ -4,6 +4,7 @@ import { elementwiseCases } from "./elementwise.js";
 import { functionsCases } from "./functions.js";
 import { imagesCases } from "./images.js";
 import { layoutCases } from "./layout.js";
+import { quantisedCases } from "./quantised.js";
 import { structuredCases } from "./structured.js";
 import type { GoldenCase } from "./case.js";
 import { digests as attention } from "./digests/attention.js";
@@ -12,6 +13,7 @@ import { digests as elementwise } from "./digests/elementwise.js";
 import { digests as functions } from "./digests/functions.js";
 import { digests as images } from "./digests/images.js";
 import { digests as layout } from "./digests/layout.js";
+import { digests as quantised } from "./digests/quantised.js";
 import { digests as structured } from "./digests/structured.js";
 
 export interface GoldenArea {
@@ -28,4 +30,5 @@ export const goldenAreas: Readonly<Record<string, GoldenArea>> = {
   layout: { cases: layoutCases, digests: layout },
   images: { cases: imagesCases, digests: images },
   attention: { cases: attentionCases, digests: attention },
+  quantised: { cases: quantisedCases, digests: quantised },
 };

@@ -39,7 +39,7 @@ function accessOf(
   { alongK, lanes }: Pick<Access, "alongK" | "lanes">,
   isVector: (array: Strided) => boolean = () => true,
 ): Access {
-  const { type, prologue } = operand;
+  const { type, prologue, quantised } = operand;
   const main = mainArray(operand);
   const arrays = operand.arrays.map((array) => {
     const stride = (axis: number): ReturnType<typeof knownStride> => {
@@ -59,6 +59,7 @@ function accessOf(
     arrays,
     main: operand.arrays.indexOf(main),
     program: prologue?.program,
+    quantised,
   };
 }
 
@@ -78,7 +79,7 @@ export function wideAccess(operand: Operand, sizes: readonly number[], outer: nu
   const alongK = runsAlongK(main, outer);
   const contiguous =
     along(main.strides, alongK ? INNER : outer) === 1 && (alongK || along(sizes, outer) >= lanes);
-  return contiguous && !main.panel && !main.patches
+  return contiguous && !main.panel && !main.patches && !main.run
     ? accessOf(operand, outer, { alongK, lanes })
     : scalarAccess(operand, outer);
 }
@@ -97,6 +98,7 @@ export function gemmAccess(
   }
   if (variant.step === "serial")
     return wideAccess(operand, sizes, outer, variant.vectorLoads ? variant.lanes : 1);
+  if (operand.quantised) return accessOf(operand, outer, { alongK: variant.step === "staged", lanes: 1 });
   const alongK = runsAlongK(main, outer);
   const run = alongK ? variant.depth : variant.step === "direct" ? variant.block[side] : variant.tile[side];
   const widest = groupWidth(run);

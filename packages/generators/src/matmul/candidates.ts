@@ -92,11 +92,12 @@ export function matmulCandidates(
   const { variants, ignored } = narrow(pool, constraints, (variant) => obstacle(variant, shape.type, target));
 
   const { bytes } = shape;
+  const isPlain = !bytes && !shape.isQuantised;
   const exact = [
-    ...(isForced || bytes ? [] : registeredCandidates(shape, target)),
+    ...(isForced || !isPlain ? [] : registeredCandidates(shape, target)),
     ...variants.map((v) => candidateOf(bytes ? { ...v, bytes } : v)),
   ];
-  const units = bytes ? [] : unitCandidates(shape, target);
+  const units = isPlain ? unitCandidates(shape, target) : [];
   // One row leaves the units idle, and ten products of byte planes seldom beat one of integers.
   const unitsLead = !isForced && shape.m > 1 && shape.type !== "i32" && shape.type !== "u32";
   const all = unitsLead ? [...units, ...exact] : [...exact, ...units];

@@ -97,11 +97,14 @@ function gpuVectors(shape: MatmulShapeClass, capabilities: Capabilities): Genera
   const deep = [direct([1, 64], [1, 1], 32), direct([1, 128], [1, 1], 16)];
   const turning = [staged([1, 64], [1, 1], 32, SINGLE), staged([1, 128], [1, 1], 32, SINGLE)];
   const isNarrow = productType(shape.type) !== shape.type;
-  const variants = shape.transposeB
-    ? [...turning, ...deep]
-    : isNarrow
-      ? [...wide, ...deep]
-      : [...deep, ...wide];
+  // A word of codes holds many steps of one column, so each invocation follows a column of its own.
+  const variants = shape.isQuantised
+    ? deep
+    : shape.transposeB
+      ? [...turning, ...deep]
+      : isNarrow
+        ? [...wide, ...deep]
+        : [...deep, ...wide];
   // Where K is a cache's length, it is split from the first token on, as it will be later.
   const grows = isBatchOfRows(shape) && shape.n > 1 && !shape.transposeB;
   const longer = grows ? { ...shape, k: Math.max(shape.k, 2 * MATMUL_CHUNK_LENGTH) } : shape;
@@ -146,7 +149,10 @@ export function exactVariants(shape: MatmulShapeClass, target: Target): Catalogu
 
   const { serialLanes } = capabilities;
   if (serialLanes && arithmetic.maxLoopIterations === undefined) {
-    const serial = serialVariants(shape, target, serialLanes);
+    // Only panels put the codes of neighbouring columns into one vector.
+    const serial = serialVariants(shape, target, serialLanes).filter(
+      ({ reads }) => !shape.isQuantised || reads === "packed",
+    );
     const wanted = computeUnitsOf(capabilities);
     const isLong = shape.k >= 16 * MATMUL_CHUNK_LENGTH && shape.m * shape.n <= 4096;
     const split = isLong ? serial.slice(0, 1).flatMap((variant) => splitUntil(wanted, variant, shape)) : [];

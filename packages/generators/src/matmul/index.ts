@@ -13,3 +13,4 @@ export { mayLoseSubnormals, REPAIR_BINDINGS } from "./subnormals.js";
 export { matmulSwitches, type MatmulSwitchValues } from "./switches.js";
 export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./variant.js";
 export { repeated, sampleProduct, type SampleProduct } from "./sample.js";
+export { MAX_QUANTISED_LENGTH, type QuantisedFormat } from "./quantised.js";

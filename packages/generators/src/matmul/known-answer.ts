@@ -6,15 +6,7 @@
 // epilogue. A wrong one is left with two different errors.
 
 import { fit } from "@samebit/kernel/internal";
-import {
-  computeType,
-  elementBytes,
-  isFloat,
-  narrowBf16,
-  narrowF16,
-  widenBf16,
-  widenF16,
-} from "@samebit/kernel/ir";
+import { elementBytes, isFloat } from "@samebit/kernel/ir";
 import type { ElementType } from "@samebit/kernel/ir";
 import { argumentWords, type ElementProgram } from "../elementwise/program.js";
 import { range } from "../lists.js";
@@ -25,7 +17,8 @@ import type { Pass } from "./pass.js";
 import { matrixAsPatches } from "./patches.js";
 import { COLUMNS, productType, ROWS, type Operand, type Strided } from "./problem.js";
 import { evaluate } from "./program-summary.js";
-import { COLUMN_PERIOD, repeated, ROW_PERIOD, sampleSum, sampleValues } from "./sample.js";
+import { quantisedLines, quantisedOperand } from "./quantised-sample.js";
+import { COLUMN_PERIOD, fixedValue, repeated, ROW_PERIOD, sampleSum, sampleValues } from "./sample.js";
 
 /** Past a whole tile and whole slices, so that edges run too. It keeps every vector aligned. */
 const OVERHANG = 4;
@@ -33,13 +26,6 @@ const OVERHANG = 4;
 const PROLOGUE_SAMPLES = 64;
 /** Within this factor of 1, no product or sum overflows or underflows. */
 const MODERATE = 2 ** 32;
-
-/** For a prologue's arguments, and its inputs other than the main one. A float is one that products must round. */
-function fixedValue(type: ElementType): number {
-  if (type === "f16") return widenF16(narrowF16(1.3));
-  if (type === "bf16") return widenBf16(narrowBf16(1.3));
-  return fit[computeType(type)](isFloat(type) ? 1.3 : 3);
-}
 
 /** Values of the main input for which the host knows a moderate result. */
 export function prologueSamples(program: ElementProgram, main: number): { input: number; result: number }[] {
@@ -53,10 +39,12 @@ export function prologueSamples(program: ElementProgram, main: number): { input:
 
 /** Rows of A or columns of B: what the main array holds, and the operand's elements. */
 function sampleLines(
-  { type, program, main }: Access,
+  access: Access,
   seeds: readonly number[],
   k: number,
 ): Record<"stored" | "elements", Float64Array[]> {
+  const { type, program, main, quantised } = access;
+  if (quantised) return quantisedLines(access, quantised, seeds, k);
   if (!program) {
     const elements = seeds.map((seed) => sampleValues(type, k, seed));
     return { stored: elements, elements };
@@ -94,6 +82,7 @@ export function knownAnswer(
   /** All its arrays have one layout, so whatever a kernel assumes of the fixed ones' strides stays in range. */
   function operand(name: "a" | "b"): Operand & { fill(lines: readonly Float64Array[]): Run } {
     const access = spec[name];
+    if (access.quantised) return quantisedOperand(access, { n, k }, array);
     const { alongK, panel, patchSpacing } = access;
     const [count, width] = [name === "a" ? m : n, panel ?? 1];
     const step = patchSpacing === 2 ? 2 : 1;

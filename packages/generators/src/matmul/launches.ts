@@ -20,7 +20,7 @@ import { patchScalars } from "./kernels/patches.js";
 import { knownAnswer } from "./known-answer.js";
 import type { Move, Pass } from "./pass.js";
 import { reachOf, type Patches } from "./patches.js";
-import { along, COLUMNS, extents, INNER, mapOperand, productType, ROWS } from "./problem.js";
+import { along, COLUMNS, extents, INNER, mapOperand, productType, ROWS, storedSizes } from "./problem.js";
 import type { Box, Operand, Strided } from "./problem.js";
 import { stagingOf } from "./serial-memory.js";
 import { serialTile } from "./serial-tiles.js";
@@ -35,7 +35,7 @@ export function bind(array: Strided, sizes: readonly number[], capabilities: Cap
   const { slot, sizeBytes } = array;
   if (sizeBytes !== undefined) return { ...array, binding: { slot, offsetBytes: 0, sizeBytes } };
   if (array.patches) return bindPatches(array, array.patches, sizes, capabilities);
-  return { ...array, ...bindView(slot, { ...array, shape: sizes }, capabilities) };
+  return { ...array, ...bindView(slot, { ...array, shape: storedSizes(array, sizes) }, capabilities) };
 }
 
 /** The offset stays that of the first image's corner, which may lie before the binding. */
@@ -58,7 +58,8 @@ export function outputsOf({ result }: Box, program: ElementProgram): Strided[] {
   return program.outputs.map((type, at) => ({ ...result, slot: result.slot + at, type }));
 }
 
-function scalarsOf({ offset, strides, patches }: Strided, kind: ArrayKind): number[] {
+function scalarsOf({ offset, strides, patches, run }: Strided, kind: ArrayKind): number[] {
+  if (run) return [offset, ...strides.slice(0, ROWS), along(strides, COLUMNS), run.first];
   const passed = PASSED_STRIDES[kind].map((axis) => along(strides, axis));
   return [offset, ...strides.slice(0, ROWS), ...passed, ...(patches ? patchScalars(patches) : [])];
 }

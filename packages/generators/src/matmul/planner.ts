@@ -2,6 +2,7 @@
 
 import { elementBytes } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
+import { pick } from "../lists.js";
 import { elementCount, type Plan, type Step, type Target, type Workspace } from "../plan.js";
 import { defaultCandidate } from "./candidates.js";
 import { combineStep, copyStep, gemmStep, outputsOf, packStep, registeredSteps } from "./launches.js";
@@ -25,6 +26,7 @@ import {
   matmulShapeClass,
   sliceArray,
   storedOperand,
+  storedSizes,
   variesAlong,
 } from "./problem.js";
 import type { Box, MatmulRequest, Operand, Strided } from "./problem.js";
@@ -50,7 +52,10 @@ const SIDES = [
   { name: "b", outer: COLUMNS },
 ] as const;
 type Side = (typeof SIDES)[number];
-type Role = "sums" | "planes" | "b-panels" | `${Side["name"]}-${"copy" | "keys"}`;
+/** For B, or else for a quantised B's codes, scales and zero points. */
+const PANEL_ROLES = ["b-panels", "b-scales", "b-zeros"] as const;
+type PanelRole = (typeof PANEL_ROLES)[number];
+type Role = "sums" | "planes" | PanelRole | `${Side["name"]}-${"copy" | "keys"}`;
 
 /** The steps that fill a workspace from one part of an operand. */
 interface Filling {
@@ -59,12 +64,13 @@ interface Filling {
   readonly steps: Step[];
 }
 
-const KEPT_ROLES: readonly Role[] = ["b-panels", "a-keys", "b-keys"];
+const KEPT_ROLES: readonly Role[] = [...PANEL_ROLES, "a-keys", "b-keys"];
 
 const batchAxes = ({ sizes }: Box): number[] => [...sizes.slice(0, ROWS).keys()];
 
-function distinctBytes({ strides, type, patches }: Strided, sizes: readonly number[]): number {
-  const count = elementCount(sizes.filter((_, axis) => along(strides, axis) > 0));
+function distinctBytes(array: Strided, sizes: readonly number[]): number {
+  const { strides, type, patches } = array;
+  const count = elementCount(storedSizes(array, sizes).filter((_, axis) => along(strides, axis) > 0));
   return (count / (patches ? tapsOf(patches.axes) : 1)) * elementBytes[type];
 }
 
@@ -85,6 +91,14 @@ function moveOf(box: Box, { name, outer }: Side, from: Operand, to: Strided): Mo
     axis < box.sizes.length + ROWS && !variesAlong(box[name], axis) ? 1 : size,
   );
   return { sizes: asColumns(distinct, 1), from: mapOperand(from, turn), to: turn(to) };
+}
+
+/** The box whose B goes into a role's panels. Scales and zero points that all columns share are read in place. */
+function partFor(box: Box, role: PanelRole): Box | undefined {
+  if (!box.b.quantised) return role === "b-panels" ? box : undefined;
+  const array = box.b.arrays[PANEL_ROLES.indexOf(role)];
+  if (!array || (role !== "b-panels" && along(array.strides, COLUMNS) === 0)) return undefined;
+  return { ...box, sizes: storedSizes(array, box.sizes), b: storedOperand({ ...array, run: undefined }) };
 }
 
 type Epilogue = Omit<PassEpilogue, "inPlace">;
@@ -123,6 +137,8 @@ class Planner {
       "a-copy": needsCopy(whole.a, whole, capabilities),
       "b-copy": needsCopy(whole.b, whole, capabilities),
       "b-panels": packs,
+      "b-scales": packs && partFor(whole, "b-scales") !== undefined,
+      "b-zeros": packs && partFor(whole, "b-zeros") !== undefined,
       "a-keys": this.#subnormals === "repaired",
       "b-keys": this.#subnormals === "repaired",
     };
@@ -130,10 +146,9 @@ class Planner {
     this.#workspaces = this.#roles.map(() => ({ sizeBytes: 16 }));
     const arrays = [...whole.a.arrays, ...whole.b.arrays, ...this.#outputs(whole)];
     const bytes = arrays.reduce((sum, array) => sum + distinctBytes(array, whole.sizes), 0);
-    this.#shareBytes = Math.min(
-      (WORKSPACE_BYTES + bytes / 2) / this.#roles.length,
-      bindingBytesOf(capabilities),
-    );
+    // Scales and zero points take a small part of the codes' share.
+    const shares = this.#roles.filter((role) => role !== "b-scales" && role !== "b-zeros").length;
+    this.#shareBytes = Math.min((WORKSPACE_BYTES + bytes / 2) / shares, bindingBytesOf(capabilities));
   }
 
   /** `undefined` where a registered kernel cannot take the product. */
@@ -240,9 +255,9 @@ class Planner {
     );
   }
 
-  #panels(box: Box): Strided | undefined {
-    const slot = this.#slot("b-panels");
-    if (slot === undefined || this.#variant.step !== "serial") return undefined;
+  #panels(box: Box | undefined, role: PanelRole): Strided | undefined {
+    const slot = this.#slot(role);
+    if (!box || slot === undefined || this.#variant.step !== "serial") return undefined;
     const { type } = packsInput(box.b) ? mainArray(box.b) : box.b;
     const batches = batchAxes(box).filter((axis) => variesAlong(box.b, axis));
     return workspaceArray(slot, type, box.sizes, [...batches, COLUMNS, INNER], {
@@ -266,7 +281,7 @@ class Planner {
     const unreadable = [...box.a.arrays, ...box.b.arrays].find((array) => !this.#fits(array, step));
 
     const refilled = Math.min(this.#shareBytes, REFILLED_BYTES);
-    const allPanels = this.#panels(this.#whole);
+
     const budgets: [Strided | undefined, number][] = [
       [this.#outputWorkspace("sums", box), this.#shareBytes],
       [this.#outputWorkspace("planes", box), refilled],
@@ -274,7 +289,10 @@ class Planner {
         [this.#operandWorkspace("copy", box, side), refilled],
         [this.#operandWorkspace("keys", box, side), refilled],
       ]),
-      [this.#panels(box), (allPanels?.sizeBytes ?? 0) <= this.#shareBytes ? this.#shareBytes : refilled],
+      ...PANEL_ROLES.map((role): [Strided | undefined, number] => {
+        const isKept = (this.#panels(partFor(this.#whole, role), role)?.sizeBytes ?? 0) <= this.#shareBytes;
+        return [this.#panels(partFor(box, role), role), isKept ? this.#shareBytes : refilled];
+      }),
     ];
     return unbound ?? unreadable ?? budgets.find(([array, most]) => (array?.sizeBytes ?? 0) > most)?.[0];
   }
@@ -282,11 +300,11 @@ class Planner {
   /** Calls `fill` unless the workspace holds this part of the operand already. `fill` adds steps by its argument. */
   #fill(role: Role, move: Move, fill: (add: (steps: readonly Step[]) => void) => void): void {
     const fillings = this.#fillings.get(role) ?? [];
-    const layouts = move.from.arrays.map(({ type, offset, strides, patches }) => [
+    const layouts = move.from.arrays.map(({ type, offset, strides, patches, run }) => [
       type,
       offset,
       strides,
-      patches,
+      patches ?? run,
     ]);
     const key = JSON.stringify([layouts, move.from.prologue?.program.key, move.sizes, move.to.panel]);
     if (fillings.at(-1)?.key === key) return;
@@ -324,12 +342,22 @@ class Planner {
 
   /** B as the variant reads it. */
   #packed(box: Box): Operand {
+    if (!box.b.quantised) return this.#packedAs(box, "b-panels");
+    const arrays = box.b.arrays.map((array, at) => {
+      const role = pick(PANEL_ROLES, at);
+      const part = partFor(box, role);
+      return part ? { ...mainArray(this.#packedAs(part, role)), run: array.run } : array;
+    });
+    return { ...box.b, arrays };
+  }
+
+  #packedAs(box: Box, role: PanelRole): Operand {
     const [variant, side] = [this.#variant, SIDES[1]];
-    const panels = this.#claim(this.#panels(box));
+    const panels = this.#claim(this.#panels(box, role));
     if (!panels?.panel || variant.step !== "serial") return this.#copied(box, side);
     const { panel } = panels;
     const source = packsInput(box.b) ? { ...box, b: storedOperand(mainArray(box.b)) } : box;
-    this.#fill("b-panels", moveOf(box, side, source.b, panels), (add) => {
+    this.#fill(role, moveOf(box, side, source.b, panels), (add) => {
       const move = moveOf(box, side, this.#copied(source, side), panels);
       add([packStep(move, panel, variant.lanes, this.#target.capabilities)]);
     });

@@ -8,6 +8,7 @@ import { pick, range } from "../lists.js";
 import { denseView, type View } from "../plan.js";
 import { mixesBytes, WORD_BYTES, wordsOf, type ByteType } from "./bytes.js";
 import type { Patches } from "./patches.js";
+import { quantisedArrays, type QuantisedFormat, type QuantisedWeights, type Run } from "./quantised.js";
 
 /** Computes an operand of a product where it is loaded. */
 export interface Prologue {
@@ -29,6 +30,8 @@ export interface MatmulRequest {
    * a multiple of 4 and A `liesInWords`. That product is i32.
    */
   readonly b: View;
+  /** Set where B is decoded from these, which take the place of its slot. It has no prologue, and all batches share it. */
+  readonly quantised?: QuantisedWeights | undefined;
   /** An operand that has one is never stored. Its view is the one that it would have had, and has no slot. */
   readonly prologues?: { readonly a?: Prologue | undefined; readonly b?: Prologue | undefined } | undefined;
   /**
@@ -58,7 +61,13 @@ export interface Strided {
   readonly panel?: number | undefined;
   /** Set where these find its elements along its outer axis and K. Its strides there are then only a guide for cuts. */
   readonly patches?: Patches | undefined;
+  /** Set for an array of a quantised operand, whose elements each serve many steps along K. */
+  readonly run?: Run | undefined;
 }
+
+/** The box of the elements that an array stores. */
+export const storedSizes = ({ run }: Strided, sizes: readonly number[]): readonly number[] =>
+  run ? sizes.with(INNER, run.stored) : sizes;
 
 /** A or B, as the arrays that its elements come from. */
 export interface Operand {
@@ -67,6 +76,8 @@ export interface Operand {
   readonly arrays: readonly Strided[];
   /** Set where each element is a word of four such bytes. */
   readonly bytes?: ByteType | undefined;
+  /** Set where it is decoded from its arrays. */
+  readonly quantised?: QuantisedFormat | undefined;
   /** `words` are the places of its arguments among the call's words. */
   readonly prologue?: { readonly program: ElementProgram; readonly words: readonly number[] } | undefined;
 }
@@ -98,7 +109,8 @@ export function variesAlong({ arrays }: Operand, axis: number): boolean {
 }
 
 /** The array that loads are arranged for: the first of those that vary along most of the matrix axes. */
-export function mainArray({ arrays }: Operand): Strided {
+export function mainArray({ arrays, quantised }: Operand): Strided {
+  if (quantised) return pick(arrays, 0);
   const axes = arrays.map(({ strides }) => strides.slice(ROWS).filter((stride) => stride > 0).length);
   return pick(arrays, axes.indexOf(Math.max(...axes)));
 }
@@ -126,8 +138,9 @@ export function mapArrays(box: Box, sizes: readonly number[], change: (array: St
 }
 
 export function sliceArray(array: Strided, axis: number, start: number): Strided {
-  const { patches, strides } = array;
+  const { patches, strides, run } = array;
   const fromEnd = axis < 0 ? axis : axis - strides.length;
+  if (run && fromEnd === INNER) return { ...array, run: { ...run, first: run.first + start } };
   if (!patches || (fromEnd !== INNER && fromEnd !== patches.outer))
     return { ...array, offset: array.offset + start * along(strides, axis) };
   const name = fromEnd === INNER ? "inner" : "outer";
@@ -205,7 +218,7 @@ export function argumentPlaces({
 }
 
 export function boxOf(request: MatmulRequest): Box {
-  const { a, b, prologues, epilogue } = request;
+  const { a, b, quantised, prologues, epilogue } = request;
   const shape = [...a.shape.slice(0, -1), along(b.shape, -1)];
   const sizes = [...shape, along(a.shape, -1)];
   const isMixed = mixesBytes(a.type, b.type);
@@ -217,6 +230,11 @@ export function boxOf(request: MatmulRequest): Box {
     strides: strides.map((stride, axis) => (along(sizes, axis) > 1 ? stride : 0)),
   });
   function operand(name: "a" | "b"): Operand {
+    if (quantised && name === "b") {
+      const arrays = quantisedArrays(quantised, sizes.length, slots);
+      slots += arrays.length;
+      return { type: a.type, arrays, quantised: quantised.format };
+    }
     const prologue = prologues?.[name];
     const arrays = (prologue?.inputs ?? [request[name]]).map((view) => {
       if (along(sizes, INNER) === 0)
@@ -243,7 +261,7 @@ export function boxOf(request: MatmulRequest): Box {
     result: place(result, [...result.strides, 0]),
   });
   const { m, n } = extents(box);
-  return n === 1 && m > 1 ? mergeAxes(columnAsRow(box)) : box;
+  return n === 1 && m > 1 && !quantised ? mergeAxes(columnAsRow(box)) : box;
 }
 
 /** Whether neighbours in memory run along K, and not along the operand's `outer` axis. */
@@ -259,6 +277,8 @@ export interface MatmulShapeClass {
   readonly type: ElementType;
   /** Set for a product of u8 and i8, to A's type. `type` and `k` then describe its words. */
   readonly bytes?: ByteType | undefined;
+  /** Set where B is decoded in the loads. */
+  readonly isQuantised?: true | undefined;
   readonly batches: number;
   readonly m: number;
   readonly n: number;
@@ -277,7 +297,8 @@ export function classOf(box: Box): MatmulShapeClass {
   const transposeB = n > 1 && runsAlongK(mainArray(box.b), COLUMNS);
   const { type, bytes } = box.a;
   const key = `${bytes ? `${bytes}x4` : type}-${batches}x${m}x${n}x${k}-${transposeA ? "t" : "n"}${transposeB ? "t" : "n"}`;
-  return { key, type, ...(bytes && { bytes }), batches, m, n, k, transposeA, transposeB };
+  const shape = { key, type, ...(bytes && { bytes }), batches, m, n, k, transposeA, transposeB };
+  return box.b.quantised ? { ...shape, key: `${key}-quantised`, isQuantised: true } : shape;
 }
 
 /** Batches that share B count as more rows, and a product with one column as its transpose. Prologues do not count. */

@@ -40,6 +40,7 @@ const CACHE_LENGTH = 1024;
 /** Arguments change from call to call, and so may the grants that float arithmetic is compiled under. */
 export function dependsOnOneArray(operand: Operand): boolean {
   const { arrays, prologue } = operand;
+  if (operand.quantised) return false;
   if (!prologue || joinsBytes(operand)) return true;
   return (
     arrays.length === 1 && prologue.words.length === 0 && summaryOf(prologue.program).floatOperations === 0

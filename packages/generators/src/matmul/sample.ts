@@ -2,7 +2,8 @@
 // small prime periods, so only a few sums are computed. The values are random, and of mixed magnitudes, so a
 // sum in another order, or with an unfused multiply, comes out differently.
 
-import { fmaF32, fmaF64 } from "@samebit/kernel/internal";
+import { fit, fmaF32, fmaF64 } from "@samebit/kernel/internal";
+import { computeType, isFloat, narrowBf16, narrowF16, widenBf16, widenF16 } from "@samebit/kernel/ir";
 import type { ElementType } from "@samebit/kernel/ir";
 import { MATMUL_CHUNK_LENGTH } from "@samebit/plugin-api";
 import { pick, range } from "../lists.js";
@@ -71,3 +72,13 @@ export function sampleProduct(type: ElementType, m: number, n: number, k: number
 
 /** The item that stands at `index` of a sample's rows, columns or sums. */
 export const repeated = <T>(items: readonly T[], index: number): T => pick(items, index % items.length);
+
+/** To the nearest value of the type, by way of f32 for f16 and bf16. */
+export function rounded(type: ElementType, value: number): number {
+  if (type === "f16") return widenF16(narrowF16(Math.fround(value)));
+  if (type === "bf16") return widenBf16(narrowBf16(Math.fround(value)));
+  return fit[computeType(type)](value);
+}
+
+/** For a prologue's arguments, and an operand's arrays other than the main one. A float is one that products must round. */
+export const fixedValue = (type: ElementType): number => rounded(type, isFloat(type) ? 1.3 : 3);

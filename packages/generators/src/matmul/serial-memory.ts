@@ -70,7 +70,8 @@ export function serialBytes(
 const leastCommonMultiple = (rows: number, lanes: Lanes): number =>
   (rows * lanes) / Math.min(rows & -rows, lanes);
 
-const needsWork = ({ type, prologue }: Operand): boolean => isNarrow(type) || prologue !== undefined;
+const needsWork = ({ type, prologue, quantised }: Operand): boolean =>
+  isNarrow(type) || Boolean(prologue ?? quantised);
 
 /** Stages what would otherwise be widened, computed or gathered for every block, as far as there is room. */
 export function stagingOf(variant: SerialVariant, { a, b }: Box, { limits }: Capabilities): Staging {

@@ -104,7 +104,7 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
   );
   const shapes: Size2[] = n <= lanes ? [[8, 1], ...fitting] : fitting;
   // Narrow panels are widened once for each tile, so it has more rows.
-  const tile: Size2 = [(isNarrow(type) ? 2 : 1 / words) * TILE_ROW_WORDS, TILE_COLUMNS];
+  const tile: Size2 = [(isNarrow(type) || shape.isQuantised ? 2 : 1 / words) * TILE_ROW_WORDS, TILE_COLUMNS];
   // With wide vectors and no prefetching, the first block of rows waits for each strip, so more rows must follow it.
   const waits = wordLanes > 4 && !target.capabilities.prefetches;
   const packed = shapes.map((block) =>
@@ -129,7 +129,7 @@ const KEPT_BYTES = 2 ** 27;
  */
 export function withoutWastedPanels(variant: SerialVariant, box: Box, target: Target): SerialVariant {
   const { m, n, k } = extents(box);
-  if (variant.reads !== "packed" || m <= FEW_ROWS || m > ONE_TILE_ROWS) return variant;
+  if (variant.reads !== "packed" || box.b.quantised || m <= FEW_ROWS || m > ONE_TILE_ROWS) return variant;
   const sizeBytes = n * k * box.b.arrays.length * elementBytes[mainArray(box.b).type];
   if (dependsOnOneArray(box.b) && sizeBytes <= KEPT_BYTES) return variant;
   const [rows] = variant.block;

@@ -36,6 +36,7 @@ import type { MatmulOptions } from "../matmul/matmul.js";
 import type { Like } from "../operator.js";
 import type { DequantizeOptions } from "../quantised/dequantize.js";
 import type { ScaleDType } from "../quantised/format.js";
+import type { QuantizedMatmulOptions } from "../quantised/product.js";
 import type { FloatDType, IntegerDType, NumberDType } from "../types.js";
 
 /** Each operation whose first argument is a tensor, with that tensor as `this`. */
@@ -217,12 +218,14 @@ export interface OperationMethods {
   logicalOr<T extends "bool">(this: Tensor<T>, b: Like<T>, options?: CallOptions): Tensor<T>;
   /** `logicalXor`: Just one. */
   logicalXor<T extends "bool">(this: Tensor<T>, b: Like<T>, options?: CallOptions): Tensor<T>;
-  /** `matmul`: `alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32, and u8 gives u32. */
+  /** `matmul`: `alpha·(a @ b) + beta·c`, with broadcast batches and 1-D operands. i8 gives i32, also with u8, and u8 alone gives u32. */
   matmul<T extends FloatDType, R extends DType = T>(
     this: Tensor<T>,
     b: Tensor<NoInfer<T>>,
     options?: MatmulOptions<R>,
   ): Tensor<NoInfer<R>>;
+  matmul(this: Tensor<"u8">, b: Tensor<"i8">, options?: MatmulOptions<"i32">): Tensor<"i32">;
+  matmul(this: Tensor<"i8">, b: Tensor<"u8">, options?: MatmulOptions<"i32">): Tensor<"i32">;
   matmul<T extends DType, R extends DType = T extends "i8" | "u8" ? ComputeType<T> : T>(
     this: Tensor<T>,
     b: Tensor<NoInfer<T>>,
@@ -274,6 +277,13 @@ export interface OperationMethods {
   /** `prod`: Along `axis`, or else over all elements. i8 and bool give i32, and u8 gives u32. The product of nothing is 1. */
   prod<T extends FloatDType>(this: Tensor<T>, ...rest: ReductionArguments): Tensor<T>;
   prod<T extends DType>(this: Tensor<T>, ...rest: ReductionArguments): Tensor<SumOf<T>>;
+  /** `quantizedMatmul`: `x @ dequantize(codes, scales)ᵀ`, with no float copy of the weights. */
+  quantizedMatmul<T extends ScaleDType, R extends ScaleDType = T>(
+    this: Tensor<T>,
+    codes: Tensor<"i8" | "u8">,
+    scales: Tensor<ScaleDType>,
+    options?: QuantizedMatmulOptions<R>,
+  ): Tensor<NoInfer<R>>;
   /** `randomCategorical`: i32 indices along the last axis, with the probabilities `softmax(logits)`, from a `seed`. `samples` adds a last axis. */
   randomCategorical(this: Tensor<FloatDType>, options: CategoricalOptions): Tensor<"i32">;
   /** `reciprocal`: `1 / x`, correctly rounded. */

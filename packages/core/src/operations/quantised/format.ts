@@ -63,7 +63,7 @@ function checkZeroPoints(
     throw invalid(name, `\`zeroPoints\` must be ${formatShape(expected)}, and is ${formatShape(shape)}`);
 }
 
-/** A row has `length` weights. Its codes may go on to the end of the last block, and then of the byte. */
+/** A row has `length` weights. Its codes may go on to the end of the last block, and then to a multiple of 4 bytes. */
 export function checkedFormat(
   name: string,
   codes: Tensor,
@@ -78,15 +78,21 @@ export function checkedFormat(
   if (bytes === undefined) throw invalid(name, "the codes need an axis");
   if (options.blockSize === 0) throw invalid(name, "`blockSize` must be at least 1");
   if (options.blockSize === undefined && length > 0 && length % blocks !== 0)
-    throw invalid(name, `${blocks} scales do not share a row of ${length} weights evenly; give \`blockSize\``);
+    throw invalid(
+      name,
+      `${blocks} scales do not share a row of ${length} weights evenly; give \`blockSize\``,
+    );
   const { blockSize = length / blocks || 1 } = options;
 
   const expected = codes.shape.with(-1, length === 0 ? blocks : Math.ceil(length / blockSize));
   if (blocks !== expected.at(-1) || !stretchesTo(scales.shape, expected)) {
     const shapes = `${formatShape(expected)}, and are ${formatShape(scales.shape)}`;
-    throw invalid(name, `for rows of ${length} weights in blocks of ${blockSize}, the scales must be ${shapes}`);
+    throw invalid(
+      name,
+      `for rows of ${length} weights in blocks of ${blockSize}, the scales must be ${shapes}`,
+    );
   }
-  if (bytes * 8 < length * bits || bytes > Math.ceil((blocks * blockSize * bits) / 8))
+  if (bytes * 8 < length * bits || bytes > 4 * Math.ceil((blocks * blockSize * bits) / 32))
     throw invalid(name, `a row of ${length} weights of ${bits} bits cannot have ${bytes} bytes of codes`);
   const format = { bits, blockSize: Math.min(blockSize, Math.max(length, 1)), blocks };
   checkZeroPoints(name, [codes, scales], format, options.zeroPoints ?? 0);

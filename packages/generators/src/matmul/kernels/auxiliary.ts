@@ -34,7 +34,7 @@ export function buildPack({ batchRank, source, panel, lanes }: PackSpec): Kernel
       ...reader,
       line(outer, options) {
         const line = reader.line(outer, options);
-        return { ...line, load: (inner) => reader.compute(line.fetch(inner)).bits };
+        return { ...line, load: (inner) => reader.compute(line.fetch(inner), inner).bits };
       },
     };
     const [first, start] = [x.mul(tileOuter), y.mul(tileInner)];
@@ -65,7 +65,11 @@ export function buildCopy({ batchRank, source, invocations }: CopySpec): Kernel 
     const from = declareArguments();
     k.if(column.lt(box.n), () => {
       const index = addressOf(to, k.u32(0), column).add(inner.mul(to.innerStride));
-      k.emitter.store(copy.array, index.value, from.compute(from.line(column).fetch(inner)).bits.value);
+      k.emitter.store(
+        copy.array,
+        index.value,
+        from.compute(from.line(column).fetch(inner), inner).bits.value,
+      );
     });
   });
 }

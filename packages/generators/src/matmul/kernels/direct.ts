@@ -18,6 +18,13 @@ function reader(operand: OperandReader, corner: U32, side: Side): (inner: U32, d
     return { vectors: operand.line(outer, { lanes, aligned: true }), elements: operand.line(outer) };
   });
   return (inner, depth) => {
+    const size = pick(lines, 0).vectors.group?.size;
+    if (size && depth % size === 0) {
+      return range(depth / size).flatMap((word) => {
+        const readers = lines.flatMap(({ vectors }) => vectors.group?.load(inner.add(word * size)) ?? []);
+        return range(size).map((at) => readers.map((read) => read(at)));
+      });
+    }
     if (!alongK)
       return range(depth).map((at) => lines.flatMap(({ vectors }) => lanesOf(vectors.load(inner.add(at)))));
     const runs = lines.map(({ vectors, elements }) =>

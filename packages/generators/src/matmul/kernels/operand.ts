@@ -6,7 +6,9 @@ import { elementBytes, type ElementType, type Lanes } from "@samebit/kernel/ir";
 import type { ElementProgram } from "../../elementwise/program.js";
 import { CACHE_LINE_BYTES } from "../../elementwise/span.js";
 import { pick, range } from "../../lists.js";
+import type { QuantisedFormat } from "../quantised.js";
 import type { BoxParameters, KnownStride, U32 } from "./parameters.js";
+import { declareQuantised } from "./decode.js";
 import { declarePatches, patchLine, type PatchReader, type Spacing } from "./patches.js";
 import { exactPrologue, flushingPrologue, type PrologueResult } from "./prologue.js";
 
@@ -32,6 +34,8 @@ export interface Access {
   readonly main: number;
   /** The prologue. */
   readonly program?: ElementProgram | undefined;
+  /** Set where it is decoded from its arrays. */
+  readonly quantised?: QuantisedFormat | undefined;
   /** The prologue may flush subnormals, since a scan finds where it could, and a repair follows. */
   readonly mayFlush?: boolean | undefined;
 }
@@ -46,6 +50,9 @@ export interface Line {
   fetch(inner: U32): Expr[];
   /** In the compute type. `skip` moves across a panel, so that the vectors of one step share an index. */
   load(inner: U32, skip?: number): Expr;
+  /** Set where steps share their loads. `load` takes a multiple of `size`, and gives a reader of the steps from there. */
+  readonly group?:
+    { readonly size: number; load(inner: U32, skip?: number): (at: number) => Expr } | undefined;
 }
 
 export interface LineOptions {
@@ -62,8 +69,8 @@ export interface OperandReader extends Access {
   line(outer: U32, options?: LineOptions): Line;
   /** Asks for the main array's element that lies `skip` past the given one. It may be out of range. */
   prefetch(outer: U32, inner: U32, skip: U32 | number): void;
-  /** From fetched bits to those that the operand stores, or would store. */
-  compute(fetched: readonly Expr[]): PrologueResult;
+  /** From the bits fetched for a step to those that the operand stores, or would store. */
+  compute(fetched: readonly Expr[], inner: U32): PrologueResult;
 }
 
 /**
@@ -77,6 +84,10 @@ export function declareOperand(
   box: BoxParameters,
   kind: "left" | "right",
 ): () => OperandReader {
+  if (access.quantised) {
+    const reader = declareQuantised(k, name, access, access.quantised, box);
+    return () => reader;
+  }
   const { emitter } = k;
   const { alongK, panel, program, patchSpacing } = access;
   const arrays = access.arrays.map((known, place) => {

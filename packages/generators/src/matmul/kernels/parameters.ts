@@ -22,6 +22,7 @@ export const PASSED_STRIDES = {
   right: [COLUMNS, INNER],
   elements: [ROWS, COLUMNS],
   rows: [ROWS],
+  columns: [COLUMNS],
 } as const satisfies Record<string, readonly number[]>;
 
 export type ArrayKind = keyof typeof PASSED_STRIDES;

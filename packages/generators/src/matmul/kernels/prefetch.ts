@@ -28,7 +28,7 @@ export function prefetcherOf(
 ): Prefetcher | undefined {
   const { k, n, b } = frame;
   const { panel } = b;
-  if (!variant.prefetches || b.patches || (!panel && (variant.reads !== "staged" || b.alongK)))
+  if (!variant.prefetches || b.quantised || b.patches || (!panel && (variant.reads !== "staged" || b.alongK)))
     return undefined;
   const next = first.add(width);
   const staysInChunk = next.lt(frame.column.add(frame.tileColumns).min(n));

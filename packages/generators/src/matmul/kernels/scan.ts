@@ -39,7 +39,8 @@ export function buildScan({ batchRank, source, invocations }: ScanSpec): Kernel 
     k.if(line.lt(box.n).and(turn.lt(sharers)), () => {
       const elements = from.line(line);
       const keyAt = (inner: U32): U32 => {
-        const { bits, risks } = from.compute(elements.fetch(inner.min(box.k.sub(1))));
+        const step = inner.min(box.k.sub(1));
+        const { bits, risks } = from.compute(elements.fetch(step), step);
         // The least key puts the whole line at risk.
         return risks.reduce(
           (key, risk) => risk.select(0, key),

@@ -32,7 +32,8 @@ export function sliceMover(
   { outer, depth, run, invocations }: SliceShape,
   put: (half: U32, outer: U32, inner: U32, bits: Expr) => void,
 ): SliceMover {
-  const { alongK, lanes, program } = operand;
+  const { alongK, lanes } = operand;
+  const isComputed = Boolean(operand.program ?? operand.quantised);
   const count = (outer * depth) / lanes;
   const place = (item: U32): [outer: U32, inner: U32] => {
     const element = item.mul(lanes);
@@ -71,16 +72,24 @@ export function sliceMover(
         const inner = start.add(first).add(shift[1]);
         const line = operand.line(rowAt(outer.add(shift[0])), { lanes, aligned: true });
         for (const [at, bits] of line.fetch(inner.min(end.sub(alongK ? lanes : 1))).entries())
-          pick(held, at).set(program ? bits : inner.lt(end).select(bits, 0));
+          pick(held, at).set(isComputed ? bits : inner.lt(end).select(bits, 0));
       }
     },
     stash(half, start, end) {
       const putAll = (): void => {
         for (const { shift, held } of items) {
           const inner = own[1].add(shift[1]);
-          const { bits } = operand.compute(held.map((variable) => variable.get()));
+          const { bits } = operand.compute(
+            held.map((variable) => variable.get()),
+            start.add(inner),
+          );
           // A prologue need not turn zeros into zero, so its padding comes after it.
-          put(half, own[0].add(shift[0]), inner, program ? start.add(inner).lt(end).select(bits, 0) : bits);
+          put(
+            half,
+            own[0].add(shift[0]),
+            inner,
+            isComputed ? start.add(inner).lt(end).select(bits, 0) : bits,
+          );
         }
       };
       if (count < invocations) k.if(k.localId.x.lt(count), putAll);

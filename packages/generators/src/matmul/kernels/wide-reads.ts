@@ -34,10 +34,19 @@ export function wideReader(
   const linesFrom = (start: U32, width: Lanes): Line[] =>
     range(lanes).map((lane) => operand.line(start.add(lane).min(outerSize.sub(1)), { lanes: width }));
 
+  function inPanel(width: number, at: number): { line: Line; across: number } {
+    const [across, last] = [(at * lanes) % width, outerSize.sub(1).div(width).mul(width)];
+    return {
+      line: operand.line(corner.add(at * lanes - across).min(last), { lanes, aligned: true }),
+      across,
+    };
+  }
+  const panelLines = panel ? range(count).map((at) => inPanel(panel, at)) : [];
+  const groupSize = panelLines[0]?.line.group?.size;
+
   const readers = starts.map((start, at): ((inner: U32) => Expr) => {
     if (panel) {
-      const [across, last] = [(at * lanes) % panel, outerSize.sub(1).div(panel).mul(panel)];
-      const line = operand.line(corner.add(at * lanes - across).min(last), { lanes, aligned: true });
+      const { line, across } = pick(panelLines, at);
       return (inner) => line.load(inner, across);
     }
     const lines = movesBack ? [operand.line(start, { lanes })] : linesFrom(start, 1);
@@ -46,7 +55,7 @@ export function wideReader(
   });
   const step = (inner: U32): Expr[] => readers.map((read) => read(inner));
   const transposes = contiguous && alongK;
-  const stride = transposes ? lanes : panel || movesBack ? depth : 1;
+  const stride = transposes ? lanes : (groupSize ?? (panel || movesBack ? depth : 1));
 
   return {
     starts,
@@ -60,12 +69,12 @@ export function wideReader(
             lines.map((line) => line.load(inner)),
           ),
         );
-        for (const at of range(stride))
-          use(
-            transposes ? squares.map((square) => pick(square, at)) : step(inner.add(at)),
-            inner.add(at),
-            at === 0,
-          );
+        const groups = panelLines.flatMap(({ line, across }) => line.group?.load(inner, across) ?? []);
+        function vectorsAt(at: number): readonly Expr[] {
+          if (transposes) return squares.map((square) => pick(square, at));
+          return groupSize ? groups.map((read) => read(at)) : step(inner.add(at));
+        }
+        for (const at of range(stride)) use(vectorsAt(at), inner.add(at), at === 0);
       });
       if (stride > 1) k.for({ start: whole, end }, (inner) => use(step(inner), inner));
     },

@@ -1,11 +1,11 @@
 // onnxruntime's operators over weights of a few bits, with a scale for each block.
 
-import { dequantize, gather, matmul, reshape, type ScaleDType, type Tensor } from "@samebit/core";
+import { dequantize, gather, quantizedMatmul, reshape, type ScaleDType, type Tensor } from "@samebit/core";
 import { invalidInput, unsupported } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import type { Call } from "../call.js";
 import type { Operator } from "../operator.js";
-import { indicesOf, lengthOf, optionalFloats } from "./inputs.js";
+import { asType, indicesOf, lengthOf, optionalFloats, widened } from "./inputs.js";
 import { refuseAllBut } from "./refusals.js";
 
 export type Codes = Tensor<"i8" | "u8">;
@@ -37,13 +37,14 @@ export const matMulNBits: Operator = {
     const [x, rows, bits] = [call.tensor(0) as Scales, attributes.int("N"), attributes.int("bits", 4)];
     if (lengthOf(x, -1) !== attributes.int("K"))
       throw invalidInput(`the input's last axis must be ${attributes.int("K")}, not ${lengthOf(x, -1)}`);
-    const weights = dequantize(inRows(call, 1, rows) as Codes, inRows(call, 2, rows) as Scales, {
+    const bias = optionalFloats(call, 5);
+    const y = quantizedMatmul(x, inRows(call, 1, rows) as Codes, inRows(call, 2, rows) as Scales, {
       bits,
       blockSize: attributes.int("block_size"),
       zeroPoints: call.has(3) ? inRows(call, 3, rows) : 1 << (bits - 1),
-      length: lengthOf(x, -1),
+      outputType: bias && "f32",
     });
-    return matmul(x, weights, { transposeB: true, c: optionalFloats(call, 5) });
+    return bias ? asType(widened(y).add(widened(bias)), x.dtype) : y;
   },
   refuse: (node) => refuseBits(node) ?? refuseInProduct(node),
 };

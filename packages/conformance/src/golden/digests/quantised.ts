@@ -1,0 +1,7 @@
+// Written by scripts/write-golden.js.
+
+// prettier-ignore
+export const digests: Readonly<Record<string, string>> = {
+  "dequantize i8 of 4 bits to f16": "sb1:b79de79ca292aca3d84e9114ec4d6e07934cc1c72eecbfacb0bb2c556283104b",
+  "quantizedMatmul f32 with subnormal weights of 4 bits": "sb1:84672a6c08478b0c898b0c062dd7733f9b08ac0be3e408ed3e718bc71bfc1f7c",
+};
