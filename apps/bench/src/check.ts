@@ -6,8 +6,11 @@ import type { Sample, Setup, Task } from "./protocol.js";
 import { checkedSize, solverReferenceAt } from "./solvers.js";
 
 const SAMPLE_COUNT = 32;
-/** TF32 lands near 3e-4, so a peer that used it would fail. With i8 activations, a last bit can move a value by a whole step. */
-const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3, i8: 0.1 };
+/**
+ * TF32 lands near 3e-4, so a peer that used it would fail. In int8 MiniLM a last bit can move an activation by
+ * a whole step, and two results then differ almost as much as each does from f32: by up to 0.2.
+ */
+const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3, i8: 0.2 };
 /** A solver's residual may be this many roundings for each row of its matrix. */
 const RESIDUAL_ROUNDINGS = 10;
 /** Samebit's default, and ONNX's. */

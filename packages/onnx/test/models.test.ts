@@ -24,14 +24,15 @@ const portable = await createRuntime({ backends: [cpu()] });
 afterAll(() => Promise.all([runtime.close(), portable.close()]));
 
 /**
- * The bounds on a difference from onnxruntime, as shares of the largest result.
- *
- * Two orders of a sum of K terms differ by about √K roundings of 2⁻²⁴. K is at most 4,608 here, which makes 68, and f32
- * is allowed 128. An int8 model rounds its activations to one of 256 steps, so a last bit can move one by a whole step.
+ * The bound on a difference from onnxruntime, as a share of the largest result. Two orders of a sum of K terms differ by
+ * about √K roundings of 2⁻²⁴. K is at most 4,608 here, which makes 68.
  */
-const BOUNDS = { f32: 128 / 2 ** 24, int8: 1 / 255 };
+const BOUND = 128 / 2 ** 24;
 
 const largest = (values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+const errorOf = (results, expected) =>
+  largest(results.map((value, at) => value - expected[at])) / largest(expected);
+const distance = (a, b) => Math.sqrt(a.reduce((sum, value, at) => sum + (value - b[at]) ** 2, 0));
 const argmax = (values) => values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
 const rowsOf = (values, count) =>
   Array.from({ length: count }, (_, at) =>
@@ -41,8 +42,7 @@ const rowsOf = (values, count) =>
 /** Of three sentences, the first two say the same. The first token stands for each. */
 function findsParaphrase(results) {
   const [cat, kitten, rates] = rowsOf(results, 3).map((row) => row.subarray(0, 384));
-  const distance = (other) => cat.reduce((sum, value, at) => sum + (value - other[at]) ** 2, 0);
-  expect(distance(kitten)).toBeLessThan(0.75 * distance(rates));
+  expect(distance(cat, kitten)).toBeLessThan(0.87 * distance(cat, rates));
 }
 
 /** These show that the inputs are what the models were made for. */
@@ -60,25 +60,45 @@ const MEANINGS = {
 };
 
 describe.runIf(modelsAvailable())("real models", () => {
-  test.each(Object.keys(RUNS))(
-    "%s matches onnxruntime, has its digest, and frees all that it took",
-    async (name) => {
-      const runs = RUNS[name]();
-      const model = await loadModel(runtime, modelPath(name));
-      const results = await modelResults(model, runs);
-      model.dispose();
-      await runtime.finish();
-      expect(runtime.statistics().usedBytes).toBe(0);
+  test.each(Object.keys(RUNS))("%s has its digest, and frees all that it took", async (name) => {
+    const runs = RUNS[name]();
+    const model = await loadModel(runtime, modelPath(name));
+    const results = await modelResults(model, runs);
+    model.dispose();
+    await runtime.finish();
+    expect(runtime.statistics().usedBytes).toBe(0);
+    MEANINGS[name](results);
+    expect(await digestOf(results)).toBe(DIGESTS[name]);
+  });
 
+  test.each(Object.keys(RUNS).filter((name) => name !== "minilm-int8"))(
+    "%s matches onnxruntime",
+    async (name) => {
       await using peer = await openPeer(modelPath(name));
-      const expected = await resultsOf(runs, peer.run, ({ data }) => data);
+      const expected = await resultsOf(RUNS[name](), peer.run, ({ data }) => data);
+      using model = await loadModel(runtime, modelPath(name));
+      const results = await modelResults(model, RUNS[name]());
       expect(results.length).toBe(expected.length);
-      const error = largest(results.map((value, at) => value - expected[at])) / largest(expected);
-      expect(error).toBeLessThan(name === "minilm-int8" ? BOUNDS.int8 : BOUNDS.f32);
-      MEANINGS[name](results);
-      expect(await digestOf(results)).toBe(DIGESTS[name]);
+      expect(errorOf(results, expected)).toBeLessThan(BOUND);
     },
   );
+
+  // Where a last bit takes an activation to the next of its 256 steps, later layers spread that until the two results
+  // have unrelated quantisation errors. About one sentence in seven does so, also between two settings of onnxruntime.
+  test("minilm-int8 matches onnxruntime for most sentences, and is as near to f32 for all", async () => {
+    await using peer = await openPeer(modelPath("minilm-int8"));
+    using bytes = await loadModel(runtime, modelPath("minilm-int8"));
+    using floats = await loadModel(runtime, modelPath("minilm"));
+    let matchCount = 0;
+    for (const sentence of SENTENCES) {
+      const runs = { steps: [sentenceInputs([sentence])], states: [], result: "last_hidden_state" };
+      const expected = await resultsOf(runs, peer.run, ({ data }) => data);
+      const [results, exact] = [await modelResults(bytes, runs), await modelResults(floats, runs)];
+      if (errorOf(results, expected) < BOUND) matchCount++;
+      expect(distance(results, exact)).toBeLessThan(1.25 * distance(expected, exact));
+    }
+    expect(matchCount).toBeGreaterThan(SENTENCES.length / 2);
+  });
 
   test.each(Object.keys(RUNS))("%s has the same digest on cpu", async (name) => {
     using model = await loadModel(portable, modelPath(name));
