@@ -124,9 +124,20 @@ export class Heap {
     return best;
   }
 
+  /** A collection frees thousands of blocks at once and in no order, so this is a binary search. */
+  #countGapsBefore(address: number): number {
+    let [low, high] = [0, this.#gaps.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#gaps[middle] as Gap).start < address) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
   #addGap(start: number, end: number): Gap {
     const gaps = this.#gaps;
-    const at = gaps.findLastIndex((gap) => gap.start < start) + 1;
+    const at = this.#countGapsBefore(start);
     const [before, after] = [at > 0 ? gaps[at - 1] : undefined, gaps[at]];
     const joinsBefore = before?.end === start;
     const joinsAfter = after?.start === end;
