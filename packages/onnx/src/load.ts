@@ -3,6 +3,7 @@ import type { Runtime } from "@samebit/core";
 import { OnnxError, quoted } from "./errors.js";
 import { decodeModel } from "./format/decode.js";
 import { insideFolder } from "./format/external.js";
+import type { Model as Decoded } from "./format/graph.js";
 import { MAX_FILE_BYTES } from "./format/limits.js";
 import { createModel, type Model } from "./model.js";
 import { checkSupport } from "./program/support.js";
@@ -32,6 +33,26 @@ async function open(source: ModelSource, enoughBytes: number): Promise<Source> {
   return open(new URL(source), enoughBytes);
 }
 
+async function read(
+  source: ModelSource,
+  { externalData = {} }: LoadOptions,
+): Promise<{ model: Decoded; externalFiles: string[] }> {
+  const { bytes, openBeside } = await open(source, MAX_FILE_BYTES + 1);
+  const { model, external } = decodeModel(bytes);
+  checkSupport(model);
+  const given = new Map(Object.entries(externalData).map(([name, data]) => [insideFolder(name), data]));
+  const externalFiles: string[] = [];
+  await external.attach(async (location, neededBytes) => {
+    externalFiles.push(location);
+    const data = given.get(location);
+    if (data !== undefined) return (await open(data, neededBytes)).bytes;
+    if (openBeside) return openBeside(location, neededBytes);
+    const advice = "load it by its path or URL, or give that file in the option externalData";
+    throw new OnnxError("unreadable", `the model keeps data in ${quoted(location)}: ${advice}`);
+  });
+  return { model, externalFiles };
+}
+
 /**
  * Reads a model, checks that all of it is supported, and puts its weights on the runtime's device. A file or bytes
  * must stay as they are until it resolves.
@@ -39,18 +60,27 @@ async function open(source: ModelSource, enoughBytes: number): Promise<Source> {
 export async function loadModel(
   runtime: Runtime,
   source: ModelSource,
-  { externalData = {} }: LoadOptions = {},
+  options: LoadOptions = {},
 ): Promise<Model> {
-  const { bytes, openBeside } = await open(source, MAX_FILE_BYTES + 1);
-  const { model, external } = decodeModel(bytes);
-  checkSupport(model);
-  const given = new Map(Object.entries(externalData).map(([name, data]) => [insideFolder(name), data]));
-  await external.attach(async (location, neededBytes) => {
-    const data = given.get(location);
-    if (data !== undefined) return (await open(data, neededBytes)).bytes;
-    if (openBeside) return openBeside(location, neededBytes);
-    const advice = "load it by its path or URL, or give that file in the option externalData";
-    throw new OnnxError("unreadable", `the model keeps data in ${quoted(location)}: ${advice}`);
-  });
-  return createModel(runtime, model);
+  return createModel(runtime, (await read(source, options)).model);
+}
+
+/** What a model's file says of it. */
+export interface ModelDescription extends Pick<Model, "inputs" | "outputs" | "metadata"> {
+  /** The files that hold its external data, relative to its folder. */
+  readonly externalFiles: readonly string[];
+}
+
+/** Reads and checks a model as `loadModel` does, with no device. From a path, it does not read the weights. */
+export async function describeModel(
+  source: ModelSource,
+  options: LoadOptions = {},
+): Promise<ModelDescription> {
+  const { model, externalFiles } = await read(source, options);
+  return {
+    inputs: model.graph.inputs,
+    outputs: model.graph.outputs,
+    metadata: model.metadata,
+    externalFiles,
+  };
 }
