@@ -169,6 +169,9 @@ importers:
       '@samebit/matrix-files':
         specifier: workspace:^
         version: link:../../packages/matrix-files
+      '@samebit/onnx':
+        specifier: workspace:^
+        version: link:../../packages/onnx
       '@samebit/opencl-ffi':
         specifier: workspace:^
         version: link:../../packages/backends/opencl-ffi
@@ -264,6 +267,9 @@ importers:
       '@samebit/core':
         specifier: workspace:^
         version: link:../../packages/core
+      '@samebit/drivers':
+        specifier: workspace:*
+        version: link:../../tooling/drivers
       '@samebit/runner':
         specifier: workspace:^
         version: link:../../apps/runner

@@ -143,7 +143,7 @@ export const packages = [
       "*",
       "isolation/",
       "report/",
-      "speed/",
+      ["speed/", "model/"],
       ["workload/", "user-program/"],
       "verify/",
       "commands/",

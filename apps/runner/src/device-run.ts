@@ -11,6 +11,8 @@ export interface ValueRecord {
   readonly shape: readonly number[];
   readonly digest: string;
   readonly file?: string;
+  /** For a value inside a model, the name of its node, which may be empty. */
+  readonly node?: string;
 }
 
 export interface Timing {
@@ -42,6 +44,11 @@ export const departs = (
   label: string,
   expected: Expected | undefined,
 ): boolean => digest !== (expected?.get(label)?.get(name) ?? digest);
+
+export function valuesIn(run: DeviceRun | undefined, label: string): readonly ValueRecord[] {
+  const result = run?.cases.find((one) => one.label === label);
+  return result?.status === "done" ? result.values : [];
+}
 
 export const median = (times: readonly number[]): number | undefined =>
   times.toSorted((a, b) => a - b)[Math.floor(times.length / 2)];

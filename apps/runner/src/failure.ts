@@ -33,6 +33,8 @@ function kindOf(error: Error & { readonly code?: unknown }): Ending | undefined 
   switch (error.name) {
     case "SamebitError":
       return error.code === "no-device" || error.code === "unsupported" ? "missing" : "mistake";
+    case "OnnxError":
+      return error.code === "unsupported" ? "missing" : "mistake";
     case "GateError":
       return "grant" in error && error.grant === undefined ? "missing" : "mistake";
     case "DeviceError":

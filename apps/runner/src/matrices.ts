@@ -1,11 +1,12 @@
 // Between matrix files and tensors.
 
 import type { DType, Tensor } from "@samebit/core";
-import { readMatrix, writeMatrix, type Matrix, type ReadOptions, type Remedies } from "@samebit/matrix-files";
+import { readMatrix, writeMatrices, writeMatrix } from "@samebit/matrix-files";
+import type { Matrix, ReadOptions, Remedies } from "@samebit/matrix-files";
 import { beforeExit, interrupted } from "./interrupt.js";
 import { note } from "./terminal/output.js";
 
-const STORAGE = {
+export const STORAGE = {
   f64: Float64Array,
   f32: Float32Array,
   f16: Uint16Array,
@@ -45,6 +46,11 @@ export async function load(
 
 export async function save(path: string, matrix: Matrix): Promise<void> {
   const { notices } = await beforeExit(() => writeMatrix(path, matrix, { signal: interrupted }));
+  for (const notice of notices) note(notice);
+}
+
+export async function saveAll(path: string, named: ReadonlyMap<string, Matrix>): Promise<void> {
+  const { notices } = await beforeExit(() => writeMatrices(path, named, { signal: interrupted }));
   for (const notice of notices) note(notice);
 }
 

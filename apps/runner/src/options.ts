@@ -77,6 +77,13 @@ export const out = new Option(
   "--out <file>",
   "write the result as .npy, .npz, .safetensors, .mtx, .csv or .tsv",
 );
+export const modelValues = [
+  new Option(
+    "--input <name=file>",
+    "a model's input, as a file or a number; or one .npz or .safetensors of them by name; repeatable",
+  ).argParser(append),
+  new Option("--only <output>", "compute only this output of the model; repeatable").argParser(append),
+];
 export const report = new Option(
   "--report <file>",
   "write a self-contained .html page, or its table as .csv",

@@ -79,6 +79,22 @@ const commands: readonly Declaration[] = [
     load: async () => (await import("./commands/softmax.js")).softmaxCommand,
   },
   {
+    usage: "infer <model>",
+    summary: "run an ONNX model on matrix files",
+    options: [
+      ...shared.modelValues,
+      shared.device,
+      ...shared.numeric.filter((option) => option !== shared.dtype),
+      ...shared.table,
+      shared.out,
+    ],
+    examples: [
+      "infer model.onnx --input pixels=image.npy --out logits.npy",
+      "infer model.onnx --input tokens.npz --out results.safetensors",
+    ],
+    load: async () => (await import("./commands/infer.js")).inferCommand,
+  },
+  {
     usage: "run [workload]",
     summary: "run a YAML or JSON workload",
     options: [...workloadOptions, shared.out, new Option("--check", "check the workload, and run nothing")],
@@ -86,10 +102,11 @@ const commands: readonly Declaration[] = [
     load: async () => (await import("./commands/run.js")).runCommand,
   },
   {
-    usage: "verify [workload-or-program]",
-    summary: "run a workload or a JavaScript program on every device, and compare the bits",
+    usage: "verify [file]",
+    summary: "compare the bits of a workload, program or ONNX model on every device",
     options: [
       ...workloadOptions,
+      ...shared.modelValues,
       new Option("--save <manifest>", "write the digests, if the devices agree"),
       new Option("--against <manifest>", "compare with saved digests"),
     ],
@@ -97,6 +114,7 @@ const commands: readonly Declaration[] = [
       "verify job.yaml --save job.manifest.json",
       "verify job.yaml --against job.manifest.json",
       "verify train.js",
+      "verify model.onnx --input pixels=image.npy",
     ],
     load: async () => (await import("./commands/verify.js")).verifyCommand,
   },

@@ -14,6 +14,12 @@ import { withProgress, type Progress } from "./terminal/progress.js";
 /** A JavaScript string holds about twice the JSON of this many values. */
 const MAX_JSON_VALUES = 10_000_000;
 
+export function checkJsonSize(results: readonly Tensor[]): void {
+  if (results.reduce((count, { size }) => count + size, 0) <= MAX_JSON_VALUES) return;
+  const types = results.map(formatType).join(" and ");
+  throw new Failure(`--json prints at most ${MAX_JSON_VALUES} values, and the result is ${types}; add --out`);
+}
+
 export interface OperationOptions extends CommonOptions, NumericOptions, TableOptions {
   readonly device?: string;
   readonly out?: string;
@@ -84,10 +90,7 @@ async function compute(
     if (doubt !== undefined) note(doubt);
     if (out !== undefined) await checkOutputPath(out, result.shape);
     const inJson = json && out === undefined;
-    if (inJson && result.size > MAX_JSON_VALUES)
-      throw new Failure(
-        `--json prints at most ${MAX_JSON_VALUES} values, and the result is ${formatType(result)}; add --out`,
-      );
+    if (inJson) checkJsonSize([result]);
 
     progress(`computing on ${runtime.device.id}`);
     const matrix = await download(result);

@@ -5,18 +5,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import { describe, expect, test, vi } from "vitest";
-import { loadBackends } from "../src/backends.js";
 import { compareElements } from "../src/verify/elements.js";
 import { folder, inProcess, presentBackends, read, write } from "./cli.js";
 import { faultyPlugin } from "./plugins.js";
 import { drifting, JOB } from "./verify-job.js";
 
-vi.mock("../src/isolation/parent.js", () => ({
-  async runIsolated(job, input, { plugin }) {
-    const context = { backends: await loadBackends(plugin), progress: () => undefined };
-    return { status: "done", value: structuredClone(await job.run(structuredClone(input), context)) };
-  },
-}));
+vi.mock("../src/isolation/parent.js", () => import("./no-isolation.js"));
 
 const samebit = (args) => inProcess(args, "../src");
 const devices = (await presentBackends(samebit)).flatMap((backend) => backend.devices);

@@ -2,8 +2,10 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeMatrix } from "@samebit/matrix-files";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { model, node } from "../../../packages/onnx/test/build.js";
 import { describeFailure } from "../src/failure.js";
 import { checkCases, checkOutputs } from "../src/workload/check.js";
 import { countFlops } from "../src/workload/flops.js";
@@ -191,6 +193,12 @@ test("the examples, and the workloads in the manual, are sound", async () => {
   for (const name of readdirSync(examples).filter((file) => /\.(yaml|json)$/.test(file)))
     await check(examples + name);
   write("weights.csv", `${Array(8).fill(1).join()}\n`.repeat(3));
+  await writeMatrix(join(folder, "photo.npy"), { dtype: "f32", shape: [5], data: new Float32Array(5) });
+  const inputs = { pixel_values: { type: "f32" } };
+  write(
+    "resnet.onnx",
+    model({ inputs, nodes: [node("Relu", ["pixel_values"], "logits")], outputs: ["logits"] }),
+  );
   const blocks = [
     ...readFileSync(here("../../../docs/runner.md"), "utf8").matchAll(/^```yaml\n(.*?)^```$/gms),
   ];

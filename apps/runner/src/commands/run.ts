@@ -4,6 +4,7 @@ import type { DeviceRun } from "../device-run.js";
 import { Failure, worstEnding, type Ending } from "../failure.js";
 import type { Unavailable } from "../isolation/choice.js";
 import { runIsolated, type IsolationOptions } from "../isolation/parent.js";
+import { isModel } from "../model/path.js";
 import { checkReportPath, writeReport } from "../report/write.js";
 import { formatCount, formatType, note, print, printJson } from "../terminal/output.js";
 import { withProgress, type Progress } from "../terminal/progress.js";
@@ -89,6 +90,7 @@ function problemsOf({ runs, failures }: Results): { kind: Ending; text: string }
 export async function runCommand(path: string | undefined, options: Options): Promise<Ending> {
   const backends = await startUp(options);
   if (isProgram(path)) throw new Failure(`${path} is a program: run it with node, or give it to verify`);
+  if (isModel(path)) throw new Failure(`${path} is a model: give it to infer or verify`);
   const workload = await loadWorkload(path, options);
   const { name, cases } = workload;
 

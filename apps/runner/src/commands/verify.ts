@@ -1,9 +1,10 @@
 import { processEnvironment } from "@samebit/env-registry";
 import type { Plugin } from "@samebit/plugin-api";
 import { allSwitches, startUp } from "../backends.js";
-import { worstEnding, type Ending } from "../failure.js";
+import { Failure, worstEnding, type Ending } from "../failure.js";
 import { chooseDevices, type Unavailable } from "../isolation/choice.js";
 import type { IsolationOptions } from "../isolation/parent.js";
+import { isModel } from "../model/path.js";
 import { checkReportPath, writeReport } from "../report/write.js";
 import { formatCount, note, print, printJson } from "../terminal/output.js";
 import { withProgress } from "../terminal/progress.js";
@@ -16,7 +17,7 @@ import { describeDifference, type Difference } from "../verify/difference.js";
 import { writeManifest } from "../verify/manifest.js";
 import { loadProgramSubject } from "../verify/program-subject.js";
 import type { Subject, SubjectOptions } from "../verify/subject.js";
-import { loadWorkloadSubject } from "../verify/workload-subject.js";
+import { loadModelSubject, loadWorkloadSubject } from "../verify/workload-subject.js";
 import {
   explanationSections,
   repeatsOf,
@@ -33,12 +34,17 @@ interface Options extends SubjectOptions, IsolationOptions, TimingOptions {
 /** Enough of a digest to compare by eye. */
 const SHOWN_DIGEST_LENGTH = 16;
 
+function loadSubject(path: string | undefined, options: Options): Promise<Subject> {
+  if (isModel(path)) return loadModelSubject(path, options);
+  if (options.input ?? options.only)
+    throw new Failure("--input and --only are for a model, whose name ends in .onnx");
+  return isProgram(path) ? loadProgramSubject(path, options) : loadWorkloadSubject(path, options);
+}
+
 /** Finds every mistake of the user's that shows before a run. */
 async function check(path: string | undefined, options: Options): Promise<Subject> {
   const { save, against, report } = options;
-  const subject = await (isProgram(path)
-    ? loadProgramSubject(path, options)
-    : loadWorkloadSubject(path, options));
+  const subject = await loadSubject(path, options);
   if (save !== undefined) await checkWritable(save, subject.files);
   if (report !== undefined) await checkReportPath(report, [...subject.files, save, against]);
   return subject;

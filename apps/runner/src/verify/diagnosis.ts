@@ -2,13 +2,14 @@
 // the reference runs the case again; for the cause, both run it with each suspected cause taken away.
 
 import type { Subnormals } from "@samebit/core";
-import type { DeviceRun, ValueRecord } from "../device-run.js";
+import { valuesIn, type DeviceRun, type ValueRecord } from "../device-run.js";
 import type { IsolationOptions } from "../isolation/parent.js";
 import { flushesSubnormals } from "../isolation/survey.js";
 import { formatType } from "../terminal/output.js";
 import { differingNames, type Comparison } from "./comparison.js";
 import type { Difference } from "./difference.js";
 import { compareElements } from "./elements.js";
+import { findFirstNode } from "./first-node.js";
 import type { Reference } from "./manifest.js";
 import type { Subject, Trial } from "./subject.js";
 
@@ -21,11 +22,6 @@ interface Dispute {
   readonly name: string;
   readonly mayBeGranted: boolean;
   readonly again: (run: DeviceRun, changes?: Partial<Trial>) => Promise<DeviceRun | undefined>;
-}
-
-function valuesIn(run: DeviceRun | undefined, label: string): readonly ValueRecord[] {
-  const result = run?.cases.find((one) => one.label === label);
-  return result?.status === "done" ? result.values : [];
 }
 
 const named = (values: readonly ValueRecord[], name: string): ValueRecord | undefined =>
@@ -108,7 +104,7 @@ export async function diagnose(
     );
     return outcome.status === "done" ? outcome.value : undefined;
   };
-  const { grants, isAbout } = subject.originOf(label, name);
+  const { grants, isAbout, isModel } = subject.originOf(label, name);
   const mayBeGranted = grants === undefined || Object.keys(grants).length > 0;
 
   const witnessAgain = witness && (await again(witness));
@@ -131,6 +127,7 @@ export async function diagnose(
     ...(!isAlike && { types }),
     element:
       isAlike && theirs && ours?.name === name ? compareElements(theirs.matrix, ours.matrix) : undefined,
+    ...(isModel && witness && { firstNode: await findFirstNode(witness, suspect, label, name, again) }),
     grants,
     subnormals: subject.subnormals,
     switches: options.switches,

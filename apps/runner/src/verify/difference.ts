@@ -6,6 +6,7 @@ import type { Grants } from "../options.js";
 import { formatType } from "../terminal/output.js";
 import { inCase } from "../workload/sweep.js";
 import type { ElementDifference } from "./elements.js";
+import type { NodeDifference } from "./first-node.js";
 
 export interface Difference extends Pick<ValueRecord, "call" | "dtype" | "shape"> {
   readonly device: string;
@@ -19,6 +20,8 @@ export interface Difference extends Pick<ValueRecord, "call" | "dtype" | "shape"
   readonly types?: { readonly expected: string | null; readonly actual: string | null };
   /** Absent where no device here gives the reference's bits. */
   readonly element: ElementDifference | undefined;
+  /** For a model's output. Absent where no device here gives the reference's bits. */
+  readonly firstNode?: NodeDifference | undefined;
   /** Absent for a program. */
   readonly grants: Grants | undefined;
   readonly subnormals: Subnormals;
@@ -38,11 +41,27 @@ function describeElement({ element, types, call, reference, cause }: Difference)
   if (call === "file") return ["the input file holds other values than it did"];
   if (!element && cause?.kind === "unrepeatable") return [];
   if (!element) return ["no device here gives the reference's bits, so no element can be shown"];
+  return describeElements(element, reference);
+}
+
+function describeElements(element: ElementDifference, reference: string): string[] {
   const { index, expected, actual, ulp, differingCount, size, maxUlp } = element;
   return [
     `element [${index.join(", ")}] is ${actual}, and ${expected} by ${reference}${ulp === null ? "" : `: ${ulp} ulp apart`}`,
     `${differingCount} of ${size} elements differ${maxUlp === null ? "" : `, by at most ${maxUlp} ulp`}`,
   ];
+}
+
+function describeNode({ firstNode: found, reference }: Difference): string[] {
+  if (!found) return [];
+  if (found.kind === "none")
+    return ["with every node's result stored, all agree, so a kernel that fuses nodes differs"];
+  const lines = [
+    `${found.name} = ${found.call}, ${formatType(found)}`,
+    ...(found.element ? describeElements(found.element, reference) : []),
+  ];
+  const node = found.node ? JSON.stringify(found.node) : `the one that gives ${JSON.stringify(found.name)}`;
+  return [`the first node that differs is ${node}`, ...lines.map((line) => `  ${line}`)];
 }
 
 function describeOthers({ differing: [, ...others] }: Difference): string[] {
@@ -88,6 +107,7 @@ export function describeDifference(difference: Difference): { title: string; lin
       `${step}${call && ` = ${call}`}, ${formatType(difference)}`,
       ...describeElement(difference),
       ...describeOthers(difference),
+      ...describeNode(difference),
       ...describeCause(difference),
       ...(grants ? [`grants: ${list(grants)}`] : []),
       `subnormals: ${subnormals}`,

@@ -1,14 +1,18 @@
 // Version 1 of the manifest: the digests of a workload or a program, to compare with on another machine or another day.
 
+import type { TensorType } from "@samebit/core";
 import { z } from "zod";
 import { Failure, messageOf } from "../failure.js";
 import { DTYPES } from "../options.js";
 import { formatType } from "../terminal/output.js";
 import { readText, writeText } from "../text-files.js";
+import type { Case, Step } from "../workload/case.js";
 import type { ValueTypes } from "../workload/check.js";
+import { isOfOpenList } from "../workload/names.js";
+import { MODEL_OPERATION } from "../workload/schema.js";
 import { inCase } from "../workload/sweep.js";
 import { describeValues } from "../workload/values.js";
-import type { Case, Workload } from "../workload/workload.js";
+import type { Workload } from "../workload/workload.js";
 
 const MAX_MEBIBYTES = 256;
 
@@ -71,20 +75,38 @@ export function writeManifest(path: string, workload: string, cases: Reference[]
 const ofAnotherWorkload = (path: string, problem: string): Failure =>
   new Failure(`${path} is of another workload: ${problem}`);
 
+/** A model's call holds the digests of its files. */
+function changedFiles({ model, options }: Step, savedCall: string): string | undefined {
+  const isSaved = (key: string): boolean => savedCall.includes(`${key}=${String(options[key])}`);
+  if (!isSaved("model")) return model?.file.path;
+  return options.externalData && !isSaved("externalData")
+    ? `the external data of ${model?.file.path}`
+    : undefined;
+}
+
 export function checkSameCase(path: string, manifest: Manifest, one: Case, types: ValueTypes): void {
-  const line = (name: string, call: string, type: Parameters<typeof formatType>[0] | undefined): string =>
-    `${name} = ${call} of ${type ? formatType(type) : ""}`;
+  const line = (name: string, call: string, type: TensorType | null | undefined): string =>
+    `${name} = ${call}${type && types.get(name) !== null ? ` of ${formatType(type)}` : ""}`;
 
   const saved = manifest.cases.find(({ label }) => label === one.label);
   if (!saved) throw ofAnotherWorkload(path, `it has no case ${one.label || "without a sweep"}`);
-  const theirs = saved.values.map((value) => line(value.name, value.call, value));
-  const ours = [...describeValues(one, types)].map(([name, call]) => line(name, call, types.get(name)));
+  const calls = describeValues(one, types);
+  // Until a model has run, a list that is cut from its output has no known length.
+  const isUnforeseen = (name: string): boolean => !calls.has(name) && isOfOpenList(name, types);
+  const theirs = saved.values.flatMap((value) =>
+    isUnforeseen(value.name) ? [] : line(value.name, value.call, value),
+  );
+  const ours = [...calls].map(([name, call]) => line(name, call, types.get(name)));
   for (let index = 0; index < Math.max(ours.length, theirs.length); index++) {
-    if (ours[index] !== theirs[index])
-      throw ofAnotherWorkload(
-        path,
-        `it has ${theirs[index] ?? "nothing"} where the workload has ${ours[index] ?? "nothing"}${inCase(one.label)}`,
-      );
+    const [was = "nothing", is = "nothing"] = [theirs[index], ours[index]];
+    if (was === is) continue;
+    const step = one.steps.find(
+      ({ model, options }) => model && is.includes(`model=${String(options.model)}`),
+    );
+    const changed = step && was.includes(`${MODEL_OPERATION}(`) && changedFiles(step, was);
+    throw changed
+      ? new Failure(`${path} is of another model: ${changed} changed since it was saved${inCase(one.label)}`)
+      : ofAnotherWorkload(path, `it has ${was} where the workload has ${is}${inCase(one.label)}`);
   }
 }
 

@@ -8,7 +8,7 @@ import { formatType } from "../terminal/output.js";
 import { realFile } from "../text-files.js";
 import programJob, { LABEL } from "../user-program/execute.js";
 import { readManifest, type Reference } from "./manifest.js";
-import type { Subject, SubjectOptions } from "./subject.js";
+import { isAboutGrant, type Subject, type SubjectOptions } from "./subject.js";
 
 const typesOf = (values: Reference["values"]): Set<string> =>
   new Set(values.map((value) => `${value.name} of ${formatType(value)}`));
@@ -57,8 +57,7 @@ export async function loadProgramSubject(path: string, options: SubjectOptions):
         isolation,
       );
     },
-    // Every other decision keeps the bits, and a whole program has many.
-    originOf: () => ({ grants: undefined, isAbout: (line) => line.includes(" applied granted=") }),
+    originOf: () => ({ grants: undefined, isAbout: isAboutGrant }),
     checkRuns: saved && ((runs) => checkSameResults(saved.path, saved.reference, runs)),
   };
 }

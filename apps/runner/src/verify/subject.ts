@@ -1,14 +1,15 @@
-// What `verify` compares: a workload or a program, checked and ready to run on any device.
+// What `verify` compares: a workload, a model or a program, checked and ready to run on any device.
 
 import type { Subnormals } from "@samebit/core";
 import type { DeviceRun, Expected } from "../device-run.js";
 import type { Outcome } from "../isolation/job.js";
 import type { IsolationOptions } from "../isolation/parent.js";
 import type { Grants } from "../options.js";
+import type { ModelOptions } from "../workload/lone-model.js";
 import type { WorkloadOptions } from "../workload/workload.js";
 import type { Reference } from "./manifest.js";
 
-export interface SubjectOptions extends WorkloadOptions {
+export interface SubjectOptions extends WorkloadOptions, ModelOptions {
   readonly against?: string;
 }
 
@@ -23,6 +24,8 @@ export interface Trial {
   readonly subnormals?: Subnormals;
   /** The name of a value to make with no grant. */
   readonly strictValue?: string;
+  /** The name of a model's output. The run then gives the results of that model's nodes, and no other value. */
+  readonly nodesOf?: string;
 }
 
 /** What is known of how a value was made. */
@@ -31,9 +34,15 @@ export interface Origin {
   readonly grants: Grants | undefined;
   /** Whether an explanation may bear on it. */
   readonly isAbout: (line: string) => boolean;
+  /** It is a model's output. */
+  readonly isModel?: boolean;
 }
 
+/** Every other decision keeps the bits, and a whole program or model has many. */
+export const isAboutGrant = (line: string): boolean => line.includes(" applied granted=");
+
 export interface Subject {
+  /** A model is a workload of one step. */
   readonly kind: "workload" | "program";
   readonly name: string;
   readonly devices: readonly string[] | undefined;

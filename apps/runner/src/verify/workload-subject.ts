@@ -1,18 +1,22 @@
+import { basename } from "node:path";
+import { Failure } from "../failure.js";
 import { runIsolated } from "../isolation/parent.js";
+import { identify } from "../model/file.js";
+import type { Step } from "../workload/case.js";
 import { checkCases } from "../workload/check.js";
 import executeJob from "../workload/execute.js";
 import { InputFiles } from "../workload/inputs.js";
+import { caseOfModel, loadLoneModel } from "../workload/lone-model.js";
 import { givesName } from "../workload/names.js";
-import { casesOf, loadWorkload, type Step, type Workload } from "../workload/workload.js";
+import { casesOf, loadWorkload, type Workload } from "../workload/workload.js";
 import { checkNoOtherCase, checkSameCase, readManifest } from "./manifest.js";
-import type { Subject, SubjectOptions } from "./subject.js";
+import { isAboutGrant, type Subject, type SubjectOptions } from "./subject.js";
 
-export async function loadWorkloadSubject(
+async function subjectOf(
+  workload: Workload,
   path: string | undefined,
-  options: SubjectOptions,
+  against: string | undefined,
 ): Promise<Subject> {
-  const { against } = options;
-  const workload = await loadWorkload(path, options);
   const saved = against === undefined ? undefined : { path: against, manifest: await readManifest(against) };
   const { inputs } = await checkCases(workload, new InputFiles(), (one, types) => {
     if (saved) checkSameCase(saved.path, saved.manifest, one, types);
@@ -44,6 +48,7 @@ export async function loadWorkloadSubject(
     },
     originOf(label, name) {
       const step = stepOf(label, name);
+      if (step?.model) return { grants: step.grants, isAbout: isAboutGrant, isModel: true };
       const isAbout = (line: string): boolean =>
         line
           .split(" ")[1]
@@ -52,4 +57,22 @@ export async function loadWorkloadSubject(
       return { grants: step?.grants ?? {}, isAbout };
     },
   };
+}
+
+export async function loadWorkloadSubject(
+  path: string | undefined,
+  options: SubjectOptions,
+): Promise<Subject> {
+  return subjectOf(await loadWorkload(path, options), path, options.against);
+}
+
+export async function loadModelSubject(path: string, options: SubjectOptions): Promise<Subject> {
+  const { text, dtype, device: devices, subnormals = "exact" } = options;
+  if (text !== undefined) throw new Failure("give a model or --text, not both");
+  if (dtype !== undefined)
+    throw new Failure("--dtype is for workloads; a model declares the types of its inputs");
+  const { call, inputs } = await loadLoneModel(path, options);
+  const template = caseOfModel(call, inputs, options, await identify(call.file));
+  const cases = [{ label: template.label, parameters: {} }];
+  return subjectOf({ name: basename(path), devices, subnormals, template, cases }, path, options.against);
 }

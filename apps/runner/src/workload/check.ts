@@ -4,17 +4,21 @@ import { inferTypes, type TensorType } from "@samebit/core";
 import { checkOutputPath } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { identitiesOf, identityOf } from "../file-identity.js";
+import { checkType, findInput } from "../model/inputs.js";
+import type { Case, Input, Output, Step } from "./case.js";
 import { applySteps, placed, valueOf } from "./evaluate.js";
 import { generatedType, type InputFiles } from "./inputs.js";
-import { outputsOf } from "./values.js";
-import { casesOf, outputPath, type Case, type Input, type Output, type Workload } from "./workload.js";
+import { operations, type Operation } from "./operations.js";
+import { filesOf, outputsOf } from "./values.js";
+import { casesOf, outputPath } from "./workload.js";
+import type { Workload } from "./workload.js";
 
-/** Of one case's values, by name. */
-export type ValueTypes = ReadonlyMap<string, TensorType>;
+/** Of one case's values, by name. It is `null` for what comes from a model, whose shapes only a run shows. */
+export type ValueTypes = ReadonlyMap<string, TensorType | null>;
 
 interface OutputFile extends Output {
   readonly path: string;
-  readonly shape: readonly number[];
+  readonly shape: readonly number[] | undefined;
   /** Its case's. */
   readonly label: string;
 }
@@ -25,15 +29,28 @@ interface Paths {
   readonly outputs: readonly OutputFile[];
 }
 
-/** `visit` sees each case with the types of its values. */
-export async function checkCases(
-  workload: Workload,
-  files: InputFiles,
-  visit?: (one: Case, types: ValueTypes) => void,
-): Promise<Paths> {
-  /** Inline values are converted once for each type and each setting of the variables among them. */
-  const inlineTypes = new Map<string, TensorType>();
+const isOpen = (value: unknown): boolean =>
+  value === null || (typeof value === "object" && Object.values(value).some(isOpen));
 
+function typesOfStep({ op, model }: Step, given: unknown[]): readonly (TensorType | null)[] {
+  if (model) {
+    [...model.inputs].forEach(([input, name], at) => {
+      if (given[at]) checkType(findInput(model.file, input), name, given[at] as TensorType);
+    });
+    return model.outputs.map(() => null);
+  }
+  const { call, results, writesInPlace } = operations.get(op) as Operation;
+  if (isOpen(given)) return typeof results === "object" ? results.map(() => null) : [null];
+  const types = inferTypes(call, given);
+  return writesInPlace ? [given[0] as TensorType] : types;
+}
+
+/** Inline values are converted once for each type and each setting of the variables among them, in `inlineTypes`. */
+export async function checkCase(
+  one: Case,
+  files: InputFiles,
+  inlineTypes = new Map<string, TensorType>(),
+): Promise<ValueTypes> {
   async function typeOf(input: Input): Promise<TensorType> {
     if (input.file !== undefined) {
       const { dtype, shape } = await files.read(input.file, input);
@@ -46,24 +63,31 @@ export async function checkCases(
     return type;
   }
 
+  const types = new Map<string, TensorType | null>();
+  for (const input of one.inputs) {
+    const type = await typeOf(input).catch((error: unknown) => {
+      throw placed(error, input, one.label);
+    });
+    types.set(input.name, type);
+  }
+  return applySteps(one, types, typesOfStep);
+}
+
+/** `visit` sees each case with the types of its values. */
+export async function checkCases(
+  workload: Workload,
+  files: InputFiles,
+  visit?: (one: Case, types: ValueTypes) => void,
+): Promise<Paths> {
+  const inlineTypes = new Map<string, TensorType>();
   const inputs = new Set<string>();
   const outputs: OutputFile[] = [];
   for (const one of casesOf(workload)) {
-    const types = new Map<string, TensorType>();
-    for (const input of one.inputs) {
-      const type = await typeOf(input).catch((error: unknown) => {
-        throw placed(error, input, one.label);
-      });
-      types.set(input.name, type);
-    }
-    const values = applySteps(one, types, ({ call, writesInPlace }, given) => {
-      const results = inferTypes(call, given);
-      return writesInPlace ? [given[0] as TensorType] : results;
-    });
+    const values = await checkCase(one, files, inlineTypes);
     visit?.(one, values);
-    for (const { file } of one.inputs) if (file !== undefined) inputs.add(file);
+    for (const file of filesOf(one)) inputs.add(file);
     for (const { path, ...output } of outputsOf(one, values)) {
-      const { shape } = valueOf(output.name, values);
+      const shape = valueOf(output.name, values)?.shape;
       if (path !== undefined) outputs.push({ ...output, path, shape, label: one.label });
     }
   }
@@ -76,7 +100,7 @@ export async function checkOutputs(paths: Paths, devices: readonly string[] = ["
   /** The name of the output that each file holds. */
   const written = new Map<string, string>();
 
-  async function check(name: string, path: string, shape: readonly number[]): Promise<void> {
+  async function check(name: string, path: string, shape: OutputFile["shape"]): Promise<void> {
     const identity = await identityOf(path);
     const earlier = written.get(identity);
     if (inputs.has(identity)) throw new Failure(`${path} is also an input`);

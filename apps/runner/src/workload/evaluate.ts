@@ -3,11 +3,11 @@
 import { cast, type Runtime, type Tensor } from "@samebit/core";
 import { describeFailure, Failure } from "../failure.js";
 import { formatCount } from "../terminal/output.js";
+import type { Case, Input, Step } from "./case.js";
 import { isReference } from "./fields.js";
-import { listLength, resultName } from "./names.js";
+import { isOfOpenList, listLength, resultName } from "./names.js";
 import { operations, type Operation } from "./operations.js";
 import { inCase } from "./sweep.js";
-import type { Case, Input } from "./workload.js";
 
 export type Values = ReadonlyMap<string, Tensor>;
 
@@ -18,7 +18,9 @@ export function placed(
   label: string,
 ): unknown {
   const failure = describeFailure(error);
-  return failure ? new Failure(`${place}: ${name}: ${failure.message}${inCase(label)}`, failure.kind) : error;
+  return failure
+    ? new Failure(`${place}: ${name && `${name}: `}${failure.message}${inCase(label)}`, failure.kind)
+    : error;
 }
 
 export async function makeInputs(
@@ -41,6 +43,7 @@ export async function makeInputs(
 export function valueOf<V>(name: string, values: ReadonlyMap<string, V>): V {
   const value = values.get(name);
   if (value !== undefined) return value;
+  if (isOfOpenList(name, values)) return null as V;
   const step = name.slice(0, name.lastIndexOf("."));
   const count = listLength(step, values);
   throw new Failure(`there is no ${name}: ${step} has ${formatCount(count, "result")}, numbered from 0`);
@@ -57,16 +60,15 @@ function resolve(argument: unknown, values: ReadonlyMap<string, unknown>): unkno
 export function applySteps<V>(
   { steps, label }: Case,
   inputs: ReadonlyMap<string, V>,
-  apply: (operation: Operation, given: unknown[]) => readonly V[],
+  apply: (step: Step, given: unknown[]) => readonly V[],
 ): ReadonlyMap<string, V> {
   const values = new Map(inputs);
   for (const step of steps) {
     try {
       const options = { ...(resolve(step.options, values) as object), grants: step.grants };
-      const given = [...step.args.map((argument) => resolve(argument, values)), options];
-      apply(operations.get(step.op) as Operation, given).forEach((value, at) =>
-        values.set(resultName(step, at), value),
-      );
+      const args = step.model ? [...step.model.inputs.values()].map((tensor) => ({ tensor })) : step.args;
+      const given = [...args.map((argument) => resolve(argument, values)), options];
+      apply(step, given).forEach((value, at) => values.set(resultName(step, at), value));
     } catch (error) {
       throw placed(error, step, label);
     }
@@ -74,8 +76,10 @@ export function applySteps<V>(
   return values;
 }
 
+/** None of the steps may be a model. */
 export function queueSteps(runtime: Runtime, one: Case, inputs: Values): Values {
-  return applySteps(one, inputs, ({ call, takesRuntime, results, writesInPlace }, given) => {
+  return applySteps(one, inputs, ({ op }, given) => {
+    const { call, takesRuntime, results, writesInPlace } = operations.get(op) as Operation;
     if (writesInPlace) {
       // A step never changes an earlier value, so this writes into a copy.
       const [target, ...rest] = given as [Tensor, ...unknown[]];

@@ -12,14 +12,17 @@ import {
 import { describeFailure } from "../failure.js";
 import { defineJob, type JobContext } from "../isolation/job.js";
 import { download, save } from "../matrices.js";
+import { visitNodes } from "../model/run.js";
 import { withRuntime } from "../runtime.js";
+import type { Case, ModelCall } from "./case.js";
 import { makeInputs, placed, queueSteps, type Values } from "./evaluate.js";
 import { countFlops } from "./flops.js";
 import { InputFiles, makeInput } from "./inputs.js";
-import { resultNames } from "./names.js";
+import { feedsOf, Models } from "./models.js";
+import { givesName, resultNames } from "./names.js";
 import { inCase } from "./sweep.js";
 import { describeValues, outputsOf } from "./values.js";
-import { casesOf, outputPath, type Case, type Workload } from "./workload.js";
+import { casesOf, outputPath, runtimeGrants, type Workload } from "./workload.js";
 
 export interface Request {
   readonly workload: Workload;
@@ -29,6 +32,16 @@ export interface Request {
   /** How many more runs to time. */
   readonly repeat: number;
   readonly expected?: Expected | undefined;
+  /** The name of a model's output. The results of that model's nodes are digested, and no other value. */
+  readonly nodesOf?: string | undefined;
+}
+
+/** A case, with its inputs and models on the device. */
+interface Prepared {
+  readonly runtime: Runtime;
+  readonly models: Models;
+  readonly one: Case;
+  readonly inputs: Values;
 }
 
 const namesOf = (one: Case, values: Values, which: Request["observe"]): string[] =>
@@ -36,19 +49,18 @@ const namesOf = (one: Case, values: Values, which: Request["observe"]): string[]
 
 /** One run of the steps. Values that are not `kept` are disposed before they are computed, so they can fuse away. */
 async function runOnce<T>(
-  runtime: Runtime,
-  one: Case,
-  inputs: Values,
+  { runtime, models, one, inputs }: Prepared,
   kept: Request["observe"],
   use: (values: Values, ms: number) => Promise<T> | T,
 ): Promise<T> {
   const startMs = performance.now();
-  let values = inputs;
-  runtime.scope(() => {
-    values = queueSteps(runtime, one, inputs);
-    for (const name of namesOf(one, values, kept)) values.get(name)?.keep();
-  });
+  const rest = one.steps.findLastIndex(({ model }) => model) + 1;
+  let values = await models.runSteps(one, one.steps.slice(0, rest), inputs);
   try {
+    runtime.scope(() => {
+      values = queueSteps(runtime, { ...one, steps: one.steps.slice(rest) }, values);
+      for (const name of namesOf(one, values, kept)) values.get(name)?.keep();
+    });
     await runtime.finish();
     return await use(values, performance.now() - startMs);
   } finally {
@@ -59,12 +71,12 @@ async function runOnce<T>(
 /** Such as an index out of range or a singular matrix. Mistakes that a call can see have their step already. */
 const isFoundByDevice = (error: unknown): boolean =>
   error instanceof Error &&
-  ["SamebitError", "LinalgError"].includes(error.name) &&
+  ["SamebitError", "LinalgError", "OnnxError"].includes(error.name) &&
   describeFailure(error)?.kind === "mistake";
 
 /** The library's error does not say which call it came from, so the steps run again and each is read. */
-async function findFailedStep(runtime: Runtime, one: Case, inputs: Values): Promise<unknown> {
-  const values = queueSteps(runtime, one, inputs);
+async function findFailedStep({ models, one, inputs }: Prepared): Promise<unknown> {
+  const values = await models.runSteps(one, one.steps, inputs);
   for (const step of one.steps) {
     try {
       for (const name of resultNames(step, values)) await values.get(name)?.readBytes();
@@ -77,7 +89,7 @@ async function findFailedStep(runtime: Runtime, one: Case, inputs: Values): Prom
 
 async function runCases(
   runtime: Runtime,
-  { workload, observe, repeat, expected }: Request,
+  { workload, observe, repeat, expected, nodesOf }: Request,
   progress: JobContext["progress"],
   files: InputFiles,
 ): Promise<DeviceRun> {
@@ -109,19 +121,35 @@ async function runCases(
     return records;
   }
 
-  async function runCase(one: Case, inputs: Values): Promise<CaseResult> {
+  async function runNodes({ models, one, inputs }: Prepared, output: string): Promise<CaseResult> {
+    const startMs = performance.now();
+    const at = one.steps.findIndex((step) => givesName(step, output));
+    const call = one.steps[at]?.model as ModelCall;
+    const feeds = feedsOf(call, await models.runSteps(one, one.steps.slice(0, at), inputs));
+    const values: ValueRecord[] = [];
+    await visitNodes(models.get(call), feeds, async (value, tensor) => {
+      progress(`reading ${value.name} from ${device.id}${inCase(one.label)}`);
+      if (departs(value, one.label, expected))
+        departure ??= { name: value.name, matrix: await download(tensor) };
+      values.push(value);
+    });
+    return { label: one.label, status: "done", values, firstMs: performance.now() - startMs };
+  }
+
+  async function runCase(prepared: Prepared): Promise<CaseResult> {
+    const { one } = prepared;
     await runtime.finish();
-    const { flops, ...first } = await runOnce(runtime, one, inputs, observe, async (values, firstMs) => ({
+    const { flops, ...first } = await runOnce(prepared, observe, async (values, firstMs) => ({
       firstMs,
       flops: countFlops(one, values),
       values: await record(one, values),
     }));
     // With fewer values kept, the steps fuse into other kernels, which must compile before they are timed.
-    if (repeat > 0 && observe === "all") await runOnce(runtime, one, inputs, "outputs", () => undefined);
+    if (repeat > 0 && observe === "all") await runOnce(prepared, "outputs", () => undefined);
     const times: number[] = [];
     while (times.length < repeat) {
       progress(`timing run ${times.length + 1} of ${repeat} on ${device.id}${inCase(one.label)}`);
-      times.push(await runOnce(runtime, one, inputs, "outputs", (_, ms) => ms));
+      times.push(await runOnce(prepared, "outputs", (_, ms) => ms));
     }
     const medianMs = median(times);
     const gflops = medianMs !== undefined && flops > 0 ? flops / medianMs / 1e6 : undefined;
@@ -129,19 +157,26 @@ async function runCases(
   }
 
   const cases: CaseResult[] = [];
+  const models = new Models(runtime);
   for (const one of casesOf(workload)) {
     progress(`running on ${device.id}${inCase(one.label)}`);
-    let inputs: Values | undefined;
+    let prepared: Prepared | undefined;
     try {
-      inputs = await makeInputs(one, (input) => makeInput(runtime, input, files));
-      cases.push(await runCase(one, inputs));
+      await models.load(one);
+      prepared = {
+        runtime,
+        models,
+        one,
+        inputs: await makeInputs(one, (input) => makeInput(runtime, input, files)),
+      };
+      cases.push(await (nodesOf === undefined ? runCase(prepared) : runNodes(prepared, nodesOf)));
     } catch (error) {
-      if (inputs && isFoundByDevice(error)) throw (await findFailedStep(runtime, one, inputs)) ?? error;
+      if (prepared && isFoundByDevice(error)) throw (await findFailedStep(prepared)) ?? error;
       const failure = describeFailure(error);
       if (failure?.kind !== "missing") throw error;
       cases.push({ label: one.label, status: "unsupported", reason: failure.message });
     } finally {
-      for (const tensor of inputs?.values() ?? []) tensor.dispose();
+      for (const tensor of prepared?.inputs.values() ?? []) tensor.dispose();
     }
   }
   return { device, cases, explanations, departure };
@@ -154,8 +189,9 @@ export function execute(
 ): Promise<DeviceRun> {
   const { device, workload } = request;
   progress(`opening ${device ?? "a device"}`);
-  return withRuntime({ backends, device, subnormals: workload.subnormals }, (runtime) =>
-    runCases(runtime, request, progress, files),
+  return withRuntime(
+    { backends, device, subnormals: workload.subnormals, grants: runtimeGrants(workload) },
+    (runtime) => runCases(runtime, request, progress, files),
   );
 }
 

@@ -1,10 +1,10 @@
 // The floating-point operations of a case's steps, for its GFLOP/s. These are the textbook counts, whatever the
 // kernels do. An operation that has none, such as an iterative one, counts as nothing.
 
+import type { Case, Step } from "./case.js";
 import type { Values } from "./evaluate.js";
 import { isReference } from "./fields.js";
 import { resultName } from "./names.js";
-import type { Case, Step } from "./workload.js";
 
 type Shape = readonly number[];
 /** It takes the shapes of the step's arguments, and of its first result. */
@@ -36,6 +36,8 @@ const COUNTS: Readonly<Record<string, Count>> = {
 };
 
 export function countFlops({ steps }: Case, values: Values): number {
+  // What a model does is not counted, and a rate without it would mislead.
+  if (steps.some(({ model }) => model)) return 0;
   const shapeOf = (name: string): Shape => values.get(name)?.shape ?? [];
   return steps.reduce((flops, step) => {
     const shapes = step.args.map((argument) => (isReference(argument) ? shapeOf(argument.tensor) : []));

@@ -14,8 +14,9 @@ import type { DType, FloatDType, Runtime, Tensor, TensorType } from "@samebit/co
 import type { Matrix, Remedies } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { load, readOptionsOf } from "../matrices.js";
+import { readInput } from "../model/read-input.js";
+import type { Input } from "./case.js";
 import { flatten } from "./inline-values.js";
-import type { Input } from "./workload.js";
 
 const KEYS: Remedies = {
   header: "header: true",
@@ -36,8 +37,12 @@ export class InputFiles {
   }
 
   read(file: string, input: Input): Promise<Matrix> {
-    const key = JSON.stringify([file, readOptionsOf(input)]);
-    const matrix = this.#matrices.get(key) ?? load(file, input, KEYS, this.#tell);
+    const key = JSON.stringify([file, readOptionsOf(input), input.declared]);
+    const matrix =
+      this.#matrices.get(key) ??
+      (input.declared
+        ? readInput(input.declared, file, input, this.#tell)
+        : load(file, input, KEYS, this.#tell));
     this.#matrices.set(key, matrix);
     return matrix;
   }

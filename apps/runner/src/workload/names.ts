@@ -1,21 +1,24 @@
-// The names of a workload's values. A step with several results gives `NAME.KEY` for each, and one with a list of
+// The names of a workload's values. A step with several results gives `NAME.KEY` for each, as a model does, and one with a list of
 // them `NAME.0`, `NAME.1` and so on. A list's length may depend on shapes, so only the values themselves tell it.
 
 import { suggest } from "../suggest.js";
+import type { Step } from "./case.js";
 import { isReference } from "./fields.js";
 import { operations } from "./operations.js";
-import type { StepFields, WorkloadFields } from "./schema.js";
+import type { WorkloadFields } from "./schema.js";
 import type { Source } from "./source.js";
 import type { Path } from "./yaml.js";
 
-type Named = Pick<StepFields, "name" | "op">;
+type Named = Pick<Step, "name" | "op" | "model">;
 type Known = Pick<ReadonlySet<string>, "has">;
 
-const resultsOf = ({ op }: Named): readonly string[] | "list" | undefined => operations.get(op)?.results;
+const resultsOf = ({ op, model }: Named): readonly string[] | "list" | undefined =>
+  model?.outputs ?? operations.get(op)?.results;
 
 export function resultName(step: Named, at: number): string {
   const results = resultsOf(step);
-  return results === undefined ? step.name : `${step.name}.${results === "list" ? at : results[at]}`;
+  if (results === undefined) return step.name;
+  return `${step.name && `${step.name}.`}${results === "list" ? at : results[at]}`;
 }
 
 export function listLength(name: string, values: Known): number {
@@ -33,8 +36,18 @@ export function resultNames(step: Named, values: Known): string[] {
 /** The step's name, if this could be one of a list's results. */
 const listOf = (name: string): string | undefined => /^(.*)\.(?:0|[1-9]\d*)$/s.exec(name)?.[1];
 
+/** Whether it could be in a list of results whose length only a run will show. Their types are `null`. */
+export function isOfOpenList(name: string, values: ReadonlyMap<string, unknown>): boolean {
+  const list = listOf(name);
+  return list !== undefined && values.get(`${list}.0`) === null;
+}
+
 /** Every name is defined once, before it is used. */
-export function checkNames(source: Source, { inputs = {}, steps, outputs = {} }: WorkloadFields): void {
+export function checkNames(
+  source: Source,
+  { inputs = {}, steps: fields, outputs = {} }: WorkloadFields,
+  steps: readonly Named[],
+): void {
   const known = new Set<string>();
   /** A known name that a list would also give, under that list's name. */
   const numbered = new Map<string | undefined, string>();
@@ -64,7 +77,7 @@ export function checkNames(source: Source, { inputs = {}, steps, outputs = {} }:
 
   Object.keys(inputs).forEach(define);
   steps.forEach((step, at) => {
-    for (const [key, value] of Object.entries(step)) checkUses(value, ["steps", at, key]);
+    for (const [key, value] of Object.entries(fields[at] ?? {})) checkUses(value, ["steps", at, key]);
     const isList = resultsOf(step) === "list";
     const names = isList ? [resultName(step, 0)] : resultNames(step, known);
     const taken = isList ? numbered.get(step.name) : names.find(isKnown);

@@ -18,11 +18,16 @@ import {
   shape,
   specialNumber,
   sweepable,
+  tensor,
   text,
 } from "./fields.js";
+import type { Reference } from "./fields.js";
 import { fieldSchemas, operations, schemaOf } from "./operations.js";
 
 export const VARIABLE = /^\$([A-Za-z_]\w*)$/;
+
+/** The `op` of a step that runs a model. */
+export const MODEL_OPERATION = "infer";
 
 /** Random integers are drawn through f32, which holds these and their differences exactly. */
 const MAX_BOUND = 2 ** 23;
@@ -87,7 +92,7 @@ export interface StepFields {
   readonly [option: string]: unknown;
   readonly name: string;
   readonly op: string;
-  readonly args: readonly unknown[];
+  readonly args?: readonly unknown[];
   readonly grants?: z.output<typeof grants>;
 }
 
@@ -127,11 +132,31 @@ function stepSchemas(): z.ZodObject[] {
   );
 }
 
-const step = z.discriminatedUnion("op", stepSchemas() as [z.ZodObject], {
+const modelStep = mapping({
+  name,
+  op: z.enum([MODEL_OPERATION]),
+  model: text.describe("An ONNX file, relative to the workload."),
+  inputs: recordOf(
+    z.string(),
+    tensor,
+    "expected the model's inputs, each with the name of an input or a step",
+  ).optional(),
+  outputs: listOf(text, "expected a list of the model's outputs", "it needs at least one output").optional(),
+});
+
+export interface ModelStepFields extends StepFields {
+  readonly model: string;
+  readonly inputs?: Readonly<Record<string, Reference>>;
+  readonly outputs?: readonly string[];
+}
+
+export const isModelStep = (fields: StepFields): fields is ModelStepFields => fields.op === MODEL_OPERATION;
+
+const step = z.discriminatedUnion("op", [...stepSchemas(), modelStep] as unknown as [z.ZodObject], {
   error({ input: given }) {
     const { op } = { ...(given as { op?: unknown }) };
     if (typeof op !== "string") return "a step needs an op, as in { name: c, op: matmul, args: [a, b] }";
-    return `there is no operation "${op}"${suggest(op, [...operations.keys()])}`;
+    return `there is no operation "${op}"${suggest(op, [...operations.keys(), MODEL_OPERATION])}`;
   },
 }) as unknown as z.ZodType<StepFields>;
 

@@ -1,5 +1,6 @@
 // A workload's text, whose mistakes are named by their line.
 
+import { dirname, isAbsolute, join } from "node:path";
 import type { z } from "zod";
 import { Failure } from "../failure.js";
 import { YamlDocument, type Path } from "./yaml.js";
@@ -14,6 +15,19 @@ function innermost(issue: Issue): Issue {
 }
 
 export class Source extends YamlDocument {
+  readonly #folder: string;
+
+  /** With no `path`, the text is from the command line. */
+  constructor(path: string | undefined, text: string) {
+    super(path ?? "--text", text);
+    this.#folder = dirname(path ?? ".");
+  }
+
+  /** Paths are relative to the workload. */
+  locate(path: string): string {
+    return isAbsolute(path) ? path : join(this.#folder, path);
+  }
+
   failure(path: Path, problem: string): Failure {
     const key = path.findLast((part) => typeof part === "string");
     return new Failure(`${this.place(path)}: ${key === undefined ? "" : `${key}: `}${problem}`);

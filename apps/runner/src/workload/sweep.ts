@@ -79,7 +79,7 @@ export function substitute(source: Source, parameters: Parameters): unknown {
     const [section] = path;
     const variable = variableIn(text);
     if (variable !== undefined) return valuesOf(source, parameters, variable, path);
-    if (section !== "outputs" && path.at(-1) !== "file") return text;
+    if (section !== "outputs" && path.at(-1) !== "file" && path[2] !== "model") return text;
     // The device is filled in once it is open.
     return text.replace(PATH_VARIABLE, (whole, name: string) =>
       section === "outputs" && name === "device" ? whole : spell(valuesOf(source, parameters, name, path)),

@@ -2,10 +2,10 @@
 
 import { Failure } from "../failure.js";
 import { spellNumber } from "../terminal/output.js";
+import type { Case, Output } from "./case.js";
 import { placed, valueOf } from "./evaluate.js";
 import { isReference } from "./fields.js";
 import { resultNames } from "./names.js";
-import type { Case, Output } from "./workload.js";
 
 function describeArgument(value: unknown): string {
   if (isReference(value)) return value.tensor;
@@ -30,11 +30,20 @@ export function describeValues(
     calls.set(name, generated ?? (file === undefined ? "values" : "file"));
   }
   for (const step of steps) {
-    const call = `${step.op}(${[...step.args.map(describeArgument), ...describeOptions(step.options)].join(", ")})`;
+    const args = step.model
+      ? [...step.model.inputs].map((pair) => pair.join("=")).sort()
+      : step.args.map(describeArgument);
+    const call = `${step.op}(${[...args, ...describeOptions(step.options)].join(", ")})`;
     for (const name of resultNames(step, values)) calls.set(name, call);
   }
   return calls;
 }
+
+/** The files that it reads. */
+export const filesOf = ({ inputs, steps }: Case): string[] => [
+  ...inputs.flatMap(({ file }) => file ?? []),
+  ...steps.flatMap(({ model }) => (model ? [model.file.path, ...model.file.dataPaths] : [])),
+];
 
 /** Those that the workload lists, or else the last step's results. */
 export function outputsOf(one: Case, values: ReadonlyMap<string, unknown>): readonly Output[] {

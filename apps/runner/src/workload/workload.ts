@@ -1,56 +1,23 @@
 // A workload as it runs: its paths resolved, and the command's options laid over it. It is plain data, so it can
 // be sent to another process. Its cases are made one at a time, so a sweep takes the memory of one case.
 
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename } from "node:path";
 import type { Subnormals } from "@samebit/core";
 import type { ReadOptions } from "@samebit/matrix-files";
 import { Failure } from "../failure.js";
 import { readOptionsOf } from "../matrices.js";
 import type { Grants, NumericOptions, TableOptions } from "../options.js";
 import { readText } from "../text-files.js";
+import type { Case, Input, Step } from "./case.js";
 import { checkValues, type Nested } from "./inline-values.js";
+import { modelStepOf, readModels, type ModelFiles } from "./model-steps.js";
 import { checkNames } from "./names.js";
-import { headerSchema, workloadSchema, type InputFields, type WorkloadFields } from "./schema.js";
+import { headerSchema, isModelStep, workloadSchema, type WorkloadFields } from "./schema.js";
 import { checkAliases, checkSweep } from "./size.js";
 import { Source } from "./source.js";
 import { combinations, countCases, inCase, substitute, type Combination, type Parameters } from "./sweep.js";
 
 const MAX_MEBIBYTES = 4;
-
-interface Placed {
-  readonly name: string;
-  /** Its file, line and column. */
-  readonly place: string;
-}
-
-export interface Input extends Placed, InputFields {
-  readonly values?: Nested;
-  /** This case's values of the variables that `values` uses. */
-  readonly variables?: Parameters;
-}
-
-export interface Step extends Placed {
-  readonly op: string;
-  readonly args: readonly unknown[];
-  readonly options: Readonly<Record<string, unknown>>;
-  readonly grants: Grants;
-}
-
-export interface Output extends Placed {
-  /** It may still hold `${device}`. */
-  readonly path: string | undefined;
-}
-
-export interface Case {
-  /** Empty without a sweep. */
-  readonly label: string;
-  readonly inputs: readonly Input[];
-  readonly steps: readonly Step[];
-  /** As the workload lists them. `outputsOf` has the defaults. */
-  readonly outputs: readonly Output[];
-  /** The file for the only output, in place of the one that the workload names. */
-  readonly out: string | undefined;
-}
 
 /** What the cases are made from. */
 interface Template {
@@ -59,13 +26,16 @@ interface Template {
   /** For the inputs that lack these keys. */
   readonly readOptions: ReadOptions;
   readonly grants: Grants | undefined;
+  /** By path. */
+  readonly models: ModelFiles;
 }
 
 export interface Workload {
   readonly name: string;
   readonly devices: readonly string[] | undefined;
   readonly subnormals: Subnormals;
-  readonly template: Template;
+  /** Or the only case, for a model that the command line names. */
+  readonly template: Template | Case;
   readonly cases: readonly Combination[];
   /** The file for the only output, in place of the one that the workload names. */
   readonly out?: string;
@@ -85,16 +55,12 @@ export const outputPath = (path: string, device: string): string =>
 function caseOf(
   source: Source,
   fields: WorkloadFields,
-  { template, out, strictStep }: Workload,
+  template: Template,
+  { out, strictStep }: Workload,
   inlineOf: (name: string, values: unknown) => Pick<Input, "values" | "variables">,
 ): Omit<Case, "label"> {
-  checkNames(source, fields);
   const locate = (path: string | null | undefined): string | undefined =>
-    typeof path !== "string"
-      ? undefined
-      : isAbsolute(path)
-        ? path
-        : join(dirname(template.path ?? "."), path);
+    typeof path === "string" ? source.locate(path) : undefined;
 
   const inputs = Object.entries(fields.inputs ?? {}).map(([name, { values, ...input }]) => ({
     ...template.readOptions,
@@ -104,14 +70,17 @@ function caseOf(
     place: source.place(["inputs", name]),
     file: locate(input.file),
   }));
-  const steps = fields.steps.map(({ name, op, args, grants, ...rest }, at) => ({
-    name,
-    place: source.place(["steps", at]),
-    op,
-    args,
-    options: rest,
-    grants: name === strictStep ? {} : { ...fields.grants, ...template.grants, ...grants },
-  }));
+  const steps = fields.steps.map((step, at): Step => {
+    const { name, op, args = [], grants, ...options } = step;
+    const common = { name, place: source.place(["steps", at]), op, args };
+    if (isModelStep(step)) return { ...common, ...modelStepOf(source, at, step, template.models) };
+    return {
+      ...common,
+      options,
+      grants: name === strictStep ? {} : { ...fields.grants, ...template.grants, ...grants },
+    };
+  });
+  checkNames(source, fields, steps);
   const outputs = Object.entries(fields.outputs ?? {}).map(([name, path]) => ({
     name,
     place: source.place(["outputs", name]),
@@ -126,20 +95,25 @@ const fieldsOf = (source: Source, { label, parameters }: Combination): WorkloadF
 const sources = new WeakMap<Template, Source>();
 
 function sourceOf(template: Template): Source {
-  const source = sources.get(template) ?? new Source(template.path ?? "--text", template.text);
+  const source = sources.get(template) ?? new Source(template.path, template.text);
   sources.set(template, source);
   return source;
 }
 
 /** Each case is checked as it is made, but for its files and shapes. */
 export function* casesOf(workload: Workload): Generator<Case> {
-  const source = sourceOf(workload.template);
+  const { template } = workload;
+  if ("steps" in template) {
+    yield template;
+    return;
+  }
+  const source = sourceOf(template);
   const { sweep = {} } = source.parse(headerSchema, source.data);
   /** The variables among each input's values, which are checked when the first case meets them. */
   const used = new Map<string, readonly string[]>();
   for (const combination of workload.cases) {
     const { label, parameters } = combination;
-    const one = caseOf(source, fieldsOf(source, combination), workload, (name, values) => {
+    const one = caseOf(source, fieldsOf(source, combination), template, workload, (name, values) => {
       const names = used.get(name) ?? checkValues(source, ["inputs", name, "values"], values, sweep);
       used.set(name, names);
       const variables = Object.fromEntries(names.map((variable) => [variable, parameters[variable]]));
@@ -148,6 +122,10 @@ export function* casesOf(workload: Workload): Generator<Case> {
     yield { label, ...one };
   }
 }
+
+/** A model takes its grants from the runtime, so it has them only where it is the whole workload. */
+export const runtimeGrants = ({ template, strictStep }: Workload): Grants | undefined =>
+  "steps" in template && strictStep === undefined ? template.steps[0]?.grants : undefined;
 
 /** Checks the workload's size, its sweep and its settings. */
 export async function loadWorkload(path: string | undefined, options: WorkloadOptions): Promise<Workload> {
@@ -159,6 +137,7 @@ export async function loadWorkload(path: string | undefined, options: WorkloadOp
     text: options.text ?? (await readText(path ?? "", MAX_MEBIBYTES)),
     readOptions: readOptionsOf(options),
     grants: options.grant,
+    models: new Map() as ModelFiles,
   };
   const source = sourceOf(template);
   checkAliases(source);
@@ -170,6 +149,9 @@ export async function loadWorkload(path: string | undefined, options: WorkloadOp
 
   const cases = combinations(sweep, count);
   const settings = fieldsOf(source, cases[0] as Combination);
+  if (settings.steps.some(isModelStep))
+    for (const one of cases)
+      await readModels(source, fieldsOf(source, one).steps, template.models, one.label);
   return {
     name: settings.name ?? basename(path ?? "workload"),
     devices: options.device ?? settings.devices,

@@ -1,0 +1,72 @@
+// A workload's models, on a device.
+
+import type { Runtime, Tensor } from "@samebit/core";
+import type { Model } from "@samebit/onnx";
+import { openModel } from "../model/file.js";
+import { runModel, type Feeds } from "../model/run.js";
+import type { Case, ModelCall, Step } from "./case.js";
+import { placed, queueSteps, valueOf, type Values } from "./evaluate.js";
+import { resultName } from "./names.js";
+
+export const feedsOf = ({ inputs }: ModelCall, values: Values): Feeds =>
+  Object.fromEntries([...inputs].map(([input, name]) => [input, valueOf(name, values)]));
+
+/** Keeps each model loaded for as long as one case after another uses it. */
+export class Models {
+  readonly #runtime: Runtime;
+  readonly #loaded = new Map<string, Model>();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  async load({ steps, label }: Case): Promise<void> {
+    for (const [path, model] of this.#loaded) {
+      if (steps.some((step) => step.model?.file.path === path)) continue;
+      model.dispose();
+      this.#loaded.delete(path);
+    }
+    for (const step of steps) {
+      const { file } = step.model ?? {};
+      if (!file || this.#loaded.has(file.path)) continue;
+      const model = await openModel(this.#runtime, file).catch((error: unknown) => {
+        throw placed(error, step, label);
+      });
+      this.#loaded.set(file.path, model);
+    }
+  }
+
+  get({ file }: ModelCall): Model {
+    return this.#loaded.get(file.path) as Model;
+  }
+
+  /** The inputs and the results of the steps, each of which is stored: a model's run has to be waited for. */
+  async runSteps(one: Case, steps: readonly Step[], inputs: Values): Promise<Values> {
+    let values = inputs;
+    try {
+      for (const step of steps) {
+        values = step.model
+          ? new Map([...values, ...(await this.#run(one, step, step.model, values))])
+          : this.#runtime.scope(() => keepAll(queueSteps(this.#runtime, { ...one, steps: [step] }, values)));
+      }
+      return values;
+    } catch (error) {
+      for (const [name, tensor] of values) if (!inputs.has(name)) tensor.dispose();
+      throw error;
+    }
+  }
+
+  async #run({ label }: Case, step: Step, call: ModelCall, values: Values): Promise<[string, Tensor][]> {
+    try {
+      const results = await runModel(this.get(call), feedsOf(call, values), call.outputs);
+      return results.map((tensor, at) => [resultName(step, at), tensor]);
+    } catch (error) {
+      throw placed(error, step, label);
+    }
+  }
+}
+
+function keepAll(values: Values): Values {
+  for (const tensor of values.values()) tensor.keep();
+  return values;
+}
