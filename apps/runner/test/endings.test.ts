@@ -3,6 +3,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync } from "node:fs";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { isLong } from "@samebit/drivers";
 import { describe, expect, test, vi } from "vitest";
 import { bin, folder, read, start, write } from "./cli.js";
 import { faultyPlugin, ONLY_CPU } from "./plugins.js";
@@ -22,29 +23,36 @@ const wrong = faultyPlugin(
 })`,
 );
 
-describe.each([["stdout"], ["stderr"], ["stdout", "stderr"]].map((names) => [names]))(
-  "with no reader on %j",
-  (closed) => {
-    const file = (name) => `${closed.join("-")}-${name}`;
+/** These also write to stderr: a device's own process does, and the command itself. */
+const NOISY = [
+  [`verify job.yaml --plugin ${wrong} --device cpu --device wrong --report`, "report.html", 2],
+  ["matmul a.csv a.csv --device none", undefined, 4],
+];
+const COMMANDS = [
+  ...NOISY,
+  ["verify job.yaml --device cpu --save", "manifest.json", 0],
+  ["run job.yaml --device cpu --device none --json --report", "report.csv", 4],
+  ["matmul a.csv a.csv --device cpu --out", "product.npy", 0],
+  ["matmul long.csv long.csv --transpose-b --device cpu", undefined, 0],
+  ["--help", undefined, 0],
+];
 
-    test.each([
-      [`verify job.yaml --plugin ${wrong} --device cpu --device wrong --report`, "report.html", 2],
-      ["verify job.yaml --device cpu --save", "manifest.json", 0],
-      ["run job.yaml --device cpu --device none --json --report", "report.csv", 4],
-      ["matmul a.csv a.csv --device cpu --out", "product.npy", 0],
-      ["matmul long.csv long.csv --transpose-b --device cpu", undefined, 0],
-      ["matmul a.csv a.csv --device none", undefined, 4],
-      ["--help", undefined, 0],
-    ])("%s keeps its status and its file", async (command, name, status) => {
-      const args = [...command.split(" "), ...(name ? [file(name)] : [])];
-      const { child, ended } = start(process.execPath, [bin, ...args], { env: ONLY_CPU });
-      for (const stream of closed) child[stream].destroy();
-      const result = await ended;
-      expect(result.stderr).not.toMatch("EPIPE");
-      expect([result.status, !name || existsSync(join(folder, file(name)))]).toEqual([status, true]);
-    });
-  },
-);
+describe.each([
+  [["stdout"], isLong ? COMMANDS : COMMANDS.slice(2)],
+  [["stdout", "stderr"], isLong ? COMMANDS : NOISY],
+  ...(isLong ? [[["stderr"], COMMANDS]] : []),
+])("with no reader on %j", (closed, commands) => {
+  const file = (name) => `${closed.join("-")}-${name}`;
+
+  test.each(commands)("%s keeps its status and its file", async (command, name, status) => {
+    const args = [...command.split(" "), ...(name ? [file(name)] : [])];
+    const { child, ended } = start(process.execPath, [bin, ...args], { env: ONLY_CPU });
+    for (const stream of closed) child[stream].destroy();
+    const result = await ended;
+    expect(result.stderr).not.toMatch("EPIPE");
+    expect([result.status, !name || existsSync(join(folder, file(name)))]).toEqual([status, true]);
+  });
+});
 
 test.runIf(existsSync("/dev/full")).each([
   ["--device cpu --save full.json", "full.json", 1],

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createRuntime, matmul, matmulVariant } from "@samebit/core";
+import { isLong } from "@samebit/drivers";
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { expect, onTestFinished, test } from "vitest";
 import plain from "../dist/index.js";
@@ -12,7 +13,9 @@ const node = (...args) => promisify(execFile)(process.execPath, args);
 
 test("it passes the kit's command, which also tries its registered kernel", async () => {
   const kit = "node_modules/@samebit/conformance/bin/samebit-conformance.js";
-  const report = JSON.parse((await node(kit, "./dist/index.js", "--json")).stdout);
+  // It is slow, and the golden cases use nothing of a backend that the other checks leave out.
+  const only = isLong ? "." : "^(contract|ir)/|^golden/(matmul f32 19|softmax)";
+  const report = JSON.parse((await node(kit, "./dist/index.js", "--only", only, "--json")).stdout);
   expect(report).toMatchObject({ conforms: true, notes: [] });
   const name = "contract/the registered kernel plain-loops multiplies f32";
   expect(report.results).toContainEqual({ name, outcome: "passed" });

@@ -7,7 +7,8 @@ import type { DType, Runtime, Tensor } from "../src/index.js";
 import { expectedLines, FLOATS, fromLines, ranking, toLines, type OperationName } from "./axis-oracle.js";
 import { compiled } from "./backends.js";
 
-export const host = await compiled.open();
+/** Several files use it, so it stays open until their process ends. */
+export const host = await samebit.createRuntime({ backends: [compiled.plugin] });
 
 export type Values = (at: number, random: () => number) => number;
 

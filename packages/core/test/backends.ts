@@ -5,9 +5,9 @@ import { cpu } from "@samebit/cpu-reference";
 import { available, isLong } from "@samebit/drivers";
 import { opencl } from "@samebit/opencl-ffi";
 import type { Plugin } from "@samebit/plugin-api";
+import { closedAfterFile } from "@samebit/vitest-config/closing";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
-import { afterAll } from "vitest";
 import { createRuntime, listDevices, type Runtime, type RuntimeOptions } from "../src/index.js";
 
 export interface Backend {
@@ -17,18 +17,11 @@ export interface Backend {
   open(options?: Omit<RuntimeOptions, "backends">): Promise<Runtime>;
 }
 
-const opened: Runtime[] = [];
-afterAll(() => Promise.all(opened.map((runtime) => runtime.close())));
-
 function backend(name: string, plugin: Plugin): Backend {
   return {
     name,
     plugin,
-    async open(options) {
-      const runtime = await createRuntime({ ...options, backends: [plugin] });
-      opened.push(runtime);
-      return runtime;
-    },
+    open: async (options) => closedAfterFile(await createRuntime({ ...options, backends: [plugin] })),
   };
 }
 

@@ -113,7 +113,7 @@ describe("each switch acts", () => {
       const outcomes = async (more) =>
         new Set(
           (await logged({ ...settings, ...more }, backend))
-            .filter((line) => !line.includes("tuning"))
+            .filter((line) => line.startsWith("samebit-debug cache") && !line.includes("tuning"))
             .map((line) => line.split(" ")[2]),
         );
       expect(await outcomes()).toEqual(new Set(["miss", "store"]));

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rewrite } from "@samebit/kernel/internal";
 import { MATMUL_GENERATOR_VERSION } from "@samebit/generators";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   add,
   createRuntime,
@@ -18,8 +18,6 @@ import {
 import { SHIPPED } from "../src/devices/shipped-tuning.js";
 import { checking, compiled, drivers, generated } from "./backends.js";
 import { faulty } from "./faulty.js";
-
-vi.mock("../src/devices/shipped-tuning.js", () => ({ SHIPPED: [] }));
 
 const root = mkdtempSync(join(tmpdir(), "tuning-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -225,6 +223,7 @@ describe("the table", () => {
       winners: { [result.shapeClass]: winner },
     };
     SHIPPED.push(table, { ...table, driver: "0", generator: 0 });
+    onTestFinished(() => void SHIPPED.splice(-2));
     const named = (driver) => (was) => ({ ...was, name: "shipped", driver });
     expect(await choiceIn(newCache(), named("1"))).toBe(winner);
     expect(await choiceIn(newCache(), named("0"))).toBe(untuned);

@@ -4,16 +4,11 @@ import { createRuntime, listDevices } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { available } from "@samebit/drivers";
-import { afterAll } from "vitest";
-
-const opened = [];
-afterAll(() => Promise.all(opened.map((runtime) => runtime.close())));
+import { closedAfterFile } from "@samebit/vitest-config/closing";
 
 /** A runtime on the first of the backends that has a device: by default, the fastest. It closes with the test file. */
 export async function open(backends = [native(), cpu()], options = {}) {
-  const runtime = await createRuntime({ backends, ...options });
-  opened.push(runtime);
-  return runtime;
+  return closedAfterFile(await createRuntime({ backends, ...options }));
 }
 
 export async function isPresent(plugin) {

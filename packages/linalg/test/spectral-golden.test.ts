@@ -41,13 +41,13 @@ const CASES = {
 
 const ALL = Object.keys(CASES);
 
-// Drivers are slow to compile, and OpenCL's the slowest. The values alone spare it most of the products' kernels.
+// Drivers are slow to compile, so only the long tests give them every case, or open OpenCL's, which is the slowest.
 const RUNS = [
   { name: "native", plugin: native(), f32: ALL, f64: ALL },
   { name: "cpu", plugin: cpu(), f32: ALL, f64: [] },
   { name: "vulkan", plugin: vulkan(), f32: [], f64: ["eigh", "svd tall", "lstsq tall"] },
   { name: "webgpu", plugin: webgpu(), f32: ["eigh", "svd"], f64: [] },
-  { name: "opencl", plugin: opencl(), f32: [], f64: ["eigvalsh", "svdvals"] },
+  ...(isLong ? [{ name: "opencl", plugin: opencl() }] : []),
 ];
 
 async function digestsOf(runtime, dtype, name) {

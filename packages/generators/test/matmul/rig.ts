@@ -7,9 +7,10 @@ import { openDevice, testContext } from "@samebit/harness";
 import { whyUnsupported, rewrite } from "@samebit/kernel/internal";
 import { isFloat } from "@samebit/kernel/ir";
 import { opencl } from "@samebit/opencl-ffi";
+import { closedAfterFile } from "@samebit/vitest-config/closing";
 import { vulkan } from "@samebit/vulkan-addon";
 import { webgpu } from "@samebit/webgpu";
-import { afterAll, expect } from "vitest";
+import { expect } from "vitest";
 import { elementCount, matmulCandidates, matmulShapeClass, planMatmul } from "../../src/index.js";
 import { lower, probeArithmetic } from "@samebit/lowering";
 import { ownProduct } from "../../../backends/cpu-reference/test/own-product.js";
@@ -17,9 +18,6 @@ import { flushing } from "../../../lowering/test/flushing.js";
 import { difference, referenceProduct, seeded, TYPES } from "./oracle.js";
 
 const PLUGINS = { cpu, checking: () => cpu({ checking: true }), native, vulkan, opencl, webgpu };
-
-const opened = [];
-afterAll(() => Promise.all(opened.map((device) => device.close())));
 
 /** `undefined` where the backend has no device. */
 export async function openRig(name) {
@@ -33,7 +31,7 @@ export async function openRig(name) {
   const { device, capabilities } = found;
   // Plans use it only where a test poses with it.
   if (name === "cpu") Object.assign(device, ownProduct(device));
-  opened.push(device);
+  closedAfterFile(device);
   const arithmetic = await probeArithmetic(device, capabilities);
   return { name, device, pipelines: new Map(), target: { capabilities, arithmetic, registered: [] } };
 }

@@ -1,0 +1,3 @@
+// The compiler's JavaScript API, which the version that builds the packages does not have.
+
+export { default } from "typescript";
