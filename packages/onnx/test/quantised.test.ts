@@ -142,6 +142,30 @@ describe("DynamicQuantizeLinear", () => {
   });
 });
 
+test("a dynamically quantised layer ends in one launch, with the bits of its nodes", async () => {
+  const inputs = { x: f32(2, 5, 8) };
+  const bytes = model({
+    nodes: [
+      node("DynamicQuantizeLinear", ["x"], ["codes", "scale", "zero"]),
+      node("Mul", ["scale", "wScale"], "scales"),
+      node("MatMulInteger", ["codes", "w", "zero", "wZero"], "sums"),
+      node("Cast", ["sums"], "floats", { to: 1 }),
+      node("Mul", ["floats", "scales"], "scaled"),
+      node("Add", ["bias", "scaled"], "y"),
+    ],
+    inputs,
+    initializers: { w: i8(8, 70), wScale: scale(70), wZero: draw("i8", [70], 0, 0), bias: f32(70) },
+    outputs: ["y"],
+  });
+  await expectAsPeer({ bytes, inputs });
+  using loaded = await loadModel(runtime, bytes);
+  await runtime.finish();
+  const before = runtime.statistics().launchesIssued;
+  await (await loaded.run(inputs)).y.read();
+  // The range of each row, the scale, the codes, and the product.
+  expect(runtime.statistics().launchesIssued - before).toBe(4);
+});
+
 test("weights stay at one byte each, and go with the model", async () => {
   const { bytes, inputs } = single("MatMulInteger", [fed(u8(8, 256)), u8(256, 512), fed(u8()), u8(512)]);
   await runtime.finish();

@@ -4,8 +4,9 @@ import { writtenAttention } from "./attention.js";
 import { oneHotProduct } from "./one-hot.js";
 import { paddedConv } from "./padded-conv.js";
 import { FUSED_DOMAIN, fusePatterns } from "./patterns.js";
+import { rescaledProduct } from "./rescale.js";
 
-const PATTERNS = [writtenAttention, oneHotProduct, paddedConv];
+const PATTERNS = [writtenAttention, oneHotProduct, paddedConv, rescaledProduct];
 
 export const fuse = (graph: Pick<Graph, "nodes" | "initializers">, outputs: readonly string[]): Node[] =>
   fusePatterns(PATTERNS, graph, outputs);
