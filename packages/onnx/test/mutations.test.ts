@@ -25,6 +25,6 @@ test.runIf(available("ONNX's node tests", onnxFolder(), "run pnpm drivers"))(
     // The damage reaches every stage.
     for (const outcome of ["ran", "load: damaged", "load: unsupported", "run: invalid-input"])
       expect(counts[outcome], outcome).toBeGreaterThan(COUNT / 30);
-    expect(runtime.statistics().liveBytes).toBe(0);
+    expect(runtime.statistics().usedBytes).toBe(0);
   },
 );
