@@ -34,6 +34,18 @@ export const onnxFolder = () => {
   return versions.map((version) => join(lib, version, "site-packages/onnx")).find(existsSync);
 };
 
+/** Chromium gets a software WebGPU, and reaches only this machine. */
+export const CHROMIUM_ARGUMENTS = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--no-first-run",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
 /** The path of a program on `PATH`. */
 export const findProgram = (name) =>
   (process.env.PATH ?? "")

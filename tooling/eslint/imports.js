@@ -107,6 +107,15 @@ export const packages = [
     nodeOnly: "node/",
   },
   {
+    // It joins core to backends, as a program would, so that Transformers.js needs only one import.
+    folder: "packages/onnxruntime",
+    allowed: ["core", "onnx", "cpu-native", "cpu-reference"],
+    order: [["browser/", "node/"], "*"],
+    browser: true,
+    // Only the package's `node` import conditions reach it.
+    nodeOnly: "node/",
+  },
+  {
     folder: "packages/backends/cpu-reference",
     allowed: contract,
     order: ["wasm/", "runtime/", "compiler/", "compile.ts", "matmul/", "interpreter/", "*"],

@@ -50,3 +50,6 @@ export function speechStream(): Stream;
 
 /** For distilgpt2: the start of a text as a prompt, and then one of its tokens at a time. */
 export function textStream(promptLength: number): Stream;
+
+/** Serves the files of `minilm` on this machine, at the addresses that the Hugging Face hub has for them. */
+export function serveHub(): Promise<{ readonly url: string; close(): void }>;

@@ -1,6 +1,18 @@
 // Top-k search by cosine similarity, over a corpus that stays on the device and grows in place.
 
-import { divide, matmul, maximum, slice, sqrt, square, sum, topK, writeRows, zeros } from "@samebit/core";
+import {
+  digest,
+  divide,
+  matmul,
+  maximum,
+  slice,
+  sqrt,
+  square,
+  sum,
+  topK,
+  writeRows,
+  zeros,
+} from "@samebit/core";
 import type { Runtime, Tensor } from "@samebit/core";
 
 function unitRows(rows: Tensor<"f32">): Tensor<"f32"> {
@@ -28,6 +40,10 @@ export class EmbeddingIndex {
       const filled = slice(this.#corpus, { end: this.#count });
       return topK(matmul(unitRows(queries), filled, { transposeB: true }), k);
     });
+  }
+
+  digest(): Promise<string> {
+    return digest(this.#corpus);
   }
 
   [Symbol.dispose](): void {

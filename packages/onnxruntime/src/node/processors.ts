@@ -1,0 +1,5 @@
+import { native } from "@samebit/cpu-native";
+import { cpu } from "@samebit/cpu-reference";
+import type { RuntimeOptions } from "@samebit/core";
+
+export const processors = (): RuntimeOptions["backends"] => [native(), cpu()];
