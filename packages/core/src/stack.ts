@@ -1,18 +1,22 @@
 // Where in the program a call was made.
 
-/** An error whose stack starts at the caller of `callee`, in engines that can leave frames out. */
-export function originOf(callee: (...given: never[]) => unknown): Error {
-  const origin = new Error();
-  (Error as Partial<ErrorConstructor>).captureStackTrace?.(origin, callee);
+export type Origin = Pick<Error, "stack">;
+
+/** Its stack starts at the caller of `callee`, in engines that can leave frames out. */
+export function originOf(callee: (...given: never[]) => unknown): Origin {
+  if (!(Error as Partial<ErrorConstructor>).captureStackTrace) return new Error();
+  // An error would take a stack of its own first, and stacks are much of a trace's time.
+  const origin = {};
+  Error.captureStackTrace(origin, callee);
   return origin;
 }
 
-export function framesOf({ stack = "" }: Error): string[] {
+export function framesOf({ stack = "" }: Origin): string[] {
   return stack.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
 }
 
 /** `file:line:column`. */
-export function lineOf(origin: Error): string | undefined {
+export function lineOf(origin: Origin): string | undefined {
   const [frame = ""] = framesOf(origin);
   return (/^[^(]*\((.*)\)$/.exec(frame) ?? /(?:at |@)(.*)$/.exec(frame))?.[1];
 }

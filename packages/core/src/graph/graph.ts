@@ -4,6 +4,7 @@
 import type { ElementType } from "@samebit/kernel";
 import type { Target, View } from "@samebit/generators";
 import type { Snapshot } from "@samebit/policy";
+import type { Origin } from "../stack.js";
 import { viewKey } from "./layout.js";
 import type { Work } from "./work.js";
 
@@ -26,7 +27,7 @@ export interface CallSite {
   /** As it stood at the call. It carries the operation's name. */
   readonly policy: Snapshot;
   /** Its stack starts at the caller. Kept only while tracing, and under `SAMEBIT_EAGER`. */
-  readonly origin: Error | undefined;
+  readonly origin: Origin | undefined;
   readonly isTraced: boolean;
 }
 
