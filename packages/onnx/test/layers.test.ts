@@ -105,6 +105,7 @@ describe.runIf(isLong).each([
   ["f16", 10, 1e-2],
   ["bf16", 16, 5e-2],
 ])("in %s", (type, to, share) => {
+  // These have float inputs that are f32 whatever the others are.
   const others = /Window|Mel|NonMax|Resize/;
   test.each(Object.keys(CASES).filter((name) => !others.test(name)))("%s is near f32", async (operator) => {
     for (const seed of [0, 1, 2, 3]) {
@@ -335,6 +336,12 @@ const large = host("i64", [2], [50000, 50000]);
 const regions = (corners, image) => ({ inputs: [row(1), host("f32", [1, 4], corners), ints(image)] });
 
 test.each([
+  [
+    "Col2Im",
+    { inputs: [host("i64", [1, 2, 2], Array(4).fill(2e9)), ints(3), ints(2)] },
+    "unsupported",
+    /32 bits/,
+  ],
   ["MatMul", { inputs: [large, large] }, "unsupported", /does not fit the 32 bits/],
   [
     "Conv",

@@ -1,4 +1,4 @@
-import { abs, any, cast, einsum, failIf, greaterEqual, matmul, type Tensor } from "@samebit/core";
+import { abs, cast, einsum, greaterEqual, matmul, type Tensor } from "@samebit/core";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
 import { failPastInt32, type Numbers } from "../types.js";

@@ -26,11 +26,11 @@ import { positive, shapeAs } from "./checks.js";
 import { asType, floatsAt, wideAt, wideType } from "./floats.js";
 
 /** The bits of the node's `seed` as an f32. Without one, the name of its first output gives each node numbers of its own. */
-export function seedOf({ node: { attributes, outputs } }: Call): number | bigint {
-  const seed = attributes.entries.get("seed");
-  if (!seed) return deriveSeed(0, outputs[0] ?? "");
-  const value = seed.kind === "int" ? seed.value : attributes.float("seed");
-  return new Uint32Array(Float32Array.of(Number.isNaN(value) ? 0 : value).buffer)[0] ?? 0;
+function seedOf({ attributes, node }: Call): number | bigint {
+  if (!attributes.has("seed")) return deriveSeed(0, node.outputs[0] ?? "");
+  const seed = attributes.float("seed");
+  // Engines differ in the bits that they give a NaN.
+  return Number.isNaN(seed) ? 0 : (new Uint32Array(Float32Array.of(seed).buffer)[0] ?? 0);
 }
 
 const declaredType = ({ attributes }: Call | Node): string | undefined =>

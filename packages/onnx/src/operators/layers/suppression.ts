@@ -36,9 +36,10 @@ function overlap(a: Box, b: Box): number {
 /** From the highest score. Of equal scores the first comes first, and a NaN is never chosen. */
 function ranked(scores: Float32Array, threshold: number | undefined): number[] {
   const passing: number[] = [];
-  scores.forEach(
-    (score, at) => (threshold === undefined ? !Number.isNaN(score) : score > threshold) && passing.push(at),
-  );
+  for (let at = 0; at < scores.length; at++) {
+    const score = scores[at] ?? NaN;
+    if (threshold === undefined ? !Number.isNaN(score) : score > threshold) passing.push(at);
+  }
   return passing.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0) || a - b);
 }
 

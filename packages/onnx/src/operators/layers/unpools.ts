@@ -15,7 +15,7 @@ import { invalidInput } from "../../errors.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
-import { indicesOf, type Numbers } from "../types.js";
+import { indicesOf, withoutWrapping, type Numbers } from "../types.js";
 import { imagesOf, shapeAs } from "./checks.js";
 import { patchIndices, positionsOf, slidesOf, stepsOf } from "./window.js";
 
@@ -58,7 +58,10 @@ function col2Im(call: Call): Tensor {
     positions * taps,
   ]);
   const indices = call.runtime.tensor(patchIndices(slides));
-  return reshape(scatterAdd(empty, indices, values, { axis: 1, outOfRange: "drop" }), shape);
+  const sums = withoutWrapping(call, [empty, values] as const, (start, added) =>
+    scatterAdd(start, indices, added, { axis: 1, outOfRange: "drop" }),
+  );
+  return reshape(sums, shape);
 }
 
 export const unpools: Operators = {
