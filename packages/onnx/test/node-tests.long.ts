@@ -48,9 +48,12 @@ for (const plugin of [cpu(), vulkan(), webgpu(), opencl()]) {
 
     for (const name of caseNames)
       test(name, async () => {
-        const [expected, given] = [await runCase(reference, name), await runCase(runtime, name)];
-        const lacksF64 =
-          expected.status !== "refused" && !runtime.device.arithmetic.f64 && given.message?.includes("f64");
+        const expected = await runCase(reference, name);
+        const given = await runCase(runtime, name).catch((error) => {
+          if (error.code !== "unsupported") throw error;
+          return error;
+        });
+        const lacksF64 = !runtime.device.arithmetic.f64 && given.message?.includes("has no f64");
         if (!lacksF64) expect(given).toEqual(expected);
       });
 

@@ -9,10 +9,21 @@ export const constant = (tensor) => ({ ...tensor, isConstant: true });
 /** An input that is `undefined` is left out. `types` has one type for each output. */
 export function oneNode(operator, given, attributes = {}, { opset = 21, types = [given[0].type] } = {}) {
   const named = given.map((tensor, at) => [tensor ? `x${at}` : "", tensor]);
-  const those = (isConstant) => Object.fromEntries(named.filter(([, tensor]) => tensor && !tensor.isConstant !== isConstant));
+  const those = (isConstant) =>
+    Object.fromEntries(named.filter(([, tensor]) => tensor && !tensor.isConstant !== isConstant));
   const outputs = Object.fromEntries(types.map((type, at) => [`y${at}`, { type }]));
-  const nodes = [node(operator, named.map(([name]) => name), Object.keys(outputs), attributes)];
-  return { bytes: model({ opset, nodes, inputs: those(false), initializers: those(true), outputs }), inputs: those(false) };
+  const nodes = [
+    node(
+      operator,
+      named.map(([name]) => name),
+      Object.keys(outputs),
+      attributes,
+    ),
+  ];
+  return {
+    bytes: model({ opset, nodes, inputs: those(false), initializers: those(true), outputs }),
+    inputs: those(false),
+  };
 }
 
 /** Gives `{ shape, data }` for each output. */

@@ -11,16 +11,29 @@ import { runPeer } from "./peer.js";
 const runtime = await createRuntime({ backends: [native(), cpu()] });
 afterAll(() => runtime.close());
 
-const sequence = (shape, at) => Array.from({ length: shape.reduce((a, b) => a * b, 1) }, (_, index) => at(index));
-const floats = (...shape) => host("f32", shape, sequence(shape, (at) => 3 * Math.sin(at * at + 1)));
-const whole = (type, shape, below = 19, least = -9) => host(type, shape, sequence(shape, (at) => ((at * at * 7 + at * 3 + 2) % below) + least));
+const sequence = (shape, at) =>
+  Array.from({ length: shape.reduce((a, b) => a * b, 1) }, (_, index) => at(index));
+const floats = (...shape) =>
+  host(
+    "f32",
+    shape,
+    sequence(shape, (at) => 3 * Math.sin(at * at + 1)),
+  );
+const whole = (type, shape, below = 19, least = -9) =>
+  host(
+    type,
+    shape,
+    sequence(shape, (at) => ((at * at * 7 + at * 3 + 2) % below) + least),
+  );
 const list = (...values) => constant(host("i64", [values.length], values));
 const scalar = (type, value) => host(type, [], [value]);
 const [MOST, LEAST] = [2n ** 63n - 1n, -(2n ** 63n)];
 
 const x = floats(2, 3, 4);
 const integers = whole("i64", [2, 3, 4]);
-const REDUCTIONS = "Sum Mean Max Min Prod L1 L2 SumSquare LogSumExp".split(" ").map((name) => `Reduce${name}`);
+const REDUCTIONS = "Sum Mean Max Min Prod L1 L2 SumSquare LogSumExp"
+  .split(" ")
+  .map((name) => `Reduce${name}`);
 
 /** Each is `[operator, opset, inputs, attributes, the outputs' types]`. */
 const FORMS = [
@@ -37,7 +50,13 @@ const FORMS = [
   ["Pow", 15, [whole("i32", [6], 19, 0), host("f32", [6], [0.5, 2, 1.5, 0, 7, 2.25])]],
   ["PRelu", 7, [x, floats(3, 1)]],
   ["Shrink", 9, [whole("i32", [9])], { bias: 1.5, lambd: 2.5 }],
-  ["IsInf", 10, [host("f32", [2], [Infinity, -Infinity])], { detect_negative: 0, detect_positive: 0 }, ["bool"]],
+  [
+    "IsInf",
+    10,
+    [host("f32", [2], [Infinity, -Infinity])],
+    { detect_negative: 0, detect_positive: 0 },
+    ["bool"],
+  ],
   ...["i64", "i32", "bool"].map((type) => ["Cast", 9, [x], { to: TYPE_CODES[type] }, [type]]),
   ["Cast", 9, [whole("i64", [9], 1000, -500)], { to: TYPE_CODES.i8 }, ["i8"]],
   ...REDUCTIONS.map((name) => [name, 11, [x], { axes: [0, -1], keepdims: 0 }]),
@@ -46,7 +65,9 @@ const FORMS = [
   ["ReduceMean", 18, [x, list()], { noop_with_empty_axes: 1 }],
   ["ArgMin", 7, [integers], { axis: 2 }],
   ["CumSum", 11, [integers, constant(scalar("i32", -2))], { reverse: 1, exclusive: 1 }],
-  ...["Softmax", "LogSoftmax", "Hardmax"].flatMap((name) => [{}, { axis: 0 }, { axis: -1 }].map((axis) => [name, 11, [x], axis])),
+  ...["Softmax", "LogSoftmax", "Hardmax"].flatMap((name) =>
+    [{}, { axis: 0 }, { axis: -1 }].map((axis) => [name, 11, [x], axis]),
+  ),
   ["TopK", 9, [x], { k: 2, axis: 1 }, ["f32", "i64"]],
   ["TopK", 11, [whole("i64", [3, 9], 3), list(5)], { largest: 0 }, ["i64", "i64"]],
   ["Slice", 9, [x], { starts: [1, -3], ends: [1000, -1], axes: [0, 2] }],
@@ -74,7 +95,13 @@ const FORMS = [
     ["ScatterElements", 18, [x, whole("i64", [2, 11, 3], 6, -3), floats(2, 11, 3)], { axis: 1, reduction }],
     ["ScatterND", 18, [x, whole("i64", [13, 2], 4, -2), floats(13, 4)], { reduction }],
   ]),
-  ["OneHot", 11, [whole("i64", [2, 3]), constant(scalar("i64", 5)), host("f32", [2], [-1, 4])], { axis: 1 }, ["f32"]],
+  [
+    "OneHot",
+    11,
+    [whole("i64", [2, 3]), constant(scalar("i64", 5)), host("f32", [2], [-1, 4])],
+    { axis: 1 },
+    ["f32"],
+  ],
   ["Trilu", 14, [x, constant(scalar("i64", 1000))], { upper: 0 }],
   ["ReverseSequence", 10, [x, host("i64", [2], [3, 2])], { batch_axis: 0, time_axis: 1 }],
   ["NonZero", 9, [whole("i64", [2, 3, 4], 3, 0)]],
@@ -87,8 +114,12 @@ async function expectAsPeer(built) {
   expect(ours.map(({ shape }) => shape)).toEqual(Object.values(theirs).map(({ shape }) => shape));
   for (const [at, { data }] of Object.values(theirs).entries()) {
     const expected = Array.from(data, Number);
-    const isClose = (value, index) => Math.abs(value - expected[index]) <= (data instanceof Float32Array ? 1e-5 * Math.abs(expected[index]) : 0);
-    expect(Array.from(ours[at].data, (value, index) => (isClose(value, index) ? expected[index] : value))).toEqual(expected);
+    const isClose = (value, index) =>
+      Math.abs(value - expected[index]) <=
+      (data instanceof Float32Array ? 1e-5 * Math.abs(expected[index]) : 0);
+    expect(
+      Array.from(ours[at].data, (value, index) => (isClose(value, index) ? expected[index] : value)),
+    ).toEqual(expected);
   }
 }
 
@@ -108,7 +139,10 @@ test.each([0, 1])("a sequence is cut, edited and joined, with new_axis %i", (isN
     node("ConcatFromSequence", ["most"], "y", { axis: -1, new_axis: isNewAxis }),
   ];
   const inputs = { x, position: scalar("i64", -3) };
-  return expectAsPeer({ bytes: model({ nodes, inputs, outputs: { y: { type: "f32" }, length: { type: "i64" } } }), inputs });
+  return expectAsPeer({
+    bytes: model({ nodes, inputs, outputs: { y: { type: "f32" }, length: { type: "i64" } } }),
+    inputs,
+  });
 });
 
 test("a sentinel is joined to a length that only the device knows", () => {
@@ -120,5 +154,8 @@ test("a sentinel is joined to a length that only the device knows", () => {
   const inputs = { x: floats(4, 3), mask: host("i64", [4], [1, 1, 1, 0]) };
   const declared = { ...inputs, mask: { type: "i64", shape: ["n"] } };
   const initializers = { most: list(MOST), starts: list(0, 1) };
-  return expectAsPeer({ bytes: model({ nodes, inputs: declared, initializers, outputs: { y: { type: "f32" } } }), inputs });
+  return expectAsPeer({
+    bytes: model({ nodes, inputs: declared, initializers, outputs: { y: { type: "f32" } } }),
+    inputs,
+  });
 });

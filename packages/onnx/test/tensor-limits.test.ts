@@ -20,10 +20,13 @@ describe.each([
   { type: "f32", digits: 24, leastExponent: -149, mostExponent: 128 },
   { type: "f64", digits: 53, leastExponent: -1074, mostExponent: 1024 },
 ])("in $type", ({ type, digits, leastExponent, mostExponent }) => {
-  const spread = (least, most, count) => Array.from({ length: count }, (_, at) => least + ((most - least) * at) / count);
+  const spread = (least, most, count) =>
+    Array.from({ length: count }, (_, at) => least + ((most - least) * at) / count);
   const sizes = [
     ...[0, 1, Infinity, NaN],
-    ...[...spread(leastExponent, mostExponent, 3001), ...spread(-6, 7, 9001)].map((exponent) => 2 ** exponent),
+    ...[...spread(leastExponent, mostExponent, 3001), ...spread(-6, 7, 9001)].map(
+      (exponent) => 2 ** exponent,
+    ),
     ...spread(-digits, 0, 501).flatMap((exponent) => [1 - 2 ** exponent, 1 + 2 ** exponent]),
     ...spread(0.99, 1.01, 501).map((factor) => factor * mostExponent * Math.LN2),
   ];
@@ -35,11 +38,14 @@ describe.each([
     return Math.abs(given - exact) / ulp || Infinity;
   }
 
-  test.each(["Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh"])("%s is within 4 ulp", async (name) => {
-    const errors = (await run(name, [x])).map((y, at) => errorUlp(y, Math[name.toLowerCase()](x.data[at])));
-    const worst = Math.max(...errors);
-    expect(worst, `at ${x.data[errors.indexOf(worst)]}`).toBeLessThanOrEqual(4);
-  });
+  test.each(["Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh"])(
+    "%s is within 4 ulp",
+    async (name) => {
+      const errors = (await run(name, [x])).map((y, at) => errorUlp(y, Math[name.toLowerCase()](x.data[at])));
+      const worst = Math.max(...errors);
+      expect(worst, `at ${x.data[errors.indexOf(worst)]}`).toBeLessThanOrEqual(4);
+    },
+  );
 
   test("Pow keeps C's special cases where it has steps of its own", async () => {
     const bases = vector(type, -Infinity, -4, -0, 0, 4, Infinity, NaN);
@@ -74,7 +80,10 @@ describe("an i64 on the device", () => {
     ["Range", (step) => [[MOST - 4 + step, MOST + 2, 2].map((value) => scalar("i64", value))], MOST],
   ])("fails in %s where it would wrap, and only there (%#)", async (operator, make, last) => {
     expect((await run(operator, ...make(0))).at(-1)).toBe(last);
-    await expect(run(operator, ...make(1))).rejects.toMatchObject({ code: "unsupported", message: expect.stringContaining("32 bits") });
+    await expect(run(operator, ...make(1))).rejects.toMatchObject({
+      code: "unsupported",
+      message: expect.stringContaining("32 bits"),
+    });
   });
 });
 
@@ -97,13 +106,24 @@ describe("a mistake is named", () => {
     ["Gather", [x, vector("i64", 2)], {}, /\b2\b/],
     ["GatherND", [x, tuples(0, 3)], {}, /index at \[0, 1\] lies outside \[2, 3\]/],
     ["ScatterND", [x, tuples(1, -4), vector("f32", 1)], {}, /lies outside/],
-    ["ScatterElements", [x, tuples(3), host("f32", [1, 1], [1])], { axis: 1, reduction: "max" }, /lies outside/],
+    [
+      "ScatterElements",
+      [x, tuples(3), host("f32", [1, 1], [1])],
+      { axis: 1, reduction: "max" },
+      /lies outside/,
+    ],
     ["TensorScatter", [x, host("f32", [2, 1], [1, 2]), vector("i64", 0, 3)], { axis: 1 }, /\b3\b/],
     ["Compress", [x, vector("bool", 0, 0, 1)], { axis: 0 }, /past the end/],
-  ])("%s (%#)", (operator, inputs, attributes, message) => expect(run(operator, inputs, attributes, { opset: 24 })).rejects.toThrow(message));
+  ])("%s (%#)", (operator, inputs, attributes, message) =>
+    expect(run(operator, inputs, attributes, { opset: 24 })).rejects.toThrow(message),
+  );
 
   test("a fold is refused before it fills the host's memory", async () => {
-    const nodes = [node("ConstantOfShape", ["huge"], "zeros", { value: list(0) }), node("ReduceSum", ["zeros"], "length"), node("ConstantOfShape", ["length"], "y")];
+    const nodes = [
+      node("ConstantOfShape", ["huge"], "zeros", { value: list(0) }),
+      node("ReduceSum", ["zeros"], "length"),
+      node("ConstantOfShape", ["length"], "y"),
+    ];
     const bytes = model({ nodes, initializers: { huge: list(2 ** 40) }, outputs: ["y"] });
     await expect(runOnce(runtime, { bytes, inputs: {} })).rejects.toMatchObject({ code: "too-large" });
   });
@@ -123,8 +143,16 @@ test("a new length compiles no new kernel", async () => {
     node("Trilu", ["padded"], "triangle"),
     node("Softmax", ["triangle"], "y"),
   ];
-  const initializers = { zero: scalar("i64", 0), one: scalar("i64", 1), last: list(-1), pads: list(1, 0, 2, 0) };
-  using loaded = await loadModel(runtime, model({ nodes, initializers, inputs: { x: { type: "f32", shape: ["n", 8] } }, outputs: ["y"] }));
+  const initializers = {
+    zero: scalar("i64", 0),
+    one: scalar("i64", 1),
+    last: list(-1),
+    pads: list(1, 0, 2, 0),
+  };
+  using loaded = await loadModel(
+    runtime,
+    model({ nodes, initializers, inputs: { x: { type: "f32", shape: ["n", 8] } }, outputs: ["y"] }),
+  );
   const counts = [];
   for (const length of [5, 6, 7, 8, 13]) {
     const x = host("f32", [length, 8], Array(length * 8).fill(3));

@@ -1,5 +1,5 @@
-import { cast, defineKernel, launch, zeros, type Tensor } from "@samebit/core";
-import { invalidInput, unsupported } from "../../errors.js";
+import { cast, defineKernel, launch, zeros, type DefinedKernel, type Tensor } from "@samebit/core";
+import { invalidInput } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { typeName } from "../../format/types.js";
 import { HOST_ARRAYS, isElementType, type ElementType, type Known } from "../../values/value.js";
@@ -30,7 +30,9 @@ const castKnown = (x: Known, type: ElementType): Known =>
 
 type Word = "f32" | "i32" | "u32";
 
-function defineBitCast(from: Word, to: Word) {
+type BitCastKernel = DefinedKernel<{ x: { input: Word }; result: { output: Word }; count: "u32" }>;
+
+function defineBitCast(from: Word, to: Word): BitCastKernel {
   const parameters = { x: { input: from }, result: { output: to }, count: "u32" } as const;
   return defineKernel({ name: "bitCast", workgroupSize: 64, parameters }, (k, { x, result, count }) => {
     const at = k.globalId.x;
@@ -38,14 +40,14 @@ function defineBitCast(from: Word, to: Word) {
   });
 }
 
-const bitCastKernels: Partial<Record<`${Word} ${Word}`, ReturnType<typeof defineBitCast>>> = {};
+const bitCastKernels: Partial<Record<`${Word} ${Word}`, BitCastKernel>> = {};
 
 function bitCast(call: Call): Tensor {
   const [from, to] = [call.type(0), targetOf(call) as Exclude<ElementType, "i64">];
   const x = call.tensor(0);
   if (from === to) return x;
-  if (from === "f16" || from === "bf16") throw unsupported(`it does not take the bits of ${from}`);
-  if (HOST_ARRAYS[from].BYTES_PER_ELEMENT !== HOST_ARRAYS[to].BYTES_PER_ELEMENT)
+  const isHalf = from === "f16" || from === "bf16";
+  if (isHalf || HOST_ARRAYS[from].BYTES_PER_ELEMENT !== HOST_ARRAYS[to].BYTES_PER_ELEMENT)
     throw invalidInput(`${from} and ${to} differ in width`);
   if (from !== "f32" && to !== "f32") return cast(x, to);
   const result = zeros(call.runtime, x.shape, { dtype: to as Word });

@@ -11,7 +11,7 @@ import {
   remainder,
   zeros,
 } from "@samebit/core";
-import type { Tensor } from "@samebit/core";
+import type { DefinedKernel, Tensor } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
 import { broadcastShape } from "../axes.js";
 import type { Call } from "../call.js";
@@ -35,8 +35,16 @@ function quotient(call: Call): Tensor {
   return failPastInt32(result, equal(result, -INT32_LIMIT).and(equal(call.tensor(1) as Indices, -1)), call);
 }
 
+type Wide = "f32" | "f64";
+type RemainderKernel = DefinedKernel<{
+  a: { input: Wide };
+  b: { input: Wide };
+  result: { output: Wide };
+  count: "u32";
+}>;
+
 /** Binary long division, in which every step is exact. A divisor doubles at most `maxDoublings` times before it overflows. */
-function defineRemainder(type: "f32" | "f64", maxDoublings: number) {
+function defineRemainder(type: Wide, maxDoublings: number): RemainderKernel {
   const parameters = {
     a: { input: type },
     b: { input: type },
@@ -67,13 +75,13 @@ function defineRemainder(type: "f32" | "f64", maxDoublings: number) {
   });
 }
 
-const remainderKernels: Partial<Record<"f32" | "f64", ReturnType<typeof defineRemainder>>> = {};
+const remainderKernels: Partial<Record<Wide, RemainderKernel>> = {};
 
 /** C's `fmod`. */
 function floatRemainder(call: Call): Tensor {
   const type = commonType(call) === "f64" ? "f64" : "f32";
   const shape = broadcastShape([call.shape(0), call.shape(1)]);
-  const operand = (at: number) => broadcastTo(widened(call.tensor(at)), shape) as Tensor<typeof type>;
+  const operand = (at: number): Tensor<Wide> => broadcastTo(widened(call.tensor(at)), shape) as Tensor<Wide>;
   const result = zeros(call.runtime, shape, { dtype: type });
   const kernel = (remainderKernels[type] ??= defineRemainder(type, type === "f64" ? 2098 : 277));
   const count = result.size;

@@ -51,7 +51,8 @@ export function roundTo(type: FloatDType, x: number): number {
 export const roundStep = (type: ElementType, x: number): number => (type === "f64" ? x : Math.fround(x));
 
 export function scalarsOf({ type, data }: Known): ArrayLike<Scalar> {
-  return type === "i64" || isFloat(type) ? data : Array.from(data as Int32Array, BigInt);
+  if (type === "i64" || isFloat(type)) return data;
+  return Array.from(data as Int32Array, (x) => BigInt(type === "bool" ? x !== 0 : x));
 }
 
 /** Floats are rounded to the type, and integers wrap. */

@@ -102,8 +102,6 @@ export const creation: Operators = {
   ConstantOfShape: {
     known: [0],
     grows: true,
-    refuse: ({ attributes }) =>
-      attributes.entries.get("value")?.kind === "other" ? "with a value of that type" : undefined,
     run: (call) => filled(call, fillingOf(call), checkLengths(call.numbers(0))),
     fold: (call) => broadcast(fillingOf(call), checkLengths(call.numbers(0))),
   },
