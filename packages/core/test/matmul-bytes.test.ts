@@ -3,7 +3,7 @@
 import { describe, expect, test } from "vitest";
 import { add, broadcastTo, cast, compile, matmul, multiply, slice, transpose } from "../src/index.js";
 import { isLong } from "@samebit/drivers";
-import { backends, checking, compiled, generated, processors } from "./backends.js";
+import { backends, checking, compiled, generated } from "./backends.js";
 
 const ARRAYS = { u8: Uint8Array, i8: Int8Array };
 const OTHER = { u8: "i8", i8: "u8" };
@@ -59,7 +59,7 @@ const OTHERS = [
 ];
 
 describe.each(backends)("$name", (backend) => {
-  const cases = isLong || processors.includes(backend) ? [...COMMON, ...OTHERS] : COMMON;
+  const cases = isLong || [checking, ...generated].includes(backend) ? [...COMMON, ...OTHERS] : COMMON;
   let opened;
   test.each(cases)("%s %j, %s, by %j, %s", async (dtype, left, leftLayout, right, rightLayout) => {
     const runtime = await (opened ??= backend.open());
@@ -77,7 +77,7 @@ describe.each([
     ["native", backend, {}],
     ["native without VNNI", backend, { SAMEBIT_NATIVE_ISA: "avx2" }],
   ]),
-])("%s", (_, backend, environment) => {
+])("%s", (name, backend, environment) => {
   test("the largest products do not saturate", async () => {
     const runtime = await backend.open({ environment });
     const a = runtime.tensor(new Uint8Array(8 * 64).fill(255), [8, 64], { dtype: "u8" });
@@ -88,7 +88,7 @@ describe.each([
     expect(new Set(await matmul(a, b).read())).toEqual(new Set([64 * 255 * 127, 64 * 255 * -128]));
   });
 
-  test.each(["dense", "transposed"])(
+  test.each(isLong || name === "native" ? ["dense", "transposed"] : ["dense"])(
     "%s weights are held once, as panels, and are rebuilt from those",
     async (layout) => {
       const runtime = await backend.open({ environment });

@@ -5,7 +5,7 @@ import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { afterAll, describe, expect, test } from "vitest";
 import { loadModel } from "../src/index.js";
-import { float, host, model, node } from "./build.js";
+import { float, host, model, node, TYPE_CODES } from "./build.js";
 import { runPeer } from "./peer.js";
 
 const runtime = await createRuntime({ backends: [native(), cpu()] });
@@ -120,6 +120,14 @@ test("a zero point for each row of A, and for each channel of weights, is taken 
   ];
   const convolution = await run(single("ConvInteger", [fed(x), w, scalar("u8", 1), zero]));
   expect([...(await convolution.y.read())]).toEqual([2, -246]);
+});
+
+test("QuantizeLinear divides and rounds in the precision that it names", async () => {
+  // The quotient is just above 2.5, and in f32 it is that tie.
+  const inputs = [fed(scalar("f32", 2.5 + 3 * 2 ** -22)), scalar("f32", 1 + 2 ** -22)];
+  const codeIn = async (precision) =>
+    (await (await run(single("QuantizeLinear", inputs, { precision }))).y.read())[0];
+  expect([await codeIn(TYPE_CODES.f32), await codeIn(TYPE_CODES.f64)]).toEqual([2, 3]);
 });
 
 describe("DynamicQuantizeLinear", () => {

@@ -14,7 +14,7 @@ import {
 import { invalidInput } from "../../errors.js";
 import { elementCount, type ElementType } from "../../values/value.js";
 import type { Call } from "../call.js";
-import { isFloat, type Floats, type Numbers } from "../types.js";
+import type { Floats, Numbers } from "../types.js";
 
 export type ByteType = "u8" | "i8";
 export type Bytes = Tensor<ByteType>;
@@ -33,7 +33,7 @@ export function byteTypeAt(call: Call, at: number): ByteType {
 /** Gives a parameter of several elements a shape that broadcasts to its tensor's, or refuses it. */
 export type Arrange = (shape: readonly number[], at: number) => readonly number[];
 
-export const perTensor: Arrange = (_, at) => {
+const perTensor: Arrange = (_, at) => {
   throw invalidInput(`input ${at} must have one element`);
 };
 
@@ -46,10 +46,14 @@ function parameterAt(call: Call, at: number, arrange: Arrange): Parameter {
   return reshape(call.tensor(at) as Numbers, arranged);
 }
 
+/** `QuantizeLinear` of i32 may have a scale of that type. */
+const SCALE_TYPES: readonly ElementType[] = ["f32", "f16", "bf16", "i32"];
+
 /** In f32. */
 export function scaleAt(call: Call, at: number, arrange = perTensor): Parameter {
   const type = call.type(at);
-  if (!isFloat(type) && type !== "i32") throw invalidInput(`input ${at} must be a scale, and is ${type}`);
+  if (!SCALE_TYPES.includes(type))
+    throw invalidInput(`input ${at} must be a scale of f32, f16 or bf16, and is ${type}`);
   const scale = parameterAt(call, at, arrange);
   return typeof scale === "number" ? Math.fround(scale) : as(scale, "f32");
 }
@@ -83,7 +87,7 @@ export const minus = (x: Numbers, term: Parameter): Numbers => (term === 0 ? x :
 
 /** Rounds to even, adds the zero point, and saturates. NaN gives 0. */
 export function encode(scaled: Numbers, zero: Parameter, type: ByteType): Bytes {
-  return cast(plus(round(as(scaled, "f32") as Floats), as(zero, "f32")), type);
+  return cast(plus(as(round(scaled as Floats), "f32"), as(zero, "f32")), type);
 }
 
 /** In f32. The difference of two bytes is exact there. */
