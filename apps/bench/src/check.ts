@@ -2,15 +2,18 @@
 
 import { elementCount, sumOver, valueAt } from "./data.js";
 import { attentionAt, attentionShape, convolutionAt, convolutionShapes } from "./layers.js";
-import type { Sample, Setup, Task } from "./protocol.js";
+import type { OnnxModel, Sample, Setup, Task } from "./protocol.js";
 import { checkedSize, solverReferenceAt } from "./solvers.js";
 
 const SAMPLE_COUNT = 32;
-/**
- * TF32 lands near 3e-4, so a peer that used it would fail. In int8 MiniLM a last bit can move an activation by
- * a whole step, and two results then differ almost as much as each does from f32: by up to 0.2.
- */
-const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3, i8: 0.2 };
+/** TF32 lands near 3e-4, so a peer that used it would fail. */
+const TOLERANCES = { f64: 1e-13, f32: 5e-5, f16: 2e-3 };
+const MODEL_TOLERANCES: Partial<Record<OnnxModel["name"], number>> = {
+  // A last bit can move an activation by a whole step. Two results then differ almost as much as each does from f32.
+  "minilm-int8": 0.2,
+  // The samples are tiny probabilities, in which onnxruntime is itself up to 5e-4 from f64.
+  magika: 1e-3,
+};
 /** A solver's residual may be this many roundings for each row of its matrix. */
 const RESIDUAL_ROUNDINGS = 10;
 /** Samebit's default, and ONNX's. */
@@ -90,7 +93,7 @@ function referenceAt(task: Task, index: number): number | undefined {
 
 function toleranceOf(task: Task, grants: Setup["grants"]): number {
   if (task.kind === "solver") return RESIDUAL_ROUNDINGS * task.size * Number.EPSILON;
-  if (task.kind === "model" && task.name === "minilm-int8") return TOLERANCES.i8;
+  if (task.kind === "model") return MODEL_TOLERANCES[task.name] ?? TOLERANCES.f32;
   const dtype = task.kind === "product" ? task.dtype : undefined;
   const isHalf = dtype === "f16" || grants?.includes("operand-rounding-f16");
   return TOLERANCES[isHalf ? "f16" : dtype === "f64" ? "f64" : "f32"];
