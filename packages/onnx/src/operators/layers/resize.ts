@@ -80,13 +80,9 @@ function sampled(node: Node, x: Floats, along: ResizedAxis): Floats {
 }
 
 function filtered(node: Node, x: Floats, along: ResizedAxis): Floats {
-  const [{ axis, length, size, scale, width }, mode, coordinates] = [along, modeOf(node), transformOf(node)];
+  const [{ axis, size, scale }, mode, coordinates] = [along, modeOf(node), transformOf(node)];
   const antialias = node.attributes.flag("antialias");
   if (coordinates === "crop" || coordinates === "half-pixel-forward") return sampled(node, x, along);
-  if (coordinates === "align-corners" && width !== size && size > 1 && length > 1) {
-    if (antialias) throw unsupported("align_corners with antialias needs scales that give whole sizes");
-    return sampled(node, x, along);
-  }
   const later = x.shape.slice(axis + 1);
   return resize(x, {
     size: [size, ...later],

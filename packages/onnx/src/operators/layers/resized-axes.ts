@@ -1,6 +1,6 @@
 // What a `Resize` or an `Upsample` does to each axis: how many results it has, and where each lies in the source.
 
-import { invalidInput } from "../../errors.js";
+import { invalidInput, unsupported } from "../../errors.js";
 import type { Node } from "../../format/graph.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import { normaliseAxes } from "../axes.js";
@@ -39,8 +39,6 @@ export interface ResizedAxis {
   readonly size: number;
   /** Left out where it is `size / length`, which is never rounded. */
   readonly scale: number | undefined;
-  /** What corners are aligned to: the size, or from opset 19 the length times the scale. */
-  readonly width: number;
   /** The part of the source that is cropped, as fractions of it. */
   readonly start: number;
   readonly end: number;
@@ -84,6 +82,14 @@ function sizesOf(call: Call, lengths: readonly number[]): Pick<ResizedAxis, "siz
   }));
 }
 
+/** ONNX's tests align corners to the fractional length, and onnxruntime and PyTorch to the whole one. */
+function checkCorners({ node, opset }: Call, scaledLength: number, size: number): void {
+  if (opset >= 19 && scaledLength !== size && ["align-corners", "crop"].includes(transformOf(node)))
+    throw unsupported(
+      `runtimes disagree on aligning corners to a scaled length of ${scaledLength}; give sizes`,
+    );
+}
+
 /** The axes that change, from the last. */
 export function resizedAxes(call: Call): ResizedAxis[] {
   const shape = call.shape(0);
@@ -100,8 +106,8 @@ export function resizedAxes(call: Call): ResizedAxis[] {
       ];
       if (length === 0 && size > 0) throw invalidInput(`axis ${axis} is empty, and cannot be given elements`);
       checkTable(size);
-      const width = scale !== undefined && call.opset >= 19 ? scaled(length, scale) : size;
-      return { axis, length, size, scale, width, start, end };
+      if (scale !== undefined && length > 1 && size > 1) checkCorners(call, scaled(length, scale), size);
+      return { axis, length, size, scale, start, end };
     })
     .filter(
       ({ length, size, scale = 1, start, end }) => size !== length || scale !== 1 || start !== 0 || end !== 1,
@@ -114,7 +120,7 @@ export function resizedAxes(call: Call): ResizedAxis[] {
  * scale from the file was rounded to f32, so its quotient is too: under a scale of 1/3, result 1 is element 3.
  */
 export function coordinateOf(transform: Transform, along: ResizedAxis, at: number): number {
-  const { length, size, scale, width, start, end } = along;
+  const { length, size, scale, start, end } = along;
   const unscaled = (value: number): number =>
     scale === undefined ? (value * length) / size : Math.fround(value / scale);
   switch (transform) {
@@ -129,11 +135,11 @@ export function coordinateOf(transform: Transform, along: ResizedAxis, at: numbe
     case "half-pixel-symmetric":
       return unscaled(at - (size - 1) / 2) + (length - 1) / 2;
     case "align-corners":
-      return size > 1 ? (at * (length - 1)) / (width - 1) : 0;
+      return size > 1 ? (at * (length - 1)) / (size - 1) : 0;
     case "crop":
       return Math.fround(
         size > 1
-          ? start * (length - 1) + (at * (end - start) * (length - 1)) / (width - 1)
+          ? start * (length - 1) + (at * (end - start) * (length - 1)) / (size - 1)
           : ((start + end) * (length - 1)) / 2,
       );
   }

@@ -1,17 +1,7 @@
 // The operators that put the elements of windows back into images.
 
-import {
-  failIf,
-  less,
-  pad,
-  reshape,
-  scatter,
-  scatterAdd,
-  transpose,
-  zeros,
-  type Tensor,
-} from "@samebit/core";
-import { invalidInput } from "../../errors.js";
+import { failIf, less, reshape, scatter, scatterAdd, transpose, zeros, type Tensor } from "@samebit/core";
+import { invalidInput, unsupported } from "../../errors.js";
 import { elementCount, formatShape } from "../../values/value.js";
 import type { Call } from "../call.js";
 import type { Operators } from "../operator.js";
@@ -28,18 +18,15 @@ function maxUnpool(call: Call): Tensor {
     ({ length, stride, taps, before, after }) => (length - 1) * stride + taps - before - after,
   );
   const shape = [batch, channels, ...unpooled];
+  // ONNX's tests count the indices in `shape`, and onnxruntime and PyTorch count them in `output_shape`.
+  if (call.has(2) && call.numbers(2).join() !== shape.join())
+    throw unsupported(
+      `runtimes disagree on an output_shape of ${formatShape(call.numbers(2))}, where the attributes give ${formatShape(shape)}`,
+    );
   const given = reshape(indicesOf(call, 1), [x.size]);
   const indices = failIf(given, less(given, 0), () => invalidInput("MaxUnpool was given a negative index"));
   const empty = reshape(zeros(call.runtime, shape, { dtype: x.dtype }), [elementCount(shape)]);
-  const y = reshape(scatter(empty, indices, reshape(x, [x.size])), shape);
-  if (!call.has(2)) return y;
-  const wanted = call.numbers(2);
-  if (wanted.length !== shape.length || shape.some((length, axis) => length > (wanted[axis] ?? 0)))
-    throw invalidInput(`output_shape is ${formatShape(wanted)}, and must be at least ${formatShape(shape)}`);
-  return pad(
-    y,
-    shape.map((length, axis) => [0, (wanted[axis] ?? 0) - length] as const),
-  );
+  return reshape(scatter(empty, indices, reshape(x, [x.size])), shape);
 }
 
 /** An element adds its blocks in the order of their positions. */
