@@ -79,7 +79,7 @@ export function wideAccess(operand: Operand, sizes: readonly number[], outer: nu
   const alongK = runsAlongK(main, outer);
   const contiguous =
     along(main.strides, alongK ? INNER : outer) === 1 && (alongK || along(sizes, outer) >= lanes);
-  return contiguous && !main.panel && !main.patches && !main.run
+  return contiguous && !main.panel && !main.patches
     ? accessOf(operand, outer, { alongK, lanes })
     : scalarAccess(operand, outer);
 }
@@ -96,6 +96,8 @@ export function gemmAccess(
     const patchSpacing = variant.step === "serial" ? knownSpacing(main.patches) : "any";
     return { ...scalarAccess(operand, outer), patchSpacing };
   }
+  if (variant.step === "serial" && operand.quantised)
+    return { ...scalarAccess(operand, outer), prefetches: variant.prefetches };
   if (variant.step === "serial")
     return wideAccess(operand, sizes, outer, variant.vectorLoads ? variant.lanes : 1);
   if (operand.quantised) return accessOf(operand, outer, { alongK: variant.step === "staged", lanes: 1 });

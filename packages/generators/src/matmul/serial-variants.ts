@@ -94,7 +94,7 @@ export function serialVariants(shape: MatmulShapeClass, target: Target, wordLane
     // The processor's own prefetcher keeps up with one block of rows.
     return [
       ...(staysInCache ? inPlace.toReversed() : inPlace),
-      serial("packed", wide, [few, 4096], { prefetches: false }),
+      serial("packed", wide, [few, 4096], shape.isQuantised ? {} : { prefetches: false }),
     ];
   }
 

@@ -10,6 +10,8 @@ import type { BoxParameters, U32 } from "./parameters.js";
 
 const [FRACTION_BITS, EXPONENT_BIAS, EXPONENT_FIELD] = [23, 127, 0x7f800000];
 const HALF_WORD_BITS = 16;
+/** A panel's chunk is too short a run for the processor's own prefetcher, so each load asks for the next strip's. */
+const PANELS_AHEAD = 2;
 
 /**
  * Gives `code − offset` for each code of a word, with one instruction for a code where a shift, a mask and a conversion
@@ -92,7 +94,7 @@ export function declareQuantised(
     const bases = arrays.map(({ place, isShared }) =>
       isShared ? place.base : place.base.add(outer.mul(place.columnStride)),
     );
-    function fetch(step: U32, skip = 0): Expr[] {
+    function fetch(step: U32, skip = 0, prefetches = false): Expr[] {
       const inner = start.add(step);
       const block = blockOf(inner);
       const places = [
@@ -100,17 +102,19 @@ export function declareQuantised(
         block,
         zeroPoints === "packed" ? block.div(perByte) : block,
       ];
-      return arrays.map(({ array, isShared }, at) => {
+      return arrays.map(({ array, place, isShared }, at) => {
         const panel = isShared ? undefined : access.panel;
         const index = pick(bases, at)
           .add(pick(places, at).mul(panel ?? 1))
           .add(panel ? skip : 0);
         const width: Lanes = panel ? lanes : 1;
+        if (prefetches && panel)
+          emitter.prefetch(array, index.add(place.columnStride.mul(PANELS_AHEAD * panel)).value);
         return new Expr(emitter, emitter.load(array, index.value, width, panel !== undefined)).splat(lanes);
       });
     }
     function together(step: U32, skip?: number): (at: number) => Expr {
-      const fetched = fetch(step, skip);
+      const fetched = fetch(step, skip, access.prefetches);
       const [[offset, finish], word] = [blockAt(fetched, start.add(step)), unsigned(pick(fetched, 0))];
       // Only a processor has panels. Elsewhere a compiler may be free to rearrange the subtraction.
       const difference = access.panel

@@ -36,6 +36,8 @@ export interface Access {
   readonly program?: ElementProgram | undefined;
   /** Set where it is decoded from its arrays. */
   readonly quantised?: QuantisedFormat | undefined;
+  /** Its decoder asks for panels before it needs them. */
+  readonly prefetches?: boolean | undefined;
   /** The prologue may flush subnormals, since a scan finds where it could, and a repair follows. */
   readonly mayFlush?: boolean | undefined;
 }
