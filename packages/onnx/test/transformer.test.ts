@@ -107,8 +107,10 @@ describe("GroupQueryAttention", () => {
     const run = (given, attributes) =>
       runHere(runtime, oneNode("com.microsoft.GroupQueryAttention", given, attributes));
     await expect(run(inputs(1, 3, [7]), HEADS)).rejects.toThrow(/cannot make a total length of 7/);
-    await expect(run(inputs(1, 3, [4, 0]), HEADS)).rejects.toThrow(/sequence 1 must be from 1 to 4/);
-    await expect(run(inputs(1, 30, [31], { rest: tables }), ROTARY)).rejects.toThrow(/has 24 positions/);
+    await expect(run(inputs(1, 3, [4, 0]), HEADS)).rejects.toThrow(
+      /sequence 1 must be from its 1 new tokens/,
+    );
+    await expect(run(inputs(1, 30, [31], { rest: tables }), ROTARY)).rejects.toThrow(/model's 24 positions/);
     await expect(run(inputs(1, 3, [4]), { ...HEADS, k_quant_type: "PER_TENSOR" })).rejects.toThrow(
       /k_quant_type/,
     );

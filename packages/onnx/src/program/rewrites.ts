@@ -1,9 +1,10 @@
 import { Attributes } from "../format/attributes.js";
 import type { Graph, Node } from "../format/graph.js";
 import { liveNodes } from "../format/uses.js";
+import { keepWeightsSmall } from "../rewrites/dequantised.js";
 
 /** Each takes one graph, whose subgraphs are done, and keeps the bits of its outputs. */
-const REWRITES: readonly ((graph: Graph) => Graph)[] = [];
+const REWRITES: readonly ((graph: Graph) => Graph)[] = [keepWeightsSmall];
 
 function withRewrittenSubgraphs(node: Node): Node {
   const graphs = node.attributes

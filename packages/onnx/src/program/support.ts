@@ -1,6 +1,7 @@
 import { OnnxError, quoted, unsupported } from "../errors.js";
 import { operatorName, type Graph, type Model, type Node } from "../format/graph.js";
 import { operatorOf } from "../operators/table.js";
+import { decodedOnly } from "../rewrites/code-rows.js";
 import { isElementType } from "../values/value.js";
 import { atNode } from "./node-error.js";
 
@@ -20,12 +21,15 @@ function lacking(node: Node, isRefused: boolean): string[] {
   }
 }
 
-function* lackingIn({ inputs, outputs, initializers, nodes }: Graph, isRefused: boolean): Generator<string> {
-  for (const { type } of [...inputs, ...outputs, ...initializers.values()])
+function* lackingIn(graph: Graph, isRefused: boolean): Generator<string> {
+  const { inputs, outputs, initializers, nodes } = graph;
+  const codes = decodedOnly(graph);
+  const constants = [...initializers].flatMap(([name, tensor]) => (codes.has(name) ? [] : tensor));
+  for (const { type } of [...inputs, ...outputs, ...constants])
     if (type !== undefined && !isElementType(type)) yield `the type ${type}`;
   for (const node of nodes) {
     yield* lacking(node, isRefused);
-    for (const [, graph] of node.attributes.graphs()) yield* lackingIn(graph, isRefused);
+    for (const [, inner] of node.attributes.graphs()) yield* lackingIn(inner, isRefused);
   }
 }
 

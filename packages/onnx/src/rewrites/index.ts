@@ -1,6 +1,9 @@
 import type { Graph, Node } from "../format/graph.js";
 import type { Operator } from "../operators/operator.js";
+import { decoding } from "../operators/transformer/decoding.js";
+import { GROUP_STAGES } from "../operators/transformer/group-query-attention.js";
 import { writtenAttention } from "./attention.js";
+import { inGroupStages } from "./group-stages.js";
 import { oneHotProduct } from "./one-hot.js";
 import { paddedConv } from "./padded-conv.js";
 import { FUSED_DOMAIN, fusePatterns } from "./patterns.js";
@@ -8,8 +11,14 @@ import { rescaledProduct } from "./rescale.js";
 
 const PATTERNS = [writtenAttention, oneHotProduct, paddedConv, rescaledProduct];
 
+/** The operators of the domain `samebit`. */
+const OPERATORS = new Map<string, Operator>([
+  ...PATTERNS.map(({ opType, operator }) => [opType, operator] as const),
+  ...Object.entries({ ...GROUP_STAGES, ...decoding }),
+]);
+
 export const fuse = (graph: Pick<Graph, "nodes" | "initializers">, outputs: readonly string[]): Node[] =>
-  fusePatterns(PATTERNS, graph, outputs);
+  inGroupStages(fusePatterns(PATTERNS, graph, outputs));
 
 export const fusedOperatorOf = ({ domain, opType }: Node): Operator | undefined =>
-  domain === FUSED_DOMAIN ? PATTERNS.find((pattern) => pattern.opType === opType)?.operator : undefined;
+  domain === FUSED_DOMAIN ? OPERATORS.get(opType) : undefined;
