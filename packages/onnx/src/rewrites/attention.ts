@@ -13,7 +13,7 @@ import { runPart, type Pattern, type Producer } from "./patterns.js";
 /** The fused node's inputs. Its attributes are the Softmax's, and `scaling`, which names the Div or Mul. */
 const [QUERY, TRANSPOSED_KEY, VALUE, SCALE, MASK] = [0, 1, 2, 3, 4];
 
-/** Past it, a processor's attention is slower than its products. */
+/** Past it, core has no fused kernel for a processor. */
 const MAX_WIDTH = 512;
 
 function asWritten(call: Call): Tensor {
