@@ -2,8 +2,9 @@
 
 import type { Runtime, Tensor, TypedData } from "@samebit/core";
 import { invalidInput, quoted } from "./errors.js";
-import type { ValueInfo } from "./format/graph.js";
+import type { Dimension, ValueInfo } from "./format/graph.js";
 import { storedKnown } from "./format/stored.js";
+import { MAX_RANK } from "./format/tensors.js";
 import { deviceType, elementCount, formatShape, HOST_ARRAYS, known, onDevice } from "./values/value.js";
 import type { ElementType, HostData, TensorValue, Value } from "./values/value.js";
 
@@ -35,10 +36,13 @@ function fromHost(info: ValueInfo, { shape, data }: HostTensor): TensorValue {
     elementCount(shape) !== data.length
   )
     throw refusal(info, `${data.length} values for the shape ${formatShape(shape)}`);
+  if (shape.length > MAX_RANK)
+    throw refusal(info, `of ${shape.length} axes, where a tensor has at most ${MAX_RANK}`);
   if (type === "i64" && kind === "Int32Array") return known(type, [...shape], data);
   const isBits = type === "f16" || type === "bf16";
   if (!info.type || kind !== (isBits ? Uint16Array : HOST_ARRAYS[type]).name)
     throw refusal(info, `a ${kind}`);
+  if (type === "bool" && data.some((value) => value > 1)) throw refusal(info, "not all 0 and 1");
   if (isBits)
     return storedKnown({
       type,
@@ -59,28 +63,39 @@ function fromDevice(info: ValueInfo, tensor: Tensor, runtime: Runtime): TensorVa
   return onDevice(tensor, type);
 }
 
+function suits(shape: readonly number[], declared: readonly Dimension[]): boolean {
+  // Programs written for onnxruntime often give a scalar the shape [1], which it accepts.
+  if (declared.length === 0) return elementCount(shape) === 1;
+  return (
+    declared.length === shape.length &&
+    declared.every((length, axis) => typeof length !== "number" || length === shape[axis])
+  );
+}
+
 function tensorValue(info: ValueInfo, given: unknown, runtime: Runtime): TensorValue {
   const { shape, data, read } = (given ?? {}) as Partial<HostTensor & Pick<Tensor, "read">>;
   if (!Array.isArray(shape) || !(read ?? ArrayBuffer.isView(data)))
     throw refusal(info, "neither a tensor nor { shape, data }");
   const value = read ? fromDevice(info, given as Tensor, runtime) : fromHost(info, given as HostTensor);
-  const differs = (length: unknown, axis: number): boolean =>
-    typeof length === "number" && length >= 0 && length !== value.shape[axis];
-  if (info.shape && (info.shape.length !== value.shape.length || info.shape.some(differs)))
+  if (info.shape && !suits(value.shape, info.shape))
     throw refusal(info, `of shape ${formatShape(value.shape)}`);
   return value;
 }
 
-/** In the order of `infos`. */
+/** In the order of `infos`. `constants` are the names of the file's initializers. */
 export function checkInputs(
   infos: readonly ValueInfo[],
+  constants: ReadonlySet<string>,
   inputs: Readonly<Record<string, ModelInput>>,
   runtime: Runtime,
 ): Value[] {
   const listed = (): string =>
     `The model takes:${infos.map((info) => `\n- ${quoted(info.name)}: ${expected(info)}`).join("") || " nothing"}`;
   const given = new Map<string, unknown>(Object.entries((inputs as typeof inputs | undefined) ?? {}));
-  const unknown = [...given.keys()].find((key) => !infos.some(({ name }) => name === key));
+  const names = new Set(infos.map(({ name }) => name));
+  const unknown = [...given.keys()].find((name) => !names.has(name));
+  if (unknown !== undefined && constants.has(unknown))
+    throw invalidInput(`${quoted(unknown)} has a value in the file, which a run cannot replace. ${listed()}`);
   if (unknown !== undefined) throw invalidInput(`there is no input ${quoted(unknown)}. ${listed()}`);
   return infos.map((info) => {
     const input = given.get(info.name) ?? null;

@@ -37,8 +37,9 @@ export interface Model extends Disposable {
   /** The file's `metadata_props`. */
   readonly metadata: ReadonlyMap<string, string>;
   /**
-   * Gives new tensors by name, with i64 as i32. The inputs are left as they are. For a model that gives sequences
-   * or optionals, call it as `run<ModelOutput>`.
+   * Gives new tensors by name, with i64 as i32. The inputs are left as they are. They may be disposed at once,
+   * but a tensor must not be written to until the run resolves. For a model that gives sequences or optionals, call
+   * it as `run<ModelOutput>`.
    */
   run<T extends ModelOutput = Tensor>(
     inputs: Readonly<Record<string, ModelInput>>,
@@ -67,6 +68,12 @@ function batchDependentNodes({ nodes }: Graph): NodeInfo[] {
   ]);
 }
 
+/** A name that is listed twice gives one tensor. */
+function namesOf(outputs: unknown): string[] {
+  if (!Array.isArray(outputs)) throw invalidInput("the option outputs must be an array of names");
+  return [...new Set(outputs as string[])];
+}
+
 function checkOutputs({ nodes, outputs }: Graph, names: readonly string[]): void {
   const all = new Set([
     ...outputs.map(({ name }) => name),
@@ -81,7 +88,8 @@ function checkOutputs({ nodes, outputs }: Graph, names: readonly string[]): void
 
 export async function createModel(runtime: Runtime, decoded: Decoded): Promise<Model> {
   const graph = rewrite(decoded.graph);
-  const analysis = analyse(graph);
+  const constants = new Set(decoded.graph.initializers.keys());
+  const analysis = analyse(graph, [...new Set(graph.outputs.map(({ name }) => name))]);
   const context = { runtime, weights: await loadWeights(runtime, analysis) };
   const main = new Program(analysis, context);
   const others = new Map<string, Program>();
@@ -119,11 +127,14 @@ export async function createModel(runtime: Runtime, decoded: Decoded): Promise<M
     metadata: decoded.metadata,
     async run<T>(inputs: Readonly<Record<string, ModelInput>>, { outputs }: RunOptions = {}) {
       if (isDisposed) throw new OnnxError("disposed", "the model was disposed");
-      const program = outputs ? programFor(outputs) : main;
-      const names = outputs ? [...outputs] : analysis.outputs;
+      const names = outputs ? namesOf(outputs) : analysis.outputs;
+      const program = outputs ? programFor(names) : main;
       runCount++;
       try {
-        const results = outputsOf(await program.run(checkInputs(graph.inputs, inputs, runtime)), runtime);
+        const results = outputsOf(
+          await program.run(checkInputs(graph.inputs, constants, inputs, runtime)),
+          runtime,
+        );
         return Object.fromEntries(names.map((name, at) => [name, results[at] as T]));
       } finally {
         runCount--;

@@ -1,10 +1,11 @@
 import { createRuntime } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { loadModel } from "../dist/index.js";
 import { graph, host, model, node } from "./build.js";
 import { runPeer } from "./peer.js";
+import { generator, randomInputs, randomModel } from "./random-graphs.js";
 
 const runtime = await createRuntime({ backends: [native(), cpu()] });
 afterAll(() => runtime.close());
@@ -121,6 +122,26 @@ describe("Loop", () => {
     await expectAsPeer(looping(["", "start"], ...untilLimit), given(0));
   });
 
+  test("host values that the body reads are uploaded once", async () => {
+    const bytes = model({
+      inputs: { x: f32(100) },
+      initializers: { most: host("i64", [], [4]) },
+      nodes: [
+        node("Loop", ["most", "", "x"], "y", {
+          body: graph({
+            inputs: { turn: scalar("i64"), going: scalar("bool"), state: f32(100) },
+            nodes: [node("Add", ["state", "x"], "next"), counted],
+            outputs: { goes: scalar("bool"), next: f32(100) },
+          }),
+        }),
+      ],
+      outputs: ["y"],
+    });
+    using uploads = vi.spyOn(runtime, "tensor");
+    await expectAsPeer(bytes, { x: counting(100) });
+    expect(uploads.mock.calls.filter(([data]) => data.length === 100)).toHaveLength(1);
+  });
+
   test("a count past the limit is refused at once", async () => {
     using loaded = await loadModel(runtime, looping(["most", "start"], counted));
     await expect(loaded.run(given(2n ** 40n))).rejects.toMatchObject({ code: "too-large" });
@@ -179,3 +200,8 @@ test("Scan along other axes, in both directions", () =>
     { first: counting(2), a: counting(2, 5), b: counting(5, 2) },
     { first: counting(2), a: counting(2, 1), b: counting(1, 2) },
   ));
+
+test.each([1, 2, 3])("the random graph %i, on inputs of changing lengths", (seed) => {
+  const below = generator(seed);
+  return expectAsPeer(randomModel(below, 25), ...Array.from({ length: 3 }, () => randomInputs(below)));
+});

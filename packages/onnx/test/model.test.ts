@@ -2,8 +2,10 @@ import { createRuntime, digest, writeRows } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { decodeModel } from "../dist/format/decode.js";
 import { loadModel } from "../dist/index.js";
 import { elementwise } from "../dist/operators/elementwise/index.js";
+import { rewrite } from "../dist/program/rewrites.js";
 import { host, model, node } from "./build.js";
 
 const runtime = await createRuntime({ backends: [native(), cpu()] });
@@ -65,6 +67,7 @@ test.each([
   [{ x: { shape: [1, 3], data: x.data }, ids }, "6 values for the shape [1, 3]"],
   [{ x, ids: runtime.tensor([1]) }, 'must be i64 (an i32 tensor) of shape ["count"], and is f32'],
   [{ x, ids: [1] }, "neither a tensor nor { shape, data }"],
+  [{ x, ids, w: x }, '"w" has a value in the file, which a run cannot replace'],
 ])("a wrong input names what was expected: %#", async (inputs, message) => {
   using loaded = await loadModel(runtime, picking);
   await expect(loaded.run(inputs)).rejects.toMatchObject({
@@ -75,7 +78,61 @@ test.each([
 
 test("an i64 that the device cannot hold is refused, not wrapped", async () => {
   using loaded = await loadModel(runtime, picking);
-  await expect(loaded.run({ x, ids: host("i64", [1], [2n ** 32n + 1n]) })).rejects.toThrow("4294967297");
+  await expect(loaded.run({ x, ids: host("i64", [1], [2n ** 32n + 1n]) })).rejects.toThrow(
+    '4294967297 in "ids"',
+  );
+});
+
+const copying = (input, outputs = ["y"]) =>
+  model({ inputs: { x: input }, nodes: [node("Identity", ["x"], "y")], outputs });
+
+test.each([
+  [host("bool", [1], [2]), "not all 0 and 1"],
+  [host("f32", Array(9).fill(1), [1]), "of 9 axes"],
+])("host values that no tensor can hold are refused: %#", async (given, message) => {
+  using loaded = await loadModel(runtime, copying({ type: given.type }));
+  await expect(loaded.run({ x: given })).rejects.toMatchObject({
+    code: "invalid-input",
+    message: expect.stringContaining(message),
+  });
+});
+
+test("a scalar input takes one element in any shape", async () => {
+  using loaded = await loadModel(runtime, copying({ type: "i64", shape: [] }));
+  expect(await (await loaded.run({ x: ids })).y.toArray()).toEqual([1]);
+  await expect(loaded.run({ x: host("i64", [2], [1, 2]) })).rejects.toThrow("is of shape [2]");
+});
+
+test("an output that is listed twice is made once", async () => {
+  await using own = await createRuntime({ backends: [cpu()] });
+  using loaded = await loadModel(own, copying({ type: "f32" }, ["y", "y"]));
+  for (const options of [{}, { outputs: ["y", "y"] }]) (await loaded.run({ x }, options)).y.dispose();
+  await own.finish();
+  expect(own.statistics().usedBytes).toBe(0);
+  await expect(loaded.run({ x }, { outputs: "y" })).rejects.toMatchObject({ code: "invalid-input" });
+});
+
+test("an initializer that nothing reads is dropped, since it would keep the file in memory", () => {
+  const bytes = model({
+    initializers: { read: x, unread: x, readInVain: x },
+    nodes: [node("Neg", ["read"], "y"), node("Neg", ["readInVain"], "z")],
+    outputs: ["y"],
+  });
+  expect([...rewrite(decodeModel(bytes).model.graph).initializers.keys()]).toEqual(["read"]);
+});
+
+test.each(["Reshape", "Compress"])("inputs may be disposed while the run waits at %s", async (operator) => {
+  const second = operator === "Reshape" ? runtime.tensor([-1n]) : runtime.tensor([true, true]);
+  const bytes = model({
+    inputs: { x: { type: "f32" }, second: { type: operator === "Reshape" ? "i64" : "bool" } },
+    nodes: [node(operator, ["x", "second"], "all"), node("Add", ["all", "x"], "y")],
+    outputs: ["y"],
+  });
+  using loaded = await loadModel(runtime, bytes);
+  const inputs = { x: runtime.tensor([1, 2]), second };
+  const running = loaded.run(inputs);
+  for (const tensor of Object.values(inputs)) tensor.dispose();
+  expect(await (await running).y.toArray()).toEqual([2, 4]);
 });
 
 test("dispose lets a run that has begun finish, and refuses later ones", async () => {
@@ -112,7 +169,7 @@ describe("a cache that grows", () => {
     node("MatMul", [`a${at}`, `w${at}`], `b${at}`),
     node("Add", [`x${at}`, `b${at}`], `x${at + 1}`),
   ];
-  const decoder = model({
+  const parts = {
     inputs: Object.fromEntries(
       ["x0", ...LAYERS.map((at) => `past${at}`)].map((name) => [name, { type: "f32" }]),
     ),
@@ -122,6 +179,9 @@ describe("a cache that grows", () => {
         [`scale${at}`, host("f32", [], [at === 5 ? 3 : 2])],
       ]),
     ),
+  };
+  const decoder = model({
+    ...parts,
     nodes: LAYERS.flatMap(layer),
     outputs: ["x6", ...LAYERS.map((at) => `present${at}`)],
   });
@@ -140,5 +200,22 @@ describe("a cache that grows", () => {
       past = Object.fromEntries(LAYERS.map((at) => [`past${at}`, results[`present${at}`]]));
     }
     vi.restoreAllMocks();
+  });
+
+  test("random nodes in layers that are alike keep their own numbers", async () => {
+    const noisy = (at) => [
+      ...layer(at).slice(0, 2),
+      node("RandomUniformLike", [`present${at}`], `noise${at}`),
+      ...layer(at).slice(2),
+    ];
+    const noises = LAYERS.map((at) => `noise${at}`);
+    const bytes = model({ ...parts, nodes: LAYERS.flatMap(noisy), outputs: ["x6", ...noises] });
+    using loaded = await loadModel(runtime, bytes);
+    for (const length of [1, 2, 3]) {
+      const past = LAYERS.map((at) => [`past${at}`, waves(at, length, WIDTH)]);
+      const results = await loaded.run({ x0: waves(0, 1, WIDTH), ...Object.fromEntries(past) });
+      const digests = await Promise.all(noises.map((name) => digest(results[name])));
+      expect(new Set(digests).size).toBe(LAYERS.length);
+    }
   });
 });

@@ -37,3 +37,22 @@ test.each([
   expect(fused).toEqual(await (await loaded.run({ x }, { outputs: ["y", "hot"] })).y.read());
   loaded.dispose();
 });
+
+test.each([
+  ["i32", "i64"],
+  ["i64", "i32"],
+])("with %s indices, the product with a table of %s has the table's type", async (indexType, type) => {
+  const bytes = model({
+    nodes: [
+      node("Equal", ["classes", "x"], "isChosen"),
+      node("Cast", ["isChosen"], "hot", { to: TYPE_CODES[type] }),
+      node("MatMul", ["hot", "table"], "rows"),
+      node("Add", ["rows", "table"], "y"),
+    ],
+    inputs: { x: { type: indexType } },
+    initializers: { classes: host(indexType, [2], [0, 1]), table: host(type, [2, 1], [3, 4]) },
+    outputs: ["y"],
+  });
+  using loaded = await loadModel(runtime, bytes);
+  expect(await (await loaded.run({ x: host(indexType, [1, 1], [1]) })).y.toArray()).toEqual([[7], [8]]);
+});

@@ -13,7 +13,8 @@ import { bitsOf, typeName } from "./types.js";
 import type { Wire } from "./wire.js";
 
 /** Core's limits. */
-const [MAX_RANK, MAX_ELEMENTS] = [8, 0x7fff_ffff];
+export const MAX_RANK = 8;
+const MAX_ELEMENTS = 0x7fff_ffff;
 
 /** What all the tensors of one model share. */
 export interface Reading {

@@ -2,8 +2,13 @@ import type { Runtime, Tensor } from "@samebit/core";
 import { damaged, invalidInput } from "../errors.js";
 import type { Node } from "../format/graph.js";
 import { pastInt32, tensorOf } from "../values/transfer.js";
-import { isKnown, isSequence } from "../values/value.js";
+import { isKnown, isSequence, onDevice } from "../values/value.js";
 import type { ElementType, Known, Sequence, TensorValue, Value } from "../values/value.js";
+
+/** An i32 tensor is i64 if the first of the node's i32 and i64 inputs is. `onDevice` says otherwise. */
+export type Result = Tensor | Value | undefined;
+
+const isTensor = (result: Result): result is Tensor => Boolean(result) && "dtype" in (result as object);
 
 /** One node with its inputs. They are read by position, and one that is read must be there. */
 export class Call {
@@ -90,5 +95,15 @@ export class Call {
     const [only, ...others] = this.numbers(at);
     if (only === undefined || others.length > 0) throw invalidInput(`input ${at} must have one element`);
     return only;
+  }
+
+  /** One of this node's results, with its ONNX type. */
+  typed(result: Result): Value | undefined {
+    if (!isTensor(result)) return result;
+    if (result.dtype !== "i32") return onDevice(result);
+    const like = this.inputs
+      .map((input) => (isSequence(input) ? input[0] : input))
+      .find((input) => input?.type === "i32" || input?.type === "i64");
+    return onDevice(result, like?.type);
   }
 }

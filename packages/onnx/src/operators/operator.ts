@@ -1,10 +1,7 @@
 import type { Tensor } from "@samebit/core";
 import type { Node } from "../format/graph.js";
 import type { Known, Value } from "../values/value.js";
-import type { Call } from "./call.js";
-
-/** An i32 tensor is i64 if the first of the node's i32 and i64 inputs is. `onDevice` says otherwise. */
-export type Result = Tensor | Value | undefined;
+import type { Call, Result } from "./call.js";
 
 /** An array is always the list of outputs, so one sequence is `[sequence]`. */
 export type Results = Exclude<Result, readonly unknown[]> | readonly Result[];
@@ -36,6 +33,8 @@ export interface Operator {
   readonly joins?: boolean;
   /** It looks only at shapes, and `run` gives known values. */
   readonly givesKnown?: boolean;
+  /** Two nodes of it differ even with equal inputs and attributes, so they never share a trace. */
+  readonly isRandom?: boolean;
   /** One row's result depends on the other rows of a batch. */
   readonly mixesBatch?: boolean | ((node: Node) => boolean);
   /** At load: what this node asks for that is not supported, as a phrase such as `to string`. */

@@ -72,8 +72,8 @@ export function keyOf(
     !value || isSequence(value) || (value.data && value.data.length <= MAX_SMALL_ELEMENTS)
       ? describe(value)
       : `#${identify(value)}`;
-  const nodes = instructions.map(({ node, mode, subgraphs }) => {
-    if (subgraphs.size > 0) return identify(node);
+  const nodes = instructions.map(({ node, operator, mode, subgraphs }) => {
+    if (subgraphs.size > 0 || operator.isRandom) return identify(node);
     const attributes = [...node.attributes.entries].map(([name, { kind, value }]) => [
       name,
       kind,

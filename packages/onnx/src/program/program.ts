@@ -2,11 +2,11 @@
 
 import { damaged } from "../errors.js";
 import type { Subgraphs } from "../operators/operator.js";
-import { read } from "../values/transfer.js";
-import { disposeValue, isSequence, withOwnHandles, type Value } from "../values/value.js";
+import { disposeValue, type Value } from "../values/value.js";
 import type { Analysis, Instruction } from "./analysis.js";
 import { keyOf, piecesOf, signaturesOf } from "./growth.js";
 import { atNode } from "./node-error.js";
+import { RunValues } from "./run-values.js";
 import { compileSegment, replay, type Segment } from "./segment.js";
 import { isControl, stepsOf, type Step } from "./steps.js";
 import { callOf, lookupIn, storeResults, subgraphOf, type Context, type Lookup } from "./trace.js";
@@ -35,27 +35,19 @@ export class Program {
     if (inputs.length !== names.length)
       throw damaged(`its graph has ${names.length} inputs, and is given ${inputs.length}`);
     if (this.#pieces?.size) this.#cut(this.#pieces);
-    const values = new Map(names.map((name, at) => [name, inputs[at] as Value]));
-    const lookup = lookupIn(values, this.#analysis, this.#context, outer);
-    const owned = new Map<string, Value>();
+    const values = new RunValues(this.#analysis, this.#context, inputs, outer);
     try {
       for (const [step, segment] of this.#steps) {
-        for (const name of step.reads) {
-          const value = lookup(name);
-          if (value && !isSequence(value) && !value.data) values.set(name, await read(value));
-        }
+        for (const name of step.reads) if (values.isOnlyOnDevice(name)) await values.read(name);
         if (segment) {
-          const results = replay(segment, step, lookup, this.#context);
-          for (const [at, name] of step.outputs.entries()) owned.set(name, results[at] as Value);
-        } else await this.#control(step.instructions[0] as Instruction, lookup, owned);
-        for (const name of step.outputs) values.set(name, owned.get(name) as Value);
-        for (const name of step.frees) disposeValue(owned.get(name));
+          const results = replay(segment, step, values.lookup, this.#context);
+          for (const [at, name] of step.outputs.entries()) values.set(name, results[at] as Value);
+        } else await this.#control(step, values);
+        values.free(step.frees);
       }
-      return outputs.map((name) =>
-        owned.delete(name) ? (lookup(name) as Value) : withOwnHandles(lookup(name) as Value),
-      );
+      return outputs.map((name) => values.take(name));
     } finally {
-      for (const value of owned.values()) disposeValue(value);
+      values.free();
     }
   }
 
@@ -94,7 +86,10 @@ export class Program {
     );
   }
 
-  async #control(instruction: Instruction, lookup: Lookup, owned: Map<string, Value>): Promise<void> {
+  async #control(step: Step, values: RunValues): Promise<void> {
+    const [instruction, { lookup }] = [step.instructions[0] as Instruction, values];
+    values.holdInputs();
+    for (const name of step.inputs) values.uploadIfLarge(name);
     const subgraphs: Subgraphs = {
       trace() {
         throw new RangeError("A subgraph cannot be traced between schedules");
@@ -110,7 +105,7 @@ export class Program {
     try {
       const results = (await instruction.operator.control?.(call, subgraphs)) ?? [];
       for (const [at, value] of results.entries()) if (!call.wants(at)) disposeValue(value);
-      storeResults(call, results, owned);
+      storeResults(call, results, values);
     } catch (error) {
       throw atNode(instruction.node, error);
     }

@@ -33,17 +33,18 @@ export function replay(
   { runtime }: Context,
 ): Value[] {
   const uploads: Tensor[] = [];
-  const withoutData = (value: TensorValue): TensorValue => {
+  const withoutData = (value: TensorValue, name: string): TensorValue => {
     if (!value.data) return value;
-    const tensor = tensorOf(runtime, value);
+    const tensor = tensorOf(runtime, value, name);
     if (!value.tensor) uploads.push(tensor);
     return onDevice(tensor, value.type);
   };
   try {
     return segment(
-      inputs.map((name) =>
-        known.has(name) ? (lookup(name) as Value) : mapTensors(lookup(name) as Value, withoutData),
-      ),
+      inputs.map((name) => {
+        const value = lookup(name) as Value;
+        return known.has(name) ? value : mapTensors(value, (item) => withoutData(item, name));
+      }),
     );
   } finally {
     for (const tensor of uploads) tensor.dispose();

@@ -1,10 +1,10 @@
 // Runs instructions while `compile` traces.
 
-import type { Runtime, Tensor } from "@samebit/core";
+import type { Runtime } from "@samebit/core";
 import { damaged, unsupported } from "../errors.js";
-import { Call } from "../operators/call.js";
-import type { Result, Results, Subgraphs } from "../operators/operator.js";
-import { isSequence, onDevice, type TensorValue, type Value } from "../values/value.js";
+import { Call, type Result } from "../operators/call.js";
+import type { Results, Subgraphs } from "../operators/operator.js";
+import type { Value } from "../values/value.js";
 import type { Analysis, Instruction } from "./analysis.js";
 import { atNode } from "./node-error.js";
 import type { Weights } from "./weights.js";
@@ -44,22 +44,15 @@ export function subgraphOf({ subgraphs }: Instruction, attribute: string): Analy
   return analysis;
 }
 
-const isTensor = (result: Result): result is Tensor => Boolean(result) && "dtype" in (result as object);
-
-function valueOf(result: Result, { inputs }: Call): Value | undefined {
-  if (!isTensor(result)) return result;
-  if (result.dtype !== "i32") return onDevice(result);
-  const like = inputs
-    .map((input) => (isSequence(input) ? input[0] : input))
-    .find((input): input is TensorValue => input?.type === "i32" || input?.type === "i64");
-  return onDevice(result, like?.type);
-}
-
-export function storeResults(call: Call, results: Results, values: Map<string, Value>): void {
+export function storeResults(
+  call: Call,
+  results: Results,
+  values: { set(name: string, value: Value): void },
+): void {
   const list: readonly Result[] = Array.isArray(results) ? results : [results];
   for (const [at, name] of call.node.outputs.entries()) {
     if (!name) continue;
-    const value = valueOf(list[at], call);
+    const value = call.typed(list[at]);
     if (value === undefined) throw unsupported(`output ${at} is not supported`);
     values.set(name, value);
   }

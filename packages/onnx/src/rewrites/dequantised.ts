@@ -3,7 +3,6 @@
 
 import { Attributes, type Attribute } from "../format/attributes.js";
 import { operatorName, type Graph, type Node, type StoredTensor } from "../format/graph.js";
-import { liveNodes, usesOf } from "../format/uses.js";
 import { codesOf, type Codes, type Rows } from "./code-rows.js";
 import { derivedName } from "./names.js";
 import { FUSED_DOMAIN } from "./patterns.js";
@@ -105,14 +104,5 @@ export function keepWeightsSmall(graph: Graph): Graph {
       },
     ];
   });
-  if (stored.size + unpacking.length === 0) return graph;
-
-  const outputs = graph.outputs.map(({ name }) => name);
-  const live = liveNodes([...unpacking, ...nodes], outputs);
-  const used = new Set([...live.flatMap(usesOf), ...outputs]);
-  return {
-    ...graph,
-    nodes: live,
-    initializers: new Map([...initializers].filter(([name]) => used.has(name))),
-  };
+  return { ...graph, nodes: [...unpacking, ...nodes], initializers };
 }

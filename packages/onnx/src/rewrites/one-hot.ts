@@ -5,7 +5,7 @@ import { add, gather, less, squeeze, where, type Tensor } from "@samebit/core";
 import { operatorName } from "../format/graph.js";
 import type { Call } from "../operators/call.js";
 import type { Floats } from "../operators/types.js";
-import { elementCount } from "../values/value.js";
+import { elementCount, type TensorValue } from "../values/value.js";
 import { runPart, type Pattern } from "./patterns.js";
 
 /** The fused node's inputs. Its attributes are the Cast's. */
@@ -29,11 +29,11 @@ function picksRows(call: Call): boolean {
   );
 }
 
-function run(call: Call): Tensor {
+function run(call: Call): Tensor | TensorValue {
   // The nodes check their operands, and are dropped from the trace if nothing reads them.
   const isChosen = runPart(call, "Equal", call.value(INDICES), call.value(CLASSES));
   const product = runPart(call, "MatMul", runPart(call, "Cast", isChosen), call.value(TABLE));
-  if (!picksRows(call)) return product.tensor as Tensor;
+  if (!picksRows(call)) return product;
   const [table, indices] = [
     call.tensor(TABLE) as Floats,
     squeeze(call.tensor(INDICES) as Tensor<"i32">, { axis: -1 }),

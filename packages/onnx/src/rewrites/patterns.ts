@@ -1,12 +1,11 @@
 // Patterns of nodes that run as one, with the bits of the nodes as written.
 
-import type { Tensor } from "@samebit/core";
 import { operatorName, type Graph, type Node } from "../format/graph.js";
 import { usesOf } from "../format/uses.js";
-import { Call } from "../operators/call.js";
+import { Call, type Result } from "../operators/call.js";
 import type { Operator } from "../operators/operator.js";
 import { operatorOf } from "../operators/table.js";
-import { onDevice, type TensorValue } from "../values/value.js";
+import type { TensorValue } from "../values/value.js";
 
 /** Gives the node that makes a value, if it is one of these operators and nothing else needs that value. */
 export type Producer = (name: string | undefined, ...operators: string[]) => Node | undefined;
@@ -29,8 +28,8 @@ export const FUSED_DOMAIN = "samebit";
 /** One of the nodes that a fused one stands for. It has the fused node's attributes. */
 export function runPart(call: Call, opType: string, ...inputs: TensorValue[]): TensorValue {
   const node = { ...call.node, domain: "", opType };
-  const result = operatorOf(node)?.run?.(new Call(call.runtime, node, inputs), undefined as never);
-  return "dtype" in (result as object) ? onDevice(result as Tensor) : (result as TensorValue);
+  const part = new Call(call.runtime, node, inputs);
+  return part.typed(operatorOf(node)?.run?.(part, undefined as never) as Result) as TensorValue;
 }
 
 /** A pattern is left as it is where a value within it is used elsewhere, or is among the `outputs`. */

@@ -60,9 +60,7 @@ export function stacked(
   const type = items[0]?.type ?? ((declared?.type ?? "f32") as ElementType);
   const tensors = items.map((item): Tensor => tensorOf(runtime, item));
   if (tensors.length > 0) return onDevice(stack(tensors, { axis }), type);
-  const shape = (declared?.shape ?? []).map((length) =>
-    typeof length === "number" ? Math.max(length, 0) : 0,
-  );
+  const shape = (declared?.shape ?? []).map((length) => (typeof length === "number" ? length : 0));
   return onDevice(
     zeros(runtime, shape.toSpliced(axis < 0 ? axis + shape.length + 1 : axis, 0, 0), {
       dtype: deviceType(type),

@@ -7,7 +7,7 @@ import { isFloat } from "../types.js";
 
 export type Scalar = number | bigint;
 
-export const MAX_FOLDED_ELEMENTS = 1 << 20;
+const MAX_FOLDED_ELEMENTS = 1 << 20;
 
 /** The size of a tensor that a fold is about to make. */
 export function foldedCount(shape: readonly number[]): number {

@@ -42,7 +42,7 @@ function drawing(accepts: (type: string) => boolean, run: (call: Call) => Tensor
     const type = declaredType(node);
     return type === undefined || accepts(type) ? undefined : `to ${type}`;
   };
-  return { run, refuse, mixesBatch: true };
+  return { run, refuse, mixesBatch: true, isRandom: true };
 }
 
 type Distribution = (call: Call, shape: readonly number[], dtype: Floats["dtype"]) => Floats;
