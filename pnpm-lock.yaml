@@ -1281,9 +1281,6 @@ importers:
       publint:
         specifier: ^0.3.25
         version: 0.3.25
-      tinyglobby:
-        specifier: ^0.2.15
-        version: 0.2.17
       typescript:
         specifier: catalog:api
         version: 6.0.3

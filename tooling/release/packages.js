@@ -1,14 +1,15 @@
 // The packages that are published, and the entry points of each.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { globSync } from "tinyglobby";
 
 export const root = join(import.meta.dirname, "../..");
 
 export const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 
-export const published = globSync("{apps,packages,packages/backends}/*/package.json", { cwd: root })
+export const published = ["apps", "packages", "packages/backends"]
+  .flatMap((parent) => readdirSync(join(root, parent)).map((name) => `${parent}/${name}/package.json`))
+  .filter((file) => existsSync(join(root, file)))
   .sort()
   .map((file) => ({ folder: join(root, dirname(file)), manifest: readJson(join(root, file)) }))
   .filter(({ manifest }) => !manifest.private)

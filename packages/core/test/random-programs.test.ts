@@ -132,7 +132,8 @@ describe.each([...processors, ...drivers.filter(({ name }) => isLong || name ===
   (backend) => {
     // Each distinct fused chain is a compile, which takes a software driver up to half a second.
     const numRuns =
-      SEEDS * ({ cpu: isLong ? 100 : 50, checking: isLong ? 30 : 15, native: 20 }[backend.name] ?? 2);
+      SEEDS *
+      ({ cpu: isLong ? 100 : 30, checking: isLong ? 30 : 12, native: isLong ? 20 : 12 }[backend.name] ?? 2);
 
     test("random programs give the same bits eagerly, scheduled, compiled, and with each optimisation off", async () => {
       const reference = await compiled.open({

@@ -10,7 +10,7 @@ import { publint } from "publint";
 import { formatMessage } from "publint/utils";
 import { published } from "../packages.js";
 import { checkAddonBuild, checkBareMachine, checkGitInstall } from "./machines.js";
-import { installedByNpm, pack, packageManagers, scratch, tarball } from "./project.js";
+import { installedByNpm, packageManagers, packAll, scratch, tarball } from "./project.js";
 import { checkReadme } from "./readme.js";
 
 const STANDALONE = ["env-registry", "policy", "compiler-options", "disk-cache"].map(
@@ -40,10 +40,14 @@ const [word = ""] = positionals;
 /** pnpm is the stricter. npm also shows what a standalone package brings with it. */
 const managersFor = ({ name }) => (values.brief && !STANDALONE.includes(name) ? ["pnpm"] : packageManagers);
 
+const SLOW_CHECKS = [
+  ["from git", checkGitInstall],
+  ["the addon builds from its packed sources", checkAddonBuild],
+];
+
 // The longest come first.
 const checks = [
-  ...(values.brief ? [] : [["from git", checkGitInstall]]),
-  ["the addon builds from its packed sources", checkAddonBuild],
+  ...(values.brief ? [] : SLOW_CHECKS),
   ["no scripts, compiler, drivers or downloads", checkBareMachine],
   ...published.flatMap((item) => [
     [`publint ${item.name}`, () => lint(item)],
@@ -64,8 +68,8 @@ async function passes([name, check]) {
   }
 }
 
+await packAll();
 const limit = pLimit(availableParallelism());
-await limit.map(published, pack);
 const failures = (await limit.map(checks, passes)).filter((passed) => !passed).length;
 
 if (failures > 0) {

@@ -4,21 +4,27 @@ import assert from "node:assert/strict";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { published, readJson, shortName } from "../packages.js";
+import { published, readJson, root, shortName } from "../packages.js";
 import { pnpm, run } from "./run.js";
 
 export const scratch = mkdtempSync(join(tmpdir(), "samebit-install-"));
 
-export const tarball = (name) => join(scratch, `${shortName(name)}.tgz`);
+export const tarball = (name) => join(scratch, `samebit-${shortName(name)}.tgz`);
 
-export async function pack({ name, folder }) {
+function checkDependencies({ name, folder }) {
   // The overrides below name only published packages, so any other would be sought in a registry.
   const { dependencies, optionalDependencies, peerDependencies } = readJson(join(folder, "package.json"));
   for (const needed of Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies })) {
     const found = !needed.startsWith("@samebit/") || published.some((other) => other.name === needed);
     assert(found, `${name} depends on ${needed}, which is not published`);
   }
-  await run([...pnpm, "pack", "--out", tarball(name)], folder);
+}
+
+/** One pnpm packs them all, since starting it is most of the cost. */
+export async function packAll() {
+  published.forEach(checkDependencies);
+  const filters = published.map(({ name }) => `--filter=${name}`);
+  await run([...pnpm, ...filters, "pack", "--out", join(scratch, "%s.tgz")], root);
 }
 
 export function emptyFolder(label) {

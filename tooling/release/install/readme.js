@@ -6,14 +6,21 @@ import { join } from "node:path";
 import { driverEnvironment } from "@samebit/drivers";
 import { examples } from "@samebit/vitest-config/docs";
 import { readJson, shortName } from "../packages.js";
-import { install } from "./project.js";
+import { install, scratch } from "./project.js";
 import { run } from "./run.js";
 import { transpile, typeErrors } from "./types.js";
 
 const INSTALL_LINE = /^npm install .*$/m;
 
-/** Drivers are present, and caches stay inside the project. */
-const environmentIn = (project) => ({ ...driverEnvironment(), XDG_CACHE_HOME: join(project, "cache") });
+/** Drivers are present, and Samebit's cache stays inside the project. */
+const environmentIn = (project) => ({
+  ...driverEnvironment(),
+  XDG_CACHE_HOME: join(project, "cache"),
+  // The drivers' own are shared, so that each compiles the probe once.
+  POCL_CACHE_DIR: join(scratch, "pocl"),
+  MESA_SHADER_CACHE_DIR: join(scratch, "mesa"),
+  POCL_WORK_GROUP_SPECIALIZATION: "0",
+});
 
 /** Type-checks TypeScript programs in a project, then runs each there. */
 export async function runPrograms(project, programs) {

@@ -87,7 +87,7 @@ describe.runIf(await hasVulkan())("with a driver", () => {
     expect((await probe(".", { ...noLayers, SAMEBIT_VULKAN_VALIDATION: "0" })).available).toBe(true);
   });
 
-  // The install checks also build it from its packed sources.
+  // The long install checks also build it from its packed sources.
   test.runIf(isLong)(
     "it builds from source outside the checkout, where a warning fails only on request",
     async () => {
