@@ -85,6 +85,11 @@ describe("an i64 on the device", () => {
       message: expect.stringContaining("32 bits"),
     });
   });
+
+  test("is no error where an infinity is cast, which saturates", async () => {
+    const found = await run("Cast", [vector("f32", -Infinity, Infinity, NaN, 3)], ...toI64);
+    expect([...found]).toEqual([-MOST - 1, MOST, 0, 3]);
+  });
 });
 
 describe("a mistake is named", () => {

@@ -56,7 +56,9 @@ export function convert(call: Call, x: Tensor, type: ElementType): TensorValue {
   if (x.dtype === "u32") return onDevice(failPastInt32(result, (result as Indices).lt(0), call), type);
   if (!isFloat(x.dtype)) return onDevice(result, type);
   const whole = (x.dtype === "f16" ? cast(x, "f32") : (x as Floats)).trunc();
-  return onDevice(failPastInt32(result, whole.ge(INT32_LIMIT).or(whole.lt(-INT32_LIMIT)), call), type);
+  // No i64 holds an infinity either, so it saturates. T5 casts log(0), and then discards it.
+  const isPast = whole.ge(INT32_LIMIT).or(whole.lt(-INT32_LIMIT)).and(whole.abs().lt(Infinity));
+  return onDevice(failPastInt32(result, isPast, call), type);
 }
 
 /** In f64 for f64, and in f32 for every other type. */
