@@ -161,3 +161,58 @@ describe("recurrent operators", () => {
     await expect(run(layer("RNN", { direction: "up" }, []).bytes)).rejects.toThrow('no direction "up"');
   });
 });
+
+describe("DynamicQuantizeLSTM", () => {
+  const ROWS = 4 * SIZE;
+  const filled = (type, shape, valueOf) => host(type, shape, Array.from(random(...shape).data, valueOf));
+
+  /** Signed codes have 7 bits, since onnxruntime's sums of pairs saturate on some processors. */
+  function quantised(type, scales, attributes, changes = {}) {
+    const [sides] = scales;
+    const codes = (depth) =>
+      filled(type, [sides, depth, ROWS], (x) => (type === "u8" ? 128 + 255 * x : 127 * x));
+    const scale = () => filled("f32", scales, (x) => (1 + x) / 200);
+    const zero = () => filled(type, scales, () => (type === "u8" ? 120 : 0));
+    const initializers = {
+      ...{ W: codes(WIDTH), R: codes(SIZE), B: random(sides, 2 * ROWS), P: random(sides, 3 * SIZE) },
+      ...{ Ws: scale(), Wz: zero(), Rs: scale(), Rz: zero(), ...changes },
+    };
+    const outputs = ["Y", "Yh", "Yc"];
+    const names = ["X", "W", "R", "B", "lens", "h", "c", "P", "Ws", "Wz", "Rs", "Rz"];
+    const bytes = model({
+      nodes: [
+        node("com.microsoft.DynamicQuantizeLSTM", names, outputs, { hidden_size: SIZE, ...attributes }),
+      ],
+      inputs: { X: { type: "f32" }, lens: { type: "i32" }, h: { type: "f32" }, c: { type: "f32" } },
+      initializers,
+      outputs: Object.fromEntries(outputs.map((name) => [name, { type: "f32" }])),
+    });
+    return { bytes, inputsFor: layer("LSTM", attributes, ALL).inputsFor };
+  }
+
+  test.each([
+    ["u8", [2], bidirectional, 3, [3, 3]],
+    ["i8", [1, ROWS], { direction: "reverse" }, 35, [33]],
+  ])("of %s with %j scales matches onnxruntime", async (type, scales, attributes, steps, lengths) => {
+    seed = 3;
+    const { bytes, inputsFor } = quantised(type, scales, attributes);
+    const inputs = inputsFor(steps, lengths);
+    inputs.X.data.fill(9, lengths[0] * lengths.length * WIDTH);
+    const [found, expected] = [await run(bytes, inputs), await runPeer(bytes, inputs)];
+    for (const [name, { shape, data }] of Object.entries(expected)) {
+      expect(found[name].shape, name).toEqual(shape);
+      expect(Math.max(...data.map((value, at) => Math.abs(value - found[name].data[at]))), name).toBeLessThan(
+        2e-6,
+      );
+    }
+  });
+
+  test("it depends on the batch, and a scale of the wrong shape is named", async () => {
+    const { bytes, inputsFor } = quantised("i8", [1], {}, { Rs: random(1, 3) });
+    using loaded = await loadModel(runtime, bytes);
+    expect(loaded.batchDependentNodes).toHaveLength(1);
+    await expect(loaded.run(inputsFor(2, [2]))).rejects.toThrow(
+      "R_scale must be f32 [1, 24], and is f32 [1, 3]",
+    );
+  });
+});

@@ -117,15 +117,18 @@ function rangeOf(x: Floats): { least: Floats; most: Floats } {
 }
 
 /** The codes span the range of the whole tensor. A tensor of zeros has the scale 1. */
-export function quantiseByRange(call: Call): { codes: Bytes; scale: Floats; zero: Bytes } {
-  if (call.type(0) !== "f32") throw invalidInput(`input 0 must be f32, and is ${call.type(0)}`);
-  const x = call.tensor(0) as Floats;
-  const { least, most } = rangeOf(x.size > 0 ? expandDims(x, 0) : zeros(call.runtime, [1]));
+export function quantiseByRange(x: Floats): { codes: Bytes; scale: Floats; zero: Bytes } {
+  const { least, most } = rangeOf(x.size > 0 ? expandDims(x, 0) : zeros(x.runtime, [1]));
   const scale = where(equal(least, most), 1, divide(subtract(most, least), 255));
   const zero = cast(clamp(negative(divide(least, scale)), 0, 255).round(), "u8");
   // Before x is divided, so that it runs with the other work on single values.
   const offset = cast(zero, "f32");
   return { codes: encode(divide(x, scale), offset, "u8"), scale, zero };
+}
+
+export function quantiseInput(call: Call): ReturnType<typeof quantiseByRange> {
+  if (call.type(0) !== "f32") throw invalidInput(`input 0 must be f32, and is ${call.type(0)}`);
+  return quantiseByRange(call.tensor(0) as Floats);
 }
 
 export const linear: Operators = {
@@ -136,7 +139,7 @@ export const linear: Operators = {
   DynamicQuantizeLinear: {
     mixesBatch: true,
     run(call) {
-      const { codes, scale, zero } = quantiseByRange(call);
+      const { codes, scale, zero } = quantiseInput(call);
       return [codes, scale, zero];
     },
   },

@@ -13,7 +13,7 @@ import { isFloat, type Floats, type Numbers } from "../types.js";
 import { areWeights, as, byteTypeAt, encode, opposing, over, plus, scaleAt, times, zeroAt } from "./codes.js";
 import type { Arrange, Bytes, Operand, Parameter } from "./codes.js";
 import { centredSums, integerProduct, spread, type Inner } from "./integer-product.js";
-import { quantiseByRange } from "./linear.js";
+import { quantiseInput } from "./linear.js";
 
 /** An operand as matrices. `arrange` takes its scale or zero point, of which each row of A, or column of B, may have its own. */
 interface Side extends Operand {
@@ -150,7 +150,7 @@ export const products: Operators = {
     ...weightsAt(1, 3),
     mixesBatch: true,
     run(call) {
-      const { codes, scale, zero } = quantiseByRange(call);
+      const { codes, scale, zero } = quantiseInput(call);
       return toFloats(call, { ...matricesOf(codes, -1), zero }, sideAt(call, 1, 3, -2), scale, 2, 4);
     },
   },

@@ -1,15 +1,16 @@
 // One time step of each kind of recurrent node.
 
-import { add, clamp, matmul, multiply, split, subtract } from "@samebit/core";
+import { add, clamp, multiply, split, subtract } from "@samebit/core";
 import type { Node } from "../../format/graph.js";
 import type { Activation, Floats } from "./activations.js";
+import { project, type Matrix } from "./matrices.js";
 
 /** `[batch, hidden]` each: the hidden values, and for an LSTM the cell's. */
 export type State = readonly [hidden: Floats, ...others: Floats[]];
 
-/** Of one direction. The gates lie one after another along the first axis. */
+/** Of one direction. The gates lie one after another. */
 export interface Weights {
-  readonly recurrence: Floats;
+  readonly recurrence: Matrix;
   readonly bias: Floats | undefined;
   readonly peepholes: Floats | undefined;
 }
@@ -30,7 +31,7 @@ type Three<T> = [T, T, T];
 type Four<T> = [T, T, T, T];
 
 const recur = (hidden: Floats, { recurrence, bias }: Omit<Weights, "peepholes">): Floats =>
-  matmul(hidden, recurrence, { transposeB: true, c: bias });
+  project(hidden, recurrence, bias);
 
 function clipped(activations: readonly Activation[], { attributes }: Node): readonly Activation[] {
   if (!attributes.has("clip")) return activations;
@@ -58,7 +59,10 @@ export const gru: Cell = {
     return (input, [hidden], weights) => {
       const cut = (all: Floats, axis: number): Two<Floats> =>
         split(all, [2 * (hidden.shape[1] ?? 0)], { axis }) as Two<Floats>;
-      const [recurrences, biases] = [cut(weights.recurrence, 0), weights.bias && cut(weights.bias, 0)];
+      const [recurrences, biases] = [
+        cut(weights.recurrence as Floats, 0),
+        weights.bias && cut(weights.bias, 0),
+      ];
       const recurPart = (from: Floats, at: 0 | 1): Floats =>
         recur(from, { recurrence: recurrences[at], bias: biases?.[at] });
 

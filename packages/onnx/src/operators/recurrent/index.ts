@@ -4,12 +4,28 @@ import type { Node } from "../../format/graph.js";
 import { formatShape, onDevice } from "../../values/value.js";
 import type { Call } from "../call.js";
 import type { Operator, Operators } from "../operator.js";
+import { byteTypeAt, type Bytes } from "../quantised/codes.js";
 import { activationsOf, isActivation, type Floats } from "./activations.js";
 import { gru, lstm, rnn, type Cell } from "./cells.js";
 import { layerOf, type Layer, type Operands } from "./layer.js";
+import type { Matrix } from "./matrices.js";
 
-const INPUTS = ["X", "W", "R", "B", "sequence_lens", "initial_h", "initial_c", "P"] as const;
+const INPUTS = [
+  "X",
+  "W",
+  "R",
+  "B",
+  "sequence_lens",
+  "initial_h",
+  "initial_c",
+  "P",
+  "W_scale",
+  "W_zero_point",
+  "R_scale",
+  "R_zero_point",
+] as const;
 const LENGTHS = INPUTS.indexOf("sequence_lens");
+const [W_SCALE, R_SCALE] = [INPUTS.indexOf("W_scale"), INPUTS.indexOf("R_scale")];
 
 /** Whether each of its directions runs backwards. */
 const DIRECTIONS = new Map([
@@ -43,37 +59,57 @@ function createLayer(cell: Cell, node: Node): Layer {
   return layerOf(directions, node.attributes.flag("layout"));
 }
 
-function checkInputs({ gateCount }: Cell, call: Call): void {
+function checkInputs({ gateCount }: Cell, call: Call, hasCodes: boolean): void {
   const [shape, type] = [call.shape(0), call.type(0)];
   if (shape.length !== 3) throw invalidInput(`X must have 3 axes, and is ${formatShape(shape)}`);
   if (!["f16", "bf16", "f32", "f64"].includes(type))
     throw invalidInput(`X must be of floats, and is ${type}`);
+  if (hasCodes && type !== "f32") throw invalidInput(`X must be f32, and is ${type}`);
   const isBatchFirst = call.attributes.flag("layout");
   const [batch = 0, width = 0] = [shape[isBatchFirst ? 0 : 1], shape[2]];
   const [sides, size] = [
     directionsOf(call.node).length,
-    call.attributes.int("hidden_size", call.shape(2)[2] ?? 0),
+    call.attributes.int("hidden_size", call.shape(2)[hasCodes ? 1 : 2] ?? 0),
   ];
   const [rows, state] = [gateCount * size, isBatchFirst ? [batch, sides, size] : [sides, batch, size]];
-  const shapes = [
-    shape,
-    [sides, rows, width],
-    [sides, rows, size],
-    [sides, 2 * rows],
-    [batch],
-    state,
-    state,
-    [sides, 3 * size],
-  ];
-  for (const [at, wanted] of shapes.entries()) {
-    if (at > 2 && !call.has(at)) continue;
-    const expected = `${at === LENGTHS ? "i32" : type} ${formatShape(wanted)}`;
+  const check = (at: number, wanted: readonly number[], wantedType: string = type): void => {
+    const expected = `${wantedType} ${formatShape(wanted)}`;
     const found = `${call.type(at)} ${formatShape(call.shape(at))}`;
     if (found !== expected) throw invalidInput(`${INPUTS[at]} must be ${expected}, and is ${found}`);
+  };
+  for (const [at, depth, scale] of [
+    [1, width, W_SCALE],
+    [2, size, R_SCALE],
+  ] as const) {
+    if (hasCodes) {
+      const [codes, scales] = [byteTypeAt(call, at), call.shape(scale).length > 1 ? [sides, rows] : [sides]];
+      check(at, [sides, depth, rows], codes);
+      check(scale, scales);
+      check(scale + 1, scales, codes);
+    } else check(at, [sides, rows, depth]);
+  }
+  for (const [after, wanted] of [[sides, 2 * rows], [batch], state, state, [sides, 3 * size]].entries()) {
+    const at = 3 + after;
+    if (call.has(at)) check(at, wanted, at === LENGTHS ? "i32" : type);
   }
 }
 
-function operatorOf(cell: Cell): Operator {
+/** `scale` is the input that holds the scales. The zero points follow it, and where all are 0 they cost no work. */
+function quantisedAt(
+  call: Call,
+  tensors: readonly (Tensor | undefined)[],
+  at: number,
+  scale: number,
+): Matrix {
+  const isSymmetric = call.value(scale + 1).data?.every((zero) => zero === 0);
+  return {
+    codes: tensors[at] as Bytes,
+    scale: tensors[scale] as Floats,
+    zero: isSymmetric ? 0 : (tensors[scale + 1] as Bytes),
+  };
+}
+
+function operatorOf(cell: Cell, { hasCodes = false } = {}): Operator {
   const layers = new WeakMap<Node, Layer>();
   return {
     refuse(node) {
@@ -83,7 +119,7 @@ function operatorOf(cell: Cell): Operator {
     },
     // Within a model's trace, each new length would record and plan every one of its steps.
     control(call) {
-      checkInputs(cell, call);
+      checkInputs(cell, call, hasCodes);
       const layer = layers.get(call.node) ?? createLayer(cell, call.node);
       layers.set(call.node, layer);
       const tensors = INPUTS.map((_, at) => call.optional(at));
@@ -96,7 +132,10 @@ function operatorOf(cell: Cell): Operator {
         ...Floats[],
       ];
       const initial = [hidden, memory].slice(0, cell.stateCount);
-      const operands: Operands = { x, w, r, bias, lengths, initial, peepholes };
+      const matrices = hasCodes
+        ? { w: quantisedAt(call, tensors, 1, W_SCALE), r: quantisedAt(call, tensors, 2, R_SCALE) }
+        : { w, r };
+      const operands: Operands = { x, ...matrices, bias, lengths, initial, peepholes };
       try {
         return Promise.resolve(layer(operands).map((tensor) => onDevice(tensor)));
       } finally {
@@ -107,4 +146,13 @@ function operatorOf(cell: Cell): Operator {
   };
 }
 
-export const recurrent: Operators = { RNN: operatorOf(rnn), GRU: operatorOf(gru), LSTM: operatorOf(lstm) };
+export const recurrent: Operators = {
+  RNN: operatorOf(rnn),
+  GRU: operatorOf(gru),
+  LSTM: operatorOf(lstm),
+  "com.microsoft.DynamicQuantizeLSTM": {
+    ...operatorOf(lstm, { hasCodes: true }),
+    prefersKnown: [W_SCALE + 1, R_SCALE + 1],
+    mixesBatch: true,
+  },
+};

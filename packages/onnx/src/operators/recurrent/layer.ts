@@ -2,11 +2,9 @@
 
 import { arange, compile, concat, expandDims, failIf, flip, greater, less, logicalOr } from "@samebit/core";
 import {
-  matmul,
   reshape,
   slice,
   split,
-  squeeze,
   stack,
   transpose,
   where,
@@ -17,6 +15,7 @@ import {
 import { invalidInput } from "../../errors.js";
 import type { Floats } from "./activations.js";
 import type { State, Step, Weights } from "./cells.js";
+import { isQuantised, matrixOf, project, rowOf, type Matrix } from "./matrices.js";
 
 /** A power of two. The last steps take smaller powers, so a few traces serve every length. */
 const BLOCK_STEPS = 32;
@@ -29,8 +28,8 @@ export interface Direction {
 /** Checked, and in ONNX's shapes. */
 export interface Operands {
   readonly x: Floats;
-  readonly w: Floats;
-  readonly r: Floats;
+  readonly w: Matrix;
+  readonly r: Matrix;
   readonly bias: Floats | undefined;
   readonly lengths: Tensor<"i32"> | undefined;
   readonly initial: readonly (Floats | undefined)[];
@@ -53,9 +52,6 @@ type Advance = (
   state: State,
   weights: Weights,
 ) => Result;
-
-const rowOf = <T extends DType>(all: Tensor<T>, at: number): Tensor<T> =>
-  squeeze(slice(all, { start: at, end: at + 1 }), { axis: 0 });
 
 const mapState = <T>(parts: readonly T[], change: (part: T, at: number) => Floats): State =>
   parts.map(change) as readonly Floats[] as State;
@@ -93,7 +89,7 @@ export function layerOf(directions: readonly Direction[], isBatchFirst: boolean)
 
   function along(side: number, operands: Operands, isActive: Tensor<"bool"> | undefined): Result {
     const { x, w, r, bias, initial, peepholes } = operands;
-    const [[steps = 0, batch = 0], size = 0] = [x.shape, r.shape[2]];
+    const [[steps = 0, batch = 0], size = 0] = [x.shape, isQuantised(r) ? r.codes.shape[1] : r.shape[2]];
     const blank = (shape: readonly number[]): Floats => zeros(x.runtime, shape, { dtype: x.dtype });
     if (steps === 0)
       return { outputs: blank([0, batch, size]), state: mapState(initial, () => blank([batch, size])) };
@@ -102,11 +98,13 @@ export function layerOf(directions: readonly Direction[], isBatchFirst: boolean)
       directions[side]?.isReverse ? flip(all, { axis: 0 }) : all;
     const [inputBias, ownBias] = bias ? split(rowOf(bias, side), 2) : [];
     const weights = {
-      recurrence: rowOf(r, side),
+      recurrence: matrixOf(r, side),
       bias: ownBias,
       peepholes: peepholes && rowOf(peepholes, side),
     };
-    const inputs = matmul(inOrder(x), rowOf(w, side), { transposeB: true, c: inputBias });
+    // Padding must not widen the range of the codes.
+    const seen = isActive && isQuantised(w) ? where(isActive, x, 0) : x;
+    const inputs = project(inOrder(seen), matrixOf(w, side), inputBias);
     const mask = isActive && inOrder(isActive);
 
     let state = mapState(initial, (part) => (part ? rowOf(part, side) : blank([batch, size])));
