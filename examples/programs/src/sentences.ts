@@ -63,7 +63,10 @@ async function main(): Promise<void> {
     },
     allowPositionals: true,
   });
-  if (values.help) return console.log(USAGE);
+  if (values.help) {
+    console.log(USAGE);
+    return;
+  }
   if (values.batch !== undefined && !/^[1-9]\d*$/.test(values.batch))
     throw new Error("--batch takes a count");
   const lines = values.sentences ? (await readFile(values.sentences, "utf8")).split("\n") : SAMPLE_SENTENCES;

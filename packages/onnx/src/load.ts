@@ -21,11 +21,15 @@ export interface LoadOptions {
   readonly externalData?: Readonly<Record<string, ModelSource>>;
 }
 
+/** It may come from another realm, such as a frame or a test's sandbox. */
+const isArrayBuffer = (source: unknown): source is ArrayBuffer =>
+  Object.prototype.toString.call(source) === "[object ArrayBuffer]";
+
 /** A download stops once it has `enoughBytes`. */
 async function open(source: ModelSource, enoughBytes: number): Promise<Source> {
   if (ArrayBuffer.isView(source))
     return { bytes: new Uint8Array(source.buffer, source.byteOffset, source.byteLength) };
-  if (source instanceof ArrayBuffer) return { bytes: new Uint8Array(source) };
+  if (isArrayBuffer(source)) return { bytes: new Uint8Array(source) };
   if (source instanceof URL) return (source.protocol === "file:" ? openPath : openUrl)(source, enoughBytes);
   if (typeof source !== "string") throw unreadable("the model", "give a path, a URL or bytes");
   if (!/^(https?|file):\/\//i.test(source)) return openPath(source, enoughBytes);

@@ -174,6 +174,11 @@ function inputFor({ type = "f32", shape = [2], isSequence }) {
   return isSequence ? [tensor, tensor] : tensor;
 }
 
+/** Only the device sees an index or a value that is out of range, and reading a result reports it. */
+function expectTyped(error) {
+  if (error.name !== "OnnxError" && !(error.name === "SamebitError" && error.code === "out-of-range")) throw error;
+}
+
 /** Gives `ran`, or the stage and code of a typed refusal. Any other error is thrown. */
 export async function outcomeOf(runtime, bytes) {
   let stage = "load";
@@ -188,10 +193,9 @@ export async function outcomeOf(runtime, bytes) {
     });
     return "ran";
   } catch (error) {
-    // Only the device sees an index or a value that is out of range, and reading a result reports it.
-    const isTyped =
-      error.name === "OnnxError" || (error.name === "SamebitError" && error.code === "out-of-range");
-    if (!isTyped) throw error;
+    // Work that came before the refusal may have failed too.
+    await runtime.finish().catch(expectTyped);
+    expectTyped(error);
     return `${stage}: ${error.code}`;
   }
 }

@@ -53,8 +53,10 @@ export function buildGraph(model: ModelProto, main: GraphProto, reading: Reading
     const inputs = proto.input.map((input) => scope.resolve(input));
     const outputs = proto.output.map((output) => scope.resolve(output));
     const [bound, called] = [boundAttributes(proto, frame), functionOf(proto)];
-    if (called)
-      return inline(called, { name: name || frame.prefix + opType, inputs, outputs }, bound, frame, body);
+    if (called) {
+      inline(called, { name: name || frame.prefix + opType, inputs, outputs }, bound, frame, body);
+      return;
+    }
 
     const opset = opsetOf(domain, frame.opsets.get(domain) ?? opsets.get(domain), unsupported);
     if (domain === "" && opType === "Constant") {

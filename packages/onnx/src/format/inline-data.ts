@@ -3,9 +3,9 @@
 import type { DescField } from "@bufbuild/protobuf";
 import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
 import { TensorProtoSchema, type TensorProto } from "onnx-buf";
-import { joined, partOf, type Bytes } from "./bytes.js";
+import { partOf, type Bytes } from "./bytes.js";
 import { packedCount, rangeOf, wireTypeOf } from "./outline.js";
-import { brokenAt, type Wire } from "./wire.js";
+import { brokenAt, type Field, type Wire } from "./wire.js";
 
 const FIELD = TensorProtoSchema.field;
 
@@ -33,28 +33,41 @@ function fromVarints(bytes: Uint8Array, count: number, bits: number): Uint8Array
   return new Uint8Array(values.buffer);
 }
 
-/** A list's values lie side by side in the same way whether it is packed, split up, or has a field for each. */
-function partsOf(wire: Wire, proto: TensorProto, schema: DescField): Bytes[] {
-  const parts: Bytes[] = [];
+function* valuesOf(wire: Wire, proto: TensorProto, schema: DescField): Generator<Field> {
   for (const field of wire.fields(rangeOf(proto))) {
     if (field.number !== schema.number) continue;
     if (field.wireType !== WireType.LengthDelimited && field.wireType !== wireTypeOf(schema))
       throw brokenAt(field.start);
-    parts.push(partOf(wire.file, field.start, field.end - field.start));
+    yield field;
   }
-  return parts;
 }
 
-/** `check` is given the size before memory is taken for it. Only whole numbers in a typed field are read now. */
+/** A list's values lie side by side in the same way whether it is packed, split up, or has a field for each. */
+function contentOf(wire: Wire, proto: TensorProto, schema: DescField): Bytes {
+  let [last, totalBytes] = [{ start: 0, end: 0 }, 0];
+  for (last of valuesOf(wire, proto, schema)) totalBytes += last.end - last.start;
+  const lastBytes = last.end - last.start;
+  if (schema.fieldKind !== "list" || lastBytes === totalBytes)
+    return partOf(wire.file, last.start, lastBytes);
+  const whole = new Uint8Array(totalBytes);
+  let offset = 0;
+  for (const field of valuesOf(wire, proto, schema)) {
+    whole.set(wire.bytes(field), offset);
+    offset += field.end - field.start;
+  }
+  return whole;
+}
+
+/** `check` is given the size before whole numbers are decoded. Raw data and packed floats stay in the file. */
 export function inlineData(
   wire: Wire,
   proto: TensorProto,
   { type, bits }: { type: string; bits: number },
   check: (sizeBytes: number) => void,
 ): Bytes {
-  const raw = partsOf(wire, proto, FIELD.rawData).at(-1);
-  const schema = raw?.length ? FIELD.rawData : (TYPED_FIELDS.get(type) ?? FIELD.int32Data);
-  const data = raw?.length ? raw : joined(partsOf(wire, proto, schema));
+  const raw = contentOf(wire, proto, FIELD.rawData);
+  const schema = raw.length > 0 ? FIELD.rawData : (TYPED_FIELDS.get(type) ?? FIELD.int32Data);
+  const data = raw.length > 0 ? raw : contentOf(wire, proto, schema);
   if (wireTypeOf(schema) !== WireType.Varint) {
     check(data.length);
     return data;
