@@ -218,6 +218,23 @@ describe("verify", () => {
     expect([status, stdout]).toEqual([2, expect.stringContaining("a kernel that fuses nodes differs")]);
   });
 
+  test("gives a model the command's grants, and lists them beside a difference", async () => {
+    const x = { type: "f32", shape: [1] };
+    const nodes = [node("Mul", ["x", "x"], "square"), node("Sub", ["square", "one"], "y")];
+    write(
+      "near.onnx",
+      model({ inputs: { x }, initializers: { one: host("f32", [], [1]) }, nodes, outputs: ["y"] }),
+    );
+    const [given, grant] = [
+      `near.onnx --input x=${1 + 2 ** -12} --device cpu`,
+      "--grant cross-kernel-contraction=why",
+    ];
+    expect((await json(`infer ${given} ${grant}`)).outputs[0].values).toEqual([2 ** -11 + 2 ** -24]);
+    await samebit(`verify ${given} --save near.json`);
+    const { differences } = await json(`verify ${given} ${grant} --against near.json`);
+    expect(differences).toMatchObject([{ step: "y", grants: { "cross-kernel-contraction": "why" } }]);
+  });
+
   test("a manifest follows the model to another folder, and notices another model or other data", async () => {
     const externalData = [{ key: "location", value: "w.bin" }];
     const external = (graph) => ({

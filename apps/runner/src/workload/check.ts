@@ -7,11 +7,11 @@ import { identitiesOf, identityOf } from "../file-identity.js";
 import { checkType, findInput } from "../model/inputs.js";
 import type { Case, Input, Output, Step } from "./case.js";
 import { applySteps, placed, valueOf } from "./evaluate.js";
+import { isReference } from "./fields.js";
 import { generatedType, type InputFiles } from "./inputs.js";
 import { operations, type Operation } from "./operations.js";
 import { filesOf, outputsOf } from "./values.js";
-import { casesOf, outputPath } from "./workload.js";
-import type { Workload } from "./workload.js";
+import { casesOf, outputPath, type Workload } from "./workload.js";
 
 /** Of one case's values, by name. It is `null` for what comes from a model, whose shapes only a run shows. */
 export type ValueTypes = ReadonlyMap<string, TensorType | null>;
@@ -29,10 +29,16 @@ interface Paths {
   readonly outputs: readonly OutputFile[];
 }
 
-const isOpen = (value: unknown): boolean =>
-  value === null || (typeof value === "object" && Object.values(value).some(isOpen));
+/** Whether an argument names a value of unknown type. `given` is the same, with types in place of names. */
+function isOpen(argument: unknown, given: unknown): boolean {
+  if (isReference(argument)) return given === null;
+  if (typeof argument !== "object" || argument === null) return false;
+  return Object.entries(argument).some(([key, item]) =>
+    isOpen(item, (given as Record<string, unknown>)[key]),
+  );
+}
 
-function typesOfStep({ op, model }: Step, given: unknown[]): readonly (TensorType | null)[] {
+function typesOfStep({ op, args, options, model }: Step, given: unknown[]): readonly (TensorType | null)[] {
   if (model) {
     [...model.inputs].forEach(([input, name], at) => {
       if (given[at]) checkType(findInput(model.file, input), name, given[at] as TensorType);
@@ -40,7 +46,8 @@ function typesOfStep({ op, model }: Step, given: unknown[]): readonly (TensorTyp
     return model.outputs.map(() => null);
   }
   const { call, results, writesInPlace } = operations.get(op) as Operation;
-  if (isOpen(given)) return typeof results === "object" ? results.map(() => null) : [null];
+  if (isOpen([...args, options], given))
+    return typeof results === "object" ? results.map(() => null) : [null];
   const types = inferTypes(call, given);
   return writesInPlace ? [given[0] as TensorType] : types;
 }

@@ -1,5 +1,5 @@
-// The names of a workload's values. A step with several results gives `NAME.KEY` for each, as a model does, and one with a list of
-// them `NAME.0`, `NAME.1` and so on. A list's length may depend on shapes, so only the values themselves tell it.
+// The names of a workload's values. A model, or a step with several results, gives `NAME.KEY` for each. A step with
+// a list of them gives `NAME.0`, `NAME.1` and so on. A list's length may depend on shapes, so only the values tell it.
 
 import { suggest } from "../suggest.js";
 import type { Step } from "./case.js";
