@@ -57,6 +57,8 @@ function callsOn({ runtime, make }) {
   const [x, y, row] = [make("f32", 3, 4), make("f32", 3, 4), make("f32", 4)];
   const [whole, mask] = [make("i32", 3, 4), make("bool", 3, 4)];
   const [image, square] = [make("f32", 1, 2, 3, 4), make("f32", 2, 2)];
+  const [codes, scales] = [make("u8", 3, 16), make("f32", 3, 2)];
+  const blocks = { bits: 4, blockSize: 16, zeroPoints: 7 };
   const window = { stride: [1, 2], padding: 1, dilation: 1 };
   const each = (names, ...args) => names.split(" ").map((name) => [name, ...args]);
   return [
@@ -157,6 +159,9 @@ function callsOn({ runtime, make }) {
       image,
       { scale: 0.5, mask: make("bool", 3, 3), causal: "lower-right", lengths: make("i32", 1) },
     ],
+    ["attention", image, image, image, { divisor: 3, keepNaN: true }],
+    ["dequantize", codes, scales, { ...blocks, length: 31, dtype: "f16" }],
+    ["quantizedMatmul", make("f32", 2, 32), codes, scales, { ...blocks, outputType: "f16" }],
     ["rotary", image, { positions: 3, base: 100, width: 2, interleaved: true }],
     ["rotary", image, { cos: make("f32", 3, 2), sin: make("f32", 3, 2) }],
     ["failIf", x, make("bool", 0), "it is true"],
