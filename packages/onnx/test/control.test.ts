@@ -3,6 +3,7 @@ import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { loadModel } from "../dist/index.js";
+import { elementwise } from "../dist/operators/elementwise/index.js";
 import { graph, host, model, node } from "./build.js";
 import { runPeer } from "./peer.js";
 import { generator, randomInputs, randomModel } from "./random-graphs.js";
@@ -140,6 +141,35 @@ describe("Loop", () => {
     using uploads = vi.spyOn(runtime, "tensor");
     await expectAsPeer(bytes, { x: counting(100) });
     expect(uploads.mock.calls.filter(([data]) => data.length === 100)).toHaveLength(1);
+  });
+
+  test("a body that takes from one sequence and adds to another is traced once", async () => {
+    const list = { type: "f32", isSequence: true };
+    const bytes = model({
+      inputs: { x: f32(5, 2) },
+      initializers: { most: host("i64", [], [5]) },
+      nodes: [
+        node("SplitToSequence", ["x"], "rows"),
+        node("SequenceEmpty", [], "none"),
+        node("Loop", ["most", "", "none"], "all", {
+          body: graph({
+            inputs: { turn: scalar("i64"), going: scalar("bool"), state: list },
+            nodes: [
+              node("SequenceAt", ["rows", "turn"], "row"),
+              node("Neg", ["row"], "each"),
+              node("SequenceInsert", ["state", "each"], "next"),
+              counted,
+            ],
+            outputs: { goes: scalar("bool"), next: list },
+          }),
+        }),
+        node("ConcatFromSequence", ["all"], "y", { axis: 0 }),
+      ],
+      outputs: ["y"],
+    });
+    using traces = vi.spyOn(elementwise.Neg, "run");
+    await expectAsPeer(bytes, { x: counting(5, 2) });
+    expect(traces).toHaveBeenCalledTimes(1);
   });
 
   test("a count past the limit is refused at once", async () => {

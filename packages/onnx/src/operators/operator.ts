@@ -19,6 +19,8 @@ export interface Operator {
   readonly run?: (call: Call, subgraphs: Subgraphs) => Results;
   /** For a node that cannot be part of a trace. The tensors that it gives must be its own. */
   readonly control?: (call: Call, subgraphs: Subgraphs) => Promise<Value[]>;
+  /** It has both `run` and `control`. In a loop's body it takes `control`, since each turn would need a new trace. */
+  readonly variesByTurn?: boolean;
   /** The inputs whose values it needs on the host. One that cannot be folded is read back, which ends the schedule there. */
   readonly known?: readonly number[];
   /** Inputs that are on the host too wherever they are constants, since some values spare it work. */

@@ -42,9 +42,10 @@ export interface Analysis {
 interface Surroundings {
   readonly level: (name: string) => Level | undefined;
   readonly constant: Analysis["constant"];
+  readonly isInLoop: boolean;
 }
 
-const NOTHING: Surroundings = { level: () => undefined, constant: () => undefined };
+const NOTHING: Surroundings = { level: () => undefined, constant: () => undefined, isInLoop: false };
 
 const operatorFor = (node: Node): Operator => fusedOperatorOf(node) ?? (operatorOf(node) as Operator);
 
@@ -79,6 +80,7 @@ function surroundingsOf(graph: Graph, nodes: readonly Node[], outer: Surrounding
   return {
     level,
     constant: (name) => graph.initializers.get(name) ?? (levels.has(name) ? undefined : outer.constant(name)),
+    isInLoop: outer.isInLoop || (outer !== NOTHING && graph.inputs.length > 0),
   };
 }
 
@@ -101,7 +103,8 @@ function instructionOf(node: Node, around: Surroundings, demanded: ReadonlySet<s
   const isInlined = inner.every(
     ({ isStraight, instructions }) => isStraight && instructions.length <= MAX_INLINED,
   );
-  const isTraced = operator.run && (!operator.control || isInlined);
+  const isTraced =
+    operator.run && (!operator.control || isInlined) && !(operator.variesByTurn && around.isInLoop);
   return { node, operator, mode: isTraced ? "trace" : "control", needs, subgraphs };
 }
 

@@ -66,7 +66,7 @@ export function convolveBy(
 }
 
 /** A convolution of any rank and any type that core's takes, by the node's window attributes and `group`. */
-export function convolve(call: Call, x: Tensor, weights: Tensor, bias?: Tensor): Tensor {
+function convolve(call: Call, x: Tensor, weights: Tensor, bias?: Tensor): Tensor {
   const slides = slidesOf(call, imagesOf(x.shape).lengths, weights.shape.slice(2));
   return convolveBy(slides, x as Numbers, weights as Numbers, {
     bias,

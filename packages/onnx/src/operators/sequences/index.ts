@@ -4,10 +4,11 @@ import { concat, squeeze, stack } from "@samebit/core";
 import { invalidInput } from "../../errors.js";
 import { typeName } from "../../format/types.js";
 import { tensorOf } from "../../values/transfer.js";
-import { isElementType, known, onDevice, type Sequence, type TensorValue } from "../../values/value.js";
+import { isElementType, known, onDevice, withOwnHandles } from "../../values/value.js";
+import type { Sequence, TensorValue, Value } from "../../values/value.js";
 import { axisOf } from "../axes.js";
 import type { Call } from "../call.js";
-import type { Operators } from "../operator.js";
+import type { Operator, Operators } from "../operator.js";
 import { cutTensor, partsOf } from "../shapes/slices.js";
 import { commonType } from "../types.js";
 
@@ -20,6 +21,16 @@ function positionOf(call: Call, at: number, last: number): number {
   if (given >= -length && given <= last) return given < 0 ? given + length : given;
   throw invalidInput(`the position ${given} lies outside a sequence of ${length}`);
 }
+
+const lastOrGiven = (call: Call): number => positionOf(call, 1, call.sequence(0).length - 1);
+
+/** The input `at` is the position. It only moves handles, which needs no trace. */
+const byPosition = (at: number, result: (call: Call) => Value): Operator => ({
+  known: [at],
+  variesByTurn: true,
+  run: (call) => [result(call)],
+  control: (call) => Promise.resolve([withOwnHandles(result(call))]),
+});
 
 function inserted(call: Call): Sequence {
   const [sequence, item] = [call.sequence(0), call.value(1)];
@@ -74,15 +85,9 @@ export const sequences: Operators = {
     },
   },
   SequenceLength: { givesKnown: true, run: (call) => known("i64", [], [call.sequence(0).length]) },
-  SequenceAt: {
-    known: [1],
-    run: (call) => call.sequence(0)[positionOf(call, 1, call.sequence(0).length - 1)],
-  },
-  SequenceInsert: { known: [2], run: (call) => [inserted(call)] },
-  SequenceErase: {
-    known: [1],
-    run: (call) => [call.sequence(0).toSpliced(positionOf(call, 1, call.sequence(0).length - 1), 1)],
-  },
+  SequenceAt: byPosition(1, (call) => call.sequence(0)[lastOrGiven(call)] as TensorValue),
+  SequenceInsert: byPosition(2, inserted),
+  SequenceErase: byPosition(1, (call) => call.sequence(0).toSpliced(lastOrGiven(call), 1)),
   SplitToSequence: { known: [1], run: (call) => [splitToSequence(call)] },
   ConcatFromSequence: { run: concatFromSequence },
 
