@@ -6,7 +6,7 @@ import type { Dimension, ValueInfo } from "./format/graph.js";
 import { storedKnown } from "./format/stored.js";
 import { MAX_RANK } from "./format/tensors.js";
 import { deviceType, elementCount, formatShape, HOST_ARRAYS, known, onDevice } from "./values/value.js";
-import type { ElementType, HostData, TensorValue, Value } from "./values/value.js";
+import type { ElementType, TensorValue, Value } from "./values/value.js";
 
 /**
  * Flat, row-major values on the host, in the typed array of the input's type. An i64 input takes a `BigInt64Array`
@@ -50,7 +50,7 @@ function fromHost(info: ValueInfo, { shape, data }: HostTensor): TensorValue {
       bytes: new Uint8Array(data.buffer, data.byteOffset, data.byteLength),
     });
   // A copy, since the caller may refill its array while the run waits for a read.
-  return { type, shape: [...shape], data: new HOST_ARRAYS[type](data as never) as HostData };
+  return { type, shape: [...shape], data: new HOST_ARRAYS[type](data as never) };
 }
 
 function fromDevice(info: ValueInfo, tensor: Tensor, runtime: Runtime): TensorValue {

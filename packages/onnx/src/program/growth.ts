@@ -13,11 +13,13 @@ import type { Lookup } from "./trace.js";
 /** A step of fewer instructions is traced quickly enough. */
 const MIN_INSTRUCTIONS = 32;
 
+const textOf = (item: unknown): string => (Object.is(item, -0) ? "-0" : String(item));
+
 function describe(value: Value | undefined): string {
   if (isSequence(value)) return `(${value.map(describe).join(" ")})`;
   if (!value) return "";
   const data = value.data && value.data.length <= MAX_SMALL_ELEMENTS ? value.data : [];
-  return `${value.type}[${value.shape.join()}]${Array.from<number | bigint, string>(data, (item) => (Object.is(item, -0) ? "-0" : String(item))).join()}`;
+  return `${value.type}[${value.shape.join()}]${Array.from<number | bigint, string>(data, textOf).join()}`;
 }
 
 /** By instruction: what its trace depended on. */
@@ -77,9 +79,7 @@ export function keyOf(
     const attributes = [...node.attributes.entries].map(([name, { kind, value }]) => [
       name,
       kind,
-      kind === "tensor"
-        ? constantKey(value)
-        : [value].flat().map((item) => (Object.is(item, -0) ? "-0" : String(item as unknown))),
+      kind === "tensor" ? constantKey(value) : [value].flat().map(textOf),
     ]);
     const given = node.inputs.map((name) => places.get(name) ?? constantKey(constants(name)));
     return [node.domain, node.opType, node.opset, mode, attributes, given, node.outputs.map(Boolean)];
