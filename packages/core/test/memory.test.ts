@@ -214,3 +214,17 @@ describe("a failed tensor", () => {
     });
   });
 });
+
+test("tensors that keep growing leave few idle buffers behind", async () => {
+  const runtime = await createRuntime({ backends: [cpu()] });
+  onTestFinished(() => runtime.close());
+  const MIB = 2 ** 20;
+  // Each of the 24 sizes is a class of its own, and they total 80 MiB.
+  for (let doubling = 1; doubling < 8; doubling *= 2)
+    for (let eighths = 8; eighths < 16; eighths++) {
+      using x = zeros(runtime, [(doubling * eighths * MIB) / 32]);
+      await runtime.finish();
+      expect(runtime.statistics().usedBytes).toBe(4 * x.size);
+    }
+  expect(runtime.statistics().pooledBytes).toBeLessThan(48 * MIB);
+});

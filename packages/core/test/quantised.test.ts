@@ -92,7 +92,8 @@ const OTHERS = [
   { n: 0 },
 ];
 
-describe.each(backends)("$name", (backend) => {
+// On each change, the golden digests hold the drivers to the same bits.
+describe.each(isLong ? backends : processors)("$name", (backend) => {
   let opened;
   const cases = isLong || generated.includes(backend) ? [...COMMON, ...OTHERS] : COMMON;
   test.each(cases)("the product has the bits of its parts: %o", async (form) => {

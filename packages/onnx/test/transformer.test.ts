@@ -2,7 +2,7 @@ import { createRuntime } from "@samebit/core";
 import { native } from "@samebit/cpu-native";
 import { cpu } from "@samebit/cpu-reference";
 import { afterAll, describe, expect, test } from "vitest";
-import { float, host } from "./build.js";
+import { float, host, model, node } from "./build.js";
 import { expectLikePeer, oneNode, runHere, seeded } from "./transformer-cases.js";
 
 const runtime = await createRuntime({ backends: [native(), cpu()] });
@@ -102,6 +102,43 @@ describe("GroupQueryAttention", () => {
       expect(runtime.statistics().compiles).toBe(compiles);
     },
   );
+
+  test("layers share the lengths that an export takes from its mask", () => {
+    const layer = (x, at) =>
+      node(
+        "com.microsoft.GroupQueryAttention",
+        [x, "k", "v", `keys${at}`, `values${at}`, "last", "total", "cos", "sin"],
+        CACHED.map((name) => `new ${name}${at}`),
+        ROTARY,
+      );
+    const nodes = [
+      node("ReduceSum", ["mask", "ones"], "counts", { keepdims: 0 }),
+      node("Sub", ["counts", "ones"], "places"),
+      node("Cast", ["places"], "last", { to: 6 }),
+      node("Shape", ["mask"], "shape"),
+      node("Gather", ["shape", "one"], "length"),
+      node("Cast", ["length"], "total", { to: 6 }),
+      layer("q", 0),
+      layer("new y0", 1),
+    ];
+    const [q, k, v] = inputs(1, 3, [4, 4]);
+    const caches = ["keys0", "values0", "keys1", "values1"].map((name) => [name, floats(2, 2, 3, 16)]);
+    const feeds = {
+      q,
+      k,
+      v,
+      mask: host("i64", [2, 4], [1, 1, 1, 1, 1, 1, 0, 0]),
+      ...Object.fromEntries(caches),
+    };
+    const initializers = {
+      ones: host("i64", [1], [1]),
+      one: host("i64", [], [1]),
+      cos: tables[0],
+      sin: tables[1],
+    };
+    const outputs = ["new y1", "new keys0", "new values1"];
+    return expectLikePeer(runtime, { feeds, bytes: model({ nodes, inputs: feeds, initializers, outputs }) });
+  });
 
   test("lengths that do not suit the cache are errors", async () => {
     const run = (given, attributes) =>

@@ -22,6 +22,7 @@ function elimination(a: Shape): number {
 const COUNTS: Readonly<Record<string, Count>> = {
   matmul: ([a = []], result, { transposeA }) =>
     2 * size(result) * last(a, transposeA === true && a.length > 1 ? 2 : 1),
+  quantizedMatmul: ([x = []], result) => 2 * size(result) * last(x),
   conv: ([, weights = []], result) => 2 * size(result) * size(weights.slice(1)),
   convTranspose: ([x = [], weights = []]) => 2 * size(x) * size(weights.slice(1)),
   attention: ([query = [], key = []], result, { causal }) =>

@@ -6,6 +6,8 @@ import { DeviceError, type Capabilities, type Device, type DeviceBuffer } from "
 /** Idle buffers may total this much, or as much as is in use if that is more. */
 const IDLE_BYTES = 256 * 2 ** 20;
 const IDLE_BUFFERS = 1024;
+/** Past this much, a new buffer takes the place of an idle one that it may have outgrown. */
+const OUTGROWN_BYTES = 32 * 2 ** 20;
 /** A loop may call several compiled functions in turn. */
 const REMEMBERED_REPLAYS = 8;
 const EXACT_SIZES_FROM_BYTES = 16 * 2 ** 20;
@@ -50,6 +52,7 @@ export class Pool {
       Math.min(sizeClass(sizeBytes), Math.floor(this.#capabilities.limits.maxBufferBytes / 16) * 16),
     );
     const newest = this.#bySize.get(size)?.at(-1);
+    if (!newest && this.idleBytes > OUTGROWN_BYTES) this.#retireOutgrown(size);
     const buffer = newest ? this.#take(newest) : this.#allocate(size, beforeFreeing);
     this.usedBytes += buffer.sizeBytes;
     this.peakBytes = Math.max(this.peakBytes, this.usedBytes + this.idleBytes);
@@ -109,6 +112,18 @@ export class Pool {
   distrust(): void {
     this.#trusted = new WeakSet();
     this.trim(0);
+  }
+
+  /**
+   * Tensors that grow, as a decoder's cache does, would leave idle buffers in every size class. A loop that needs both sizes
+   * soon has them, since only a larger buffer displaces a smaller one.
+   */
+  #retireOutgrown(sizeBytes: number): void {
+    for (const [size, [oldest]] of this.#bySize) {
+      if (!oldest || size >= sizeBytes || 8 * sizeBytes > 9 * size) continue;
+      this.#retired.push(this.#take(oldest));
+      return;
+    }
   }
 
   #take(idle: DeviceBuffer): DeviceBuffer {

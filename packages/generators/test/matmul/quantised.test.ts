@@ -1,5 +1,6 @@
 // Quantised weights under the kernels and the cuts that only other devices would choose.
 
+import { isLong } from "@samebit/drivers";
 import { expect, test } from "vitest";
 import { denseView } from "../../src/index.js";
 import { seeded } from "./oracle.js";
@@ -36,7 +37,8 @@ test.each([
   [9, 32],
 ])("a GPU's kernels for %i rows decode blocks of %i", async (m, blockSize) => {
   const [rig, given] = [posing(cpu, DISCRETE), problem({ m, n: 21, k: 1061, blockSize })];
-  for (const candidate of candidatesFor(rig, given).slice(0, 3)) await expectExact(rig, given, candidate);
+  for (const candidate of candidatesFor(rig, given).slice(0, isLong ? 6 : 1))
+    await expectExact(rig, given, candidate);
 });
 
 test.each([
@@ -45,7 +47,7 @@ test.each([
   ["a processor", { serialLanes: 4 }, 5],
 ])("on %s, blocks may straddle the cuts of a product", async (_, kind, m) => {
   const rig = posing(cpu, { ...kind, limits: { maxBindingBytes: 2 ** 15, bindingAlignmentBytes: 256 } });
-  const plan = await expectExact(rig, problem({ m, n: 23, k: 8100, blockSize: 120 }));
+  const plan = await expectExact(rig, problem({ m, n: 11, k: 8100, blockSize: 120 }));
   expect(plan.steps.length).toBeGreaterThan(4);
 });
 

@@ -4,12 +4,13 @@ import { decoding } from "../operators/transformer/decoding.js";
 import { GROUP_STAGES } from "../operators/transformer/group-query-attention.js";
 import { writtenAttention } from "./attention.js";
 import { inGroupStages } from "./group-stages.js";
+import { maskLengths } from "./mask-lengths.js";
 import { oneHotProduct } from "./one-hot.js";
 import { paddedConv } from "./padded-conv.js";
 import { FUSED_DOMAIN, fusePatterns } from "./patterns.js";
 import { rescaledProduct } from "./rescale.js";
 
-const PATTERNS = [writtenAttention, oneHotProduct, paddedConv, rescaledProduct];
+const PATTERNS = [writtenAttention, oneHotProduct, paddedConv, rescaledProduct, maskLengths];
 
 /** The operators of the domain `samebit`. */
 const OPERATORS = new Map<string, Operator>([

@@ -1,10 +1,17 @@
 // GroupQueryAttention's cache. Each sequence has its own length, which only the device knows.
 
-import { defineKernel, launch, zeros, type FloatDType } from "@samebit/core";
+import { defineKernel, launch, zeros, type DefinedKernel, type FloatDType } from "@samebit/core";
 import { checkShape, lengthOf, type Floats, type Indices } from "./inputs.js";
 
+type AppendKernel = DefinedKernel<
+  Record<"past" | "fresh", { input: FloatDType }> & {
+    lengths: { input: "i32" };
+    present: { output: FloatDType };
+  } & Record<"size" | "heads" | "width" | "pastLine" | "freshLine" | "presentLine", "u32">
+>;
+
 /** A line is one head of one sequence, and its sizes count elements. Written as operations, this would be five launches. */
-const defineAppend = (type: FloatDType) =>
+const defineAppend = (type: FloatDType): AppendKernel =>
   defineKernel(
     {
       name: "appendToCache",
@@ -42,7 +49,7 @@ const defineAppend = (type: FloatDType) =>
     },
   );
 
-const kernels = new Map<FloatDType, ReturnType<typeof defineAppend>>();
+const kernels = new Map<FloatDType, AppendKernel>();
 
 /**
  * Of so many rows: the past ones within each sequence's length, then its new ones, and then zeros. A sequence that is

@@ -3,7 +3,7 @@
 
 import { arange, failIf, full, reshape, rmsNorm, rotary, slice, where, zeros } from "@samebit/core";
 import { damaged, invalidInput } from "../../errors.js";
-import type { Call } from "../call.js";
+
 import type { Operator, Results } from "../operator.js";
 import { INT32_LIMIT } from "../types.js";
 import { attend, distances } from "./attend.js";
