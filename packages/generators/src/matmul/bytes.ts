@@ -6,11 +6,9 @@ import { range } from "../lists.js";
 import { inputAt, programOf } from "../operators/define.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import type { View } from "../plan.js";
-import type { Operand, Strided } from "./problem.js";
+import type { Operand, Strided } from "./arrays.js";
 
 export const WORD_BYTES = 4;
-
-export type ByteType = "u8" | "i8";
 
 export const mixesBytes = (a: ElementType, b: ElementType): boolean =>
   (a === "u8" && b === "i8") || (a === "i8" && b === "u8");

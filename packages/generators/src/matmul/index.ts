@@ -13,4 +13,5 @@ export { mayLoseSubnormals, REPAIR_BINDINGS } from "./subnormals.js";
 export { matmulSwitches, type MatmulSwitchValues } from "./switches.js";
 export { MATMUL_GENERATOR_VERSION, type MatmulCandidate } from "./variant.js";
 export { repeated, sampleProduct, type SampleProduct } from "./sample.js";
-export { MAX_QUANTISED_LENGTH, type QuantisedFormat } from "./quantised.js";
+export type { QuantisedFormat } from "./arrays.js";
+export { MAX_QUANTISED_LENGTH } from "./quantised.js";

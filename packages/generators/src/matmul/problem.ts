@@ -6,9 +6,11 @@ import type { Consumer } from "../elementwise/job.js";
 import type { ElementProgram } from "../elementwise/program.js";
 import { pick, range } from "../lists.js";
 import { denseView, type View } from "../plan.js";
-import { mixesBytes, WORD_BYTES, wordsOf, type ByteType } from "./bytes.js";
-import type { Patches } from "./patches.js";
-import { quantisedArrays, type QuantisedFormat, type QuantisedWeights, type Run } from "./quantised.js";
+import type { ByteType, Operand, Strided } from "./arrays.js";
+import { mixesBytes, WORD_BYTES, wordsOf } from "./bytes.js";
+import { quantisedArrays, type QuantisedWeights } from "./quantised.js";
+
+export type { Operand, Strided };
 
 /** Computes an operand of a product where it is loaded. */
 export interface Prologue {
@@ -49,38 +51,9 @@ export function productType(type: ElementType): ProductType {
   return computeType(type);
 }
 
-/** An array over a box. Its stride is 0 along the axes that it does not depend on. */
-export interface Strided {
-  readonly slot: number;
-  readonly type: ElementType;
-  readonly offset: number;
-  readonly strides: readonly number[];
-  /** Set for a workspace, which is always bound whole. */
-  readonly sizeBytes?: number | undefined;
-  /** Set where it is packed in panels this wide, which start at multiples of that along its outer axis. */
-  readonly panel?: number | undefined;
-  /** Set where these find its elements along its outer axis and K. Its strides there are then only a guide for cuts. */
-  readonly patches?: Patches | undefined;
-  /** Set for an array of a quantised operand, whose elements each serve many steps along K. */
-  readonly run?: Run | undefined;
-}
-
 /** The box of the elements that an array stores. */
 export const storedSizes = ({ run }: Strided, sizes: readonly number[]): readonly number[] =>
   run ? sizes.with(INNER, run.stored) : sizes;
-
-/** A or B, as the arrays that its elements come from. */
-export interface Operand {
-  readonly type: ElementType;
-  /** The operand itself, or its prologue's inputs. */
-  readonly arrays: readonly Strided[];
-  /** Set where each element is a word of four such bytes. */
-  readonly bytes?: ByteType | undefined;
-  /** Set where it is decoded from its arrays. */
-  readonly quantised?: QuantisedFormat | undefined;
-  /** `words` are the places of its arguments among the call's words. */
-  readonly prologue?: { readonly program: ElementProgram; readonly words: readonly number[] } | undefined;
-}
 
 export const storedOperand = (array: Strided): Operand => ({ type: array.type, arrays: [array] });
 

@@ -4,8 +4,8 @@ import { elementBytes } from "@samebit/kernel/ir";
 import { pick, range } from "../lists.js";
 import type { KnownAnswer } from "../plan.js";
 import type { Access } from "./kernels/operand.js";
-import type { Operand, Strided } from "./problem.js";
-import { codesPerWord, type QuantisedFormat } from "./quantised.js";
+import type { Operand, QuantisedFormat, Strided } from "./arrays.js";
+import { codesPerWord } from "./quantised.js";
 import { fixedValue, repeated, rounded, sampleValues } from "./sample.js";
 
 /** Words of codes, and their weights. Every scale and float zero point is the `fixedValue`, and a packed one is 0. */

@@ -3,30 +3,12 @@
 
 import type { View } from "../plan.js";
 import { WORD_BYTES } from "./bytes.js";
-import type { Strided } from "./problem.js";
-
-/** All that a kernel knows of the weights, besides their arrays' types. */
-export interface QuantisedFormat {
-  readonly bits: number;
-  readonly isSigned: boolean;
-  /** `undefined` where a row is one block. */
-  readonly blockSize: number | undefined;
-  /** A number, or else how the third array holds them. */
-  readonly zeroPoints: number | "packed" | "float";
-}
+import type { QuantisedFormat, Strided } from "./arrays.js";
 
 export interface QuantisedWeights {
   readonly format: QuantisedFormat;
   /** The codes, the scales and the zero points, as `[n, stored]` with dense rows. The codes are bytes that `liesInWords`. */
   readonly arrays: readonly View[];
-}
-
-/** A row of one of those arrays. A cut along K moves `first` and not the offset, since a block may straddle the cut. */
-export interface Run {
-  /** The elements of the whole row. */
-  readonly stored: number;
-  /** The step of the whole product at which the box starts. It is a multiple of the chunk's length. */
-  readonly first: number;
 }
 
 /** With such rows, one panel of any of the arrays fits a workspace. */

@@ -1,7 +1,7 @@
 // The ways to compute a product, as plain JSON. Without matrix units or a grant, all give the same bits.
 
 import type { Lanes, MatrixShape } from "@samebit/kernel/ir";
-import type { ByteType } from "./bytes.js";
+import type { ByteType } from "./arrays.js";
 
 /** Tuning results are keyed by it. Raise it when a name comes to mean a different kernel. */
 export const MATMUL_GENERATOR_VERSION = 3;

@@ -4,8 +4,9 @@ import { Expr, narrow, widen, type KernelBuilder } from "@samebit/kernel/interna
 import type { Lanes } from "@samebit/kernel/ir";
 import { markSubnormals } from "@samebit/lowering";
 import { pick, range } from "../../lists.js";
-import { codesPerWord, stepsTogether, type QuantisedFormat } from "../quantised.js";
-import type { Access, Line, LineOptions, OperandReader } from "./operand.js";
+import type { QuantisedFormat } from "../arrays.js";
+import { codesPerWord, stepsTogether } from "../quantised.js";
+import type { Access, Line, LineOptions, OperandReader } from "./reader.js";
 import type { BoxParameters, U32 } from "./parameters.js";
 
 const [FRACTION_BITS, EXPONENT_BIAS, EXPONENT_FIELD] = [23, 127, 0x7f800000];
