@@ -1,10 +1,11 @@
 // The manual's guides print what they say, and agree with NumPy and PyTorch.
 
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as core from "@samebit/core";
 import { cpu } from "@samebit/cpu-reference";
 import * as linalg from "@samebit/linalg";
+import { modelFolder, modelsAvailable } from "@samebit/models";
 import { hasOracle, oracle } from "@samebit/oracle";
 import { examples, runExample } from "@samebit/vitest-config/docs";
 import { afterAll, describe, expect, test } from "vitest";
@@ -32,6 +33,11 @@ async function expectPrinted(name) {
 }
 
 test("the quick start prints what it says", () => expectPrinted("quick-start"));
+
+test.runIf(modelsAvailable())("the guide to embeddings prints what it says", () => {
+  symlinkSync(modelFolder("minilm"), join(cwd, "minilm"));
+  return expectPrinted("embeddings");
+});
 
 test.runIf(hasOracle)("the CSV guide prints what it says, and saves what NumPy finds", async () => {
   writeFileSync(join(cwd, "flats.csv"), blocks("csv-to-pca", "csv")[0]);
