@@ -4,12 +4,15 @@ import { defineConfig } from "vitest/config";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
+/** Later versions of Node refuse this flag. */
+const LATER_OPTIMISER = process.versions.node.startsWith("20.") ? ["--interrupt-budget=600000"] : [];
+
 const test = {
   include: [isLong ? "test/**/*.{test,long}.ts" : "test/**/*.test.ts"],
   // Drivers read their variables when a process starts, so each file gets a process of its own.
   pool: "forks",
   // Most code runs too briefly to repay V8's optimiser, and makes much garbage that dies young.
-  execArgv: ["--interrupt-budget=600000", "--min-semi-space-size=64", "--max-semi-space-size=64"],
+  execArgv: [...LATER_OPTIMISER, "--min-semi-space-size=64", "--max-semi-space-size=64"],
   setupFiles: [here("setup.js")],
   testTimeout: 180_000,
   hookTimeout: 180_000,
