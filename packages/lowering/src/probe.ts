@@ -1,7 +1,7 @@
 // Finds what a device's arithmetic needs. It is first believed to be exact; each failed check turns on the
 // remedy for it, and the checks run again. A sound device, and one that only flushes, takes one compile.
 
-import { isRequired, type FloatType } from "@samebit/kernel/ir";
+import { isRequired, type FloatType, type Kernel } from "@samebit/kernel/ir";
 import { DeviceError, type Capabilities, type Device } from "@samebit/plugin-api";
 import { splitsFma, type Arithmetic } from "./arithmetic.js";
 import { SPLITS_FMA, SPLITS_SHARED_FMA } from "./checks.js";
@@ -78,16 +78,21 @@ function presumed({ specifiedArithmetic }: Capabilities, f64: boolean): Arithmet
 /**
  * All that the probe's result depends on, or `undefined` where it must not be stored. The backend's code for
  * the first trial stands for every feature, switch and release that changes what the backend emits.
+ * So does `codeKey`, a digest of all the code that builds and translates that trial, which is then not built.
  */
-export function probeKey(device: Device, capabilities: Capabilities): Record<string, string> | undefined {
+export function probeKey(
+  device: Device,
+  capabilities: Capabilities,
+  codeKey?: string,
+): Record<string, string> | undefined {
   if (!capabilities.specifiedArithmetic) return undefined;
-  const kernel = trialKernel(capabilities, presumed(capabilities, capabilities.f64));
+  const kernel = (): Kernel => trialKernel(capabilities, presumed(capabilities, capabilities.f64));
   try {
     return {
       version: String(PROBE_VERSION),
       capabilities: JSON.stringify(capabilities),
       compiler: device.compilerKey ?? "",
-      source: device.source(kernel, { math: "strict" }),
+      source: codeKey ?? device.source(kernel(), { math: "strict" }),
     };
   } catch {
     // The probe decides what a failure to translate means: f64 that does not compile is only hidden.

@@ -25,26 +25,37 @@ const MAX_DEPTH = 200;
 
 const MAX_CACHED_COSTS = 256;
 
+/** A block's instructions, if one invocation takes both sides of every branch. */
+export interface BlockCost {
+  /** Those outside its loops. */
+  readonly straight: number;
+  readonly loops: readonly { readonly bounds: readonly Value[]; readonly body: BlockCost }[];
+}
+
+/** The little of a kernel that its cost depends on, as plain data. */
+export interface CostOutline {
+  readonly workgroupSize: Size3;
+  readonly body: BlockCost;
+  /** Of the values that the loops' bounds come from, by id. A loop here has no body. */
+  readonly definitions: ReadonlyMap<number, Instruction>;
+}
+
 const AXES = { x: 0, y: 1, z: 2 } as const;
 
 class Bounds {
   /** The scalars that any bound depends on. */
   readonly words = new Set<number>();
-  readonly #definitions = new Map<number, Instruction>();
-  readonly #kernel: Kernel;
+  readonly #outline: CostOutline;
   readonly #formulas = new Map<number, Formula | undefined>();
   #depth = 0;
 
-  constructor(kernel: Kernel) {
-    this.#kernel = kernel;
-    walk(kernel.body, (instruction) => {
-      if ("result" in instruction) this.#definitions.set(instruction.result.id, instruction);
-      if (instruction.kind === "for") this.#definitions.set(instruction.index.id, instruction);
-    });
+  constructor(outline: CostOutline) {
+    this.#outline = outline;
   }
 
-  trips(loop: Instruction<"for">): Formula {
-    const [start, end, step] = [loop.start, loop.end, loop.step].map((value) => this.#formula(value));
+  /** Of a loop with this start, end and step. */
+  trips(bounds: readonly Value[]): Formula {
+    const [start, end, step] = bounds.map((value) => this.#formula(value));
     if (!end || !step) return () => Infinity;
     return (sample) => Math.ceil(Math.max(0, end(sample) - (start?.(sample) ?? 0)) / (step(sample) || 1));
   }
@@ -53,7 +64,7 @@ class Bounds {
   #formula({ id }: Value): Formula | undefined {
     if (this.#formulas.has(id) || this.#depth === MAX_DEPTH) return this.#formulas.get(id);
     this.#depth++;
-    const derived = this.#derive(this.#definitions.get(id));
+    const derived = this.#derive(this.#outline.definitions.get(id));
     this.#depth--;
     const formula: Formula | undefined =
       derived &&
@@ -82,7 +93,7 @@ class Bounds {
         if (definition.builtin === "subgroupId") return undefined;
         if (definition.builtin.startsWith("workgroupId"))
           return ({ grid, last }) => (last ? grid[axis] - 1 : 0);
-        return ({ last }) => (last ? this.#kernel.workgroupSize[axis] - 1 : 0);
+        return ({ last }) => (last ? this.#outline.workgroupSize[axis] - 1 : 0);
       }
       case "for": {
         const [start, end] = [this.#formula(definition.start), this.#formula(definition.end)];
@@ -109,29 +120,54 @@ function isFree(instruction: Instruction, indices: ReadonlySet<Value>): boolean 
   return kind === "constant" || kind === "get" || kind === "set";
 }
 
-/** The instructions that one invocation runs, if it takes both sides of every branch. */
-function instructionCount(block: Block, bounds: Bounds, registerLanes: number): Formula {
+function blockCost(block: Block, registerLanes: number): BlockCost {
   const indices = new Set(
     block.flatMap((one) => (one.kind === "load" || one.kind === "store" ? [one.index] : [])),
   );
   let straight = 1;
-  const loops: { trips: Formula; body: Formula }[] = [];
+  const loops: BlockCost["loops"][number][] = [];
   const visit = (instruction: Instruction): void => {
     if (instruction.kind === "if") {
       instruction.then.forEach(visit);
       instruction.otherwise.forEach(visit);
     } else if (instruction.kind === "for") {
-      loops.push({
-        trips: bounds.trips(instruction),
-        body: instructionCount(instruction.body, bounds, registerLanes),
-      });
+      const { start, end, step, body } = instruction;
+      loops.push({ bounds: [start, end, step], body: blockCost(body, registerLanes) });
     } else if (!isFree(instruction, indices)) {
       straight += "result" in instruction ? Math.ceil(instruction.result.type.lanes / registerLanes) : 1;
     }
   };
   block.forEach(visit);
+  return { straight, loops };
+}
+
+/** For a core whose vector registers hold `registerLanes` f32 values. */
+export function costOutline(kernel: Kernel, registerLanes: number): CostOutline {
+  const all = new Map<number, Instruction>();
+  const needed: Value[] = [];
+  walk(kernel.body, (instruction) => {
+    if ("result" in instruction) all.set(instruction.result.id, instruction);
+    if (instruction.kind !== "for") return;
+    all.set(instruction.index.id, { ...instruction, body: [] });
+    needed.push(instruction.start, instruction.end, instruction.step);
+  });
+  const definitions = new Map<number, Instruction>();
+  for (const { id } of needed) {
+    const definition = all.get(id);
+    if (!definition || definitions.has(id)) continue;
+    definitions.set(id, definition);
+    if (definition.kind === "operation") needed.push(...definition.operands);
+  }
+  return { workgroupSize: kernel.workgroupSize, body: blockCost(kernel.body, registerLanes), definitions };
+}
+
+function instructionCount(block: BlockCost, bounds: Bounds): Formula {
+  const loops = block.loops.map((loop) => ({
+    trips: bounds.trips(loop.bounds),
+    body: instructionCount(loop.body, bounds),
+  }));
   return (sample) => {
-    let count = straight;
+    let count = block.straight;
     for (const { trips, body } of loops) count += (trips(sample) || 1) * body(sample);
     return count;
   };
@@ -146,18 +182,14 @@ function hasWords(scalars: Uint32Array, other: Uint32Array, words: readonly numb
 }
 
 /**
- * Gives a function from a launch's scalars and grid to its time in nanoseconds, on one core whose vector registers
- * hold `registerLanes` f32 values. Working that out takes longer than a small launch runs, so it is cached by the
- * values that it depends on.
+ * Gives a function from a launch's scalars and grid to its time in nanoseconds, on one core. Working that out takes
+ * longer than a small launch runs, so it is cached by the values that it depends on.
  */
-export function costModel(
-  kernel: Kernel,
-  registerLanes: number,
-): (scalars: Uint32Array, grid: Size3) => number {
-  const bounds = new Bounds(kernel);
-  const count = instructionCount(kernel.body, bounds, registerLanes);
+export function costOf(outline: CostOutline): (scalars: Uint32Array, grid: Size3) => number {
+  const bounds = new Bounds(outline);
+  const count = instructionCount(outline.body, bounds);
   const words = [...bounds.words];
-  const invocations = kernel.workgroupSize[0] * kernel.workgroupSize[1] * kernel.workgroupSize[2];
+  const invocations = outline.workgroupSize[0] * outline.workgroupSize[1] * outline.workgroupSize[2];
   const byHash = new Map<number, { scalars: Uint32Array; grid: Size3; nanoseconds: number }>();
   return (scalars, grid) => {
     const x = grid[0];
@@ -183,4 +215,12 @@ export function costModel(
     byHash.set(hash, { scalars, grid: [x, y, z], nanoseconds });
     return nanoseconds;
   };
+}
+
+/** `costOf` the kernel's `costOutline`. */
+export function costModel(
+  kernel: Kernel,
+  registerLanes: number,
+): (scalars: Uint32Array, grid: Size3) => number {
+  return costOf(costOutline(kernel, registerLanes));
 }

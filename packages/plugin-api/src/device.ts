@@ -18,6 +18,16 @@ export interface CompileOptions {
   readonly keep?: ((extension: string, contents: string | Uint8Array) => string) | undefined;
 }
 
+/** Lets core keep a device's pipelines in the disk cache. A later process then builds no IR for them. */
+export interface PipelineSaver<P extends Pipeline = Pipeline> {
+  /** A digest of all that decides a kernel's code, besides the capabilities. It stands in for `source` in the probe's key. */
+  readonly key: string;
+  /** As the device's `compile`. It also gives the bytes for `restore`. */
+  compile(kernel: Kernel, options: CompileOptions): Promise<{ pipeline: P; bytes: Uint8Array }>;
+  /** If it throws, the kernel is compiled again. */
+  restore(bytes: Uint8Array): P;
+}
+
 export interface Device<B extends DeviceBuffer = DeviceBuffer, P extends Pipeline = Pipeline> {
   /**
    * The size is a positive multiple of 16, and the contents are undefined. Where memory runs out it throws
@@ -38,6 +48,8 @@ export interface Device<B extends DeviceBuffer = DeviceBuffer, P extends Pipelin
    * compiler options, or the driver's own settings. The device is probed again when it changes.
    */
   readonly compilerKey?: string | undefined;
+  /** A wrapper that changes what `compile` does must leave it out. */
+  readonly saver?: PipelineSaver<P> | undefined;
   /**
    * Each launch sees the writes of all before it; those that do not conflict may overlap. Resolves when
    * all are done, with each one's time in microseconds where `timestamps` was asked for and is possible.

@@ -15,13 +15,18 @@ export type Code = Omit<CompiledKernel, "listing">;
 /** A smaller kernel compiles about as soon as its file is read. */
 const MIN_INSTRUCTIONS = 128;
 
-/** A digest of this package's modules and the IR's, so that no other build's code is ever run. A bundle has none. */
+/** A digest of this package's modules, the IR's and the cost model's, so that no other build's code is ever run. A bundle has none. */
 function identifyCompiler(): string | undefined {
   try {
     const own = fileURLToPath(import.meta.url);
     if (basename(own, extname(own)) !== "code-cache") return undefined;
     const hash = createHash("sha256");
-    for (const module of [own, createRequire(own).resolve("@samebit/kernel/ir")]) {
+    const require = createRequire(own);
+    for (const module of [
+      own,
+      require.resolve("@samebit/kernel/ir"),
+      require.resolve("@samebit/plugin-api"),
+    ]) {
       const names = readdirSync(dirname(module), { recursive: true, encoding: "utf8" });
       for (const name of names.filter((one) => extname(one) === extname(module)).sort())
         hash.update(`${name}\0`).update(readFileSync(join(dirname(module), name)));
@@ -33,7 +38,7 @@ function identifyCompiler(): string | undefined {
 }
 
 /** Taken when the modules load, since the files may be replaced while the process runs. */
-const compiler = identifyCompiler();
+export const compiler = identifyCompiler();
 
 /** `undefined` for a small kernel. The constants are apart, since JSON loses −0, the infinities and NaN. */
 function fieldsOf(kernel: Kernel): Record<string, string> | undefined {
@@ -67,7 +72,8 @@ export function cachedCode(
   target: string,
   translate: () => Code,
 ): Code | Promise<Code> {
-  const fields = compiler && fieldsOf(kernel);
+  if (compiler === undefined) return translate();
+  const fields = fieldsOf(kernel);
   if (!fields) return translate();
   return cache.getOrBuild<Code>(
     { kind: "native", fields: { ...fields, compiler, target }, machineLocal: true, label: kernel.name },

@@ -2,9 +2,11 @@
 
 import type { Kernel, Size3 } from "@samebit/kernel/ir";
 import {
-  costModel,
+  costOf,
+  costOutline,
   DeviceError,
   type CompileOptions,
+  type CostOutline,
   type Pipeline,
   type PluginContext,
 } from "@samebit/plugin-api";
@@ -59,18 +61,32 @@ export function codeOf(
   return compiled;
 }
 
+/** A pipeline that is not yet in a device, as plain data. */
+export interface Image extends Code {
+  readonly writable: readonly boolean[];
+  readonly outline: CostOutline;
+}
+
+export function imageOf(kernel: Kernel, { code, scratchBytes, statistics }: Code, target: Target): Image {
+  return {
+    code,
+    scratchBytes,
+    statistics,
+    writable: kernel.buffers.map(({ writable }) => writable),
+    outline: costOutline(kernel, target.architecture.registerLanes(target.set)),
+  };
+}
+
 export function load(
-  kernel: Kernel,
-  { code, scratchBytes, statistics }: Code,
-  target: Target,
+  { code, scratchBytes, statistics, writable, outline }: Image,
   loader: Loader,
 ): NativePipeline {
-  const cost = costModel(kernel, target.architecture.registerLanes(target.set));
+  const cost = costOf(outline);
   const mapping = loader.load(code);
   return {
     address: mapping.address,
     scratchBytes,
-    writable: kernel.buffers.map(({ writable }) => writable),
+    writable,
     cost,
     statistics: { ...statistics, codeBytes: code.length, scratchBytes },
     release: () => loader.unload(mapping),

@@ -1,9 +1,18 @@
 // The contract's calls.
 
+import { deserialize, serialize } from "node:v8";
 import type { Kernel } from "@samebit/kernel/ir";
 import { DeviceQueue } from "@samebit/plugin-api";
-import type { CompileOptions, Device, DeviceOptions, PluginContext } from "@samebit/plugin-api";
-import { codeOf, load, translate, type Loader, type NativePipeline, type Target } from "./compile.js";
+import type {
+  CompileOptions,
+  Device,
+  DeviceOptions,
+  PipelineSaver,
+  PluginContext,
+} from "@samebit/plugin-api";
+import { compiler } from "./code-cache.js";
+import { codeOf, imageOf, load, translate } from "./compile.js";
+import type { Image, Loader, NativePipeline, Target } from "./compile.js";
 import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
 import { Resources } from "./resources.js";
@@ -20,6 +29,7 @@ export interface Machine {
 }
 
 export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
+  readonly saver = compiler === undefined ? undefined : this.#saver(compiler);
   readonly #target: Target;
   readonly #cache: Machine["cache"];
   readonly #timestamps: boolean;
@@ -91,8 +101,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   async compile(kernel: Kernel, options: CompileOptions): Promise<NativePipeline> {
     this.#queue.assertUsable();
     const code = await codeOf(kernel, options, this.#target, this.#cache);
-    this.#queue.assertUsable();
-    return load(kernel, code, this.#target, this.#loader);
+    return this.#load(imageOf(kernel, code, this.#target));
   }
 
   source(kernel: Kernel): string {
@@ -106,6 +115,24 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
 
   close(): Promise<void> {
     return this.#queue.close(() => release(this.#resources));
+  }
+
+  #load(image: Image): NativePipeline {
+    this.#queue.assertUsable();
+    return load(image, this.#loader);
+  }
+
+  #saver(key: string): PipelineSaver<NativePipeline> {
+    return {
+      key,
+      compile: (kernel) =>
+        new Promise((resolve) => {
+          this.#queue.assertUsable();
+          const image = imageOf(kernel, translate(kernel, this.#target), this.#target);
+          resolve({ bytes: serialize(image), pipeline: this.#load(image) });
+        }),
+      restore: (bytes) => this.#load(deserialize(bytes) as Image),
+    };
   }
 
   #catchUp(): void {

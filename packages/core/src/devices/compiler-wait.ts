@@ -89,6 +89,7 @@ export function reportCompilerWaits(
         monitor.track(compiled);
         return compiled;
       },
+      saver: device.saver,
       ...(compilesAtLaunch && { submit: watchFirstLaunches(device, monitor) }),
       close: () => device.close().finally(() => monitor.stop()),
     }),

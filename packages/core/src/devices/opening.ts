@@ -7,6 +7,7 @@ import type { Capabilities, Device } from "@samebit/plugin-api";
 import { debugSwitches } from "../debug.js";
 import { wantsTimestamps } from "../diagnostics/profile.js";
 import type { Host } from "../host.js";
+import { codeKey } from "./code-identity.js";
 import { reportCompilerWaits } from "./compiler-wait.js";
 import type { DeviceDescription, FoundDevice } from "./discovery.js";
 
@@ -44,7 +45,7 @@ export interface OpenDevice {
 }
 
 function measureArithmetic(device: Device, capabilities: Capabilities, { cache }: Host): Promise<Arithmetic> {
-  const fields = probeKey(device, capabilities);
+  const fields = probeKey(device, capabilities, codeKey(device));
   if (!fields) return probeArithmetic(device, capabilities);
   return cache.getOrBuild<Arithmetic>(
     { kind: "probe", fields, machineLocal: true, label: capabilities.name },

@@ -50,6 +50,7 @@ export interface Observer {
 }
 
 export function wrapDevice(inner: Device, deviceId: string, observer: Observer): Device {
+  const replaced = observer.wrap?.(inner, deviceId);
   return {
     allocate: (...given) => inner.allocate(...given),
     free: (...given) => inner.free(...given),
@@ -61,7 +62,9 @@ export function wrapDevice(inner: Device, deviceId: string, observer: Observer):
     close: () => inner.close(),
     compilerKey: inner.compilerKey,
     registered: inner.registered ?? [],
-    ...observer.wrap?.(inner, deviceId),
+    // Whoever watches `compile` must see every kernel.
+    saver: replaced?.compile ? undefined : inner.saver,
+    ...replaced,
   };
 }
 

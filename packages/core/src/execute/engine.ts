@@ -68,7 +68,7 @@ export class Engine {
 
     const pool = new Pool(device, capabilities);
     const claims = new Claims(pool);
-    const pipelines = new Pipelines(device, open.device, target);
+    const pipelines = new Pipelines(device, open.device, target, host.cache);
     const submitter = new Submitter({
       device,
       pool,

@@ -1,16 +1,16 @@
 // Compiles each program once for each way in which the policy can change it, and keeps a bounded number of pipelines.
 
+import type { DiskCache } from "@samebit/disk-cache";
 import type { KernelProgram, BackendProgram, Target } from "@samebit/generators";
 import type { Device, Pipeline } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
 import type { WrittenBuffer } from "../diagnostics/observer.js";
 import { narrowingKey, prepareKernel, type ReadyKernel } from "./compiler.js";
 import { checkKnownAnswer, WrongAnswerError } from "./known-answer.js";
+import { describeKernel, savedPipelines } from "./saved-pipelines.js";
+import type { CompiledKernel, KernelFacts, SavedPipelines } from "./saved-pipelines.js";
 
 const MAX_PIPELINES = 1024;
-
-/** What a launch must know of its kernel. The IR itself is dropped once it is compiled. */
-export type KernelFacts = Omit<ReadyKernel, "kernel" | "options">;
 
 interface Built {
   readonly pipeline: Pipeline;
@@ -44,10 +44,12 @@ export class Pipelines {
   /** Known answers are no part of the program, so traces and profiles leave them out. */
   readonly #unobserved: Device;
   readonly #target: Target;
+  readonly #saved: SavedPipelines;
   readonly #entries = new Map<string, Compiled>();
   #clock = 0;
 
-  constructor(device: Device, unobserved: Device, target: Target) {
+  constructor(device: Device, unobserved: Device, target: Target, cache: DiskCache) {
+    this.#saved = savedPipelines(device, target, cache);
     this.#unobserved = unobserved;
     this.#device = device;
     this.#target = target;
@@ -62,9 +64,17 @@ export class Pipelines {
     if (known) return this.touch(known);
 
     let key = fullKey;
+    const onNoNarrowing = (): void => {
+      if (this.#entries.has(plainKey)) return;
+      // It is already listed if the disk was asked first.
+      const listed = this.#entries.get(fullKey);
+      this.#entries.delete(fullKey);
+      if (listed) this.#entries.set(plainKey, listed);
+      key = plainKey;
+    };
     const compiling =
       "build" in program
-        ? this.#compile(program, policy, pieces, () => (key = plainKey))
+        ? this.#compile(program, policy, pieces, fullKey, onNoNarrowing)
         : this.#compileOwn(program, policy);
     const entry: Compiled = {
       state: undefined,
@@ -103,24 +113,34 @@ export class Pipelines {
     }
   }
 
-  /** `onNoNarrowing` is called before the first wait. */
   async #compile(
     program: KernelProgram,
     policy: Snapshot,
     pieces: boolean,
+    fullKey: string,
     onNoNarrowing: () => void,
   ): Promise<Built> {
     const target = this.#target;
     const checked = program.knownAnswer !== undefined;
-    const { kernel, options, ...facts } = prepareKernel(program.build(), policy, pieces, target, checked);
-    if (facts.narrowings.length === 0) onNoNarrowing();
-    this.compileCount++;
-    const written = kernel.buffers.flatMap(({ writable, element }, binding) =>
-      writable ? { binding, element } : [],
-    );
-    const pipeline = await this.#device.compile(kernel, options);
+    const prepare = (): ReadyKernel => prepareKernel(program.build(), policy, pieces, target, checked);
+    const saved = this.#saved(fullKey, prepare);
+    let compiled: CompiledKernel;
+    if (saved) {
+      this.compileCount++;
+      compiled = await saved;
+      if (compiled.facts.narrowings.length === 0) onNoNarrowing();
+    } else {
+      const ready = prepare();
+      if (ready.narrowings.length === 0) onNoNarrowing();
+      this.compileCount++;
+      compiled = {
+        ...describeKernel(ready),
+        pipeline: await this.#device.compile(ready.kernel, ready.options),
+      };
+    }
+    const { pipeline, facts, written } = compiled;
     const { rearranges = false } = target.arithmetic;
-    const answer = program.knownAnswer?.(rearranges && options.math === "strict");
+    const answer = program.knownAnswer?.(rearranges && !policy.has("fast-math"));
     try {
       const bindings = written.map(({ binding }) => binding);
       if (answer) await checkKnownAnswer(this.#unobserved, pipeline, facts, answer, bindings);
@@ -128,7 +148,7 @@ export class Pipelines {
       pipeline.release?.();
       throw error;
     }
-    return { pipeline, facts, written };
+    return compiled;
   }
 
   async #compileOwn(program: BackendProgram, policy: Snapshot): Promise<Built> {

@@ -21,6 +21,7 @@ import {
 } from "@samebit/generators";
 import type { Capabilities } from "@samebit/plugin-api";
 import type { Snapshot } from "@samebit/policy";
+import { USER_KEY } from "../../execute/saved-pipelines.js";
 import type { Engine } from "../../execute/engine.js";
 import { invalid } from "../../errors.js";
 
@@ -30,7 +31,7 @@ export type Guards = "none" | "lengths" | "offsets";
 let analysedCount = 0;
 
 export class Analysis {
-  readonly key = `user${analysedCount++}`;
+  readonly key = `${USER_KEY}${analysedCount++}`;
   readonly kernel: Kernel;
   /** Its buffers, by their numbers: those that it loads from, and those that it may write. */
   readonly loaded: readonly number[];
