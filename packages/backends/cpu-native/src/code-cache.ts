@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, extname, join } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { walk, type Kernel } from "@samebit/kernel/ir";
 import type { PluginContext } from "@samebit/plugin-api";
@@ -21,15 +21,21 @@ function identifyCompiler(): string | undefined {
     const own = fileURLToPath(import.meta.url);
     if (basename(own, extname(own)) !== "code-cache") return undefined;
     const hash = createHash("sha256");
+    // Node's own recursive listing looks up every entry, which takes longer than reading the files.
+    const addFolder = (folder: string, extension: string): void => {
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const path = `${folder}/${entry.name}`;
+        if (entry.isDirectory()) addFolder(path, extension);
+        else if (entry.name.endsWith(extension)) hash.update(`\0${entry.name}\0`).update(readFileSync(path));
+      }
+    };
     const require = createRequire(own);
     for (const module of [
       own,
       require.resolve("@samebit/kernel/ir"),
       require.resolve("@samebit/plugin-api"),
     ]) {
-      const names = readdirSync(dirname(module), { recursive: true, encoding: "utf8" });
-      for (const name of names.filter((one) => extname(one) === extname(module)).sort())
-        hash.update(`${name}\0`).update(readFileSync(join(dirname(module), name)));
+      addFolder(dirname(module), extname(module));
     }
     return hash.digest("hex");
   } catch {
