@@ -24,7 +24,10 @@ export interface Target {
   readonly subnormals?: Subnormals | undefined;
 }
 
-/** Sizes are run-time scalars, so one program serves many shapes. Equal keys mean equal kernels. */
+/**
+ * Sizes are run-time scalars, so one program serves many shapes. On one target, equal keys mean equal kernels.
+ * That holds across processes too, unless a user's kernel is part of it, for the key also serves the disk cache.
+ */
 export interface KernelProgram {
   readonly key: string;
   build(): Kernel;
