@@ -25,7 +25,7 @@ const limits: Omit<Capabilities["limits"], "maxVectorLanes"> = {
 
 const USE_CPU = "use the cpu backend, which gives the same bits";
 
-export function probe(architecture: Architecture, { environment, cache, log }: PluginContext): Probe {
+export function probe(architecture: Architecture, { environment, log }: PluginContext): Probe {
   const { widestSet } = environment.read(switches);
   const { threads: mostThreads = Infinity } = environment.read(processorSwitches);
   let processor, runtime;
@@ -52,7 +52,7 @@ export function probe(architecture: Architecture, { environment, cache, log }: P
     };
   }
   const threads = Math.min(usableCores(), mostThreads, MAX_THREADS);
-  const machine = { target: { architecture, set }, runtime, threads, cache, log };
+  const machine = { target: { architecture, set }, runtime, threads, log };
   const capabilities: Capabilities = {
     ...architecture.capabilities(set),
     name,

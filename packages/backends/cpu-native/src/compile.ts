@@ -8,10 +8,8 @@ import {
   type CompileOptions,
   type CostOutline,
   type Pipeline,
-  type PluginContext,
 } from "@samebit/plugin-api";
 import type { Architecture } from "./architecture.js";
-import { cachedCode, type Code } from "./code-cache.js";
 import type { CompiledKernel } from "./compiled-kernel.js";
 import type { Mapping } from "./resources.js";
 
@@ -44,30 +42,17 @@ export function translate(kernel: Kernel, { architecture, set }: Target): Compil
   }
 }
 
-/** The cache holds no listing, so a kernel whose files are to be kept is always compiled. */
-export function codeOf(
-  kernel: Kernel,
-  { keep }: CompileOptions,
-  target: Target,
-  cache: PluginContext["cache"],
-): Code | Promise<Code> {
-  if (!keep)
-    return cachedCode(cache, kernel, `${target.architecture.name} ${target.set}`, () =>
-      translate(kernel, target),
-    );
-  const compiled = translate(kernel, target);
-  keep("s", compiled.listing());
-  keep("bin", compiled.code);
-  return compiled;
-}
-
 /** A pipeline that is not yet in a device, as plain data. */
-export interface Image extends Code {
+export interface Image extends Omit<CompiledKernel, "listing"> {
   readonly writable: readonly boolean[];
   readonly outline: CostOutline;
 }
 
-export function imageOf(kernel: Kernel, { code, scratchBytes, statistics }: Code, target: Target): Image {
+export function imageOf(kernel: Kernel, { keep }: CompileOptions, target: Target): Image {
+  const compiled = translate(kernel, target);
+  const { code, scratchBytes, statistics } = compiled;
+  keep?.("s", compiled.listing());
+  keep?.("bin", code);
   return {
     code,
     scratchBytes,

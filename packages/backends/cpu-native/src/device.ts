@@ -10,8 +10,8 @@ import type {
   PipelineSaver,
   PluginContext,
 } from "@samebit/plugin-api";
-import { compiler } from "./code-cache.js";
-import { codeOf, imageOf, load, translate } from "./compile.js";
+import { compiler } from "./compiler-identity.js";
+import { imageOf, load, translate } from "./compile.js";
 import type { Image, Loader, NativePipeline, Target } from "./compile.js";
 import { release, releaseWith } from "./forgotten.js";
 import { Heap, type NativeBuffer } from "./heap.js";
@@ -24,14 +24,12 @@ export interface Machine {
   readonly target: Target;
   readonly runtime: Runtime;
   readonly threads: number;
-  readonly cache: PluginContext["cache"];
   readonly log: PluginContext["log"];
 }
 
 export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   readonly saver = compiler === undefined ? undefined : this.#saver(compiler);
   readonly #target: Target;
-  readonly #cache: Machine["cache"];
   readonly #timestamps: boolean;
   readonly #queue: DeviceQueue;
   readonly #resources: Resources;
@@ -45,7 +43,7 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   };
 
   constructor(
-    { target, runtime, threads, cache, log }: Machine,
+    { target, runtime, threads, log }: Machine,
     { timeoutMs, timestamps = false, debug }: DeviceOptions,
   ) {
     const queue = new DeviceQueue({ name: "native", timeoutMs, onFailure: () => timeline.stop() });
@@ -62,7 +60,6 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
     // The runtime holds the timeline while it has work, though the program may have dropped the device.
     releaseWith(timeline, resources);
     this.#target = target;
-    this.#cache = cache;
     this.#timestamps = timestamps;
     this.#queue = queue;
     this.#resources = resources;
@@ -98,10 +95,11 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
     await this.#queue.add(this.#timeline.read(buffer, offsetBytes, into));
   }
 
-  async compile(kernel: Kernel, options: CompileOptions): Promise<NativePipeline> {
-    this.#queue.assertUsable();
-    const code = await codeOf(kernel, options, this.#target, this.#cache);
-    return this.#load(imageOf(kernel, code, this.#target));
+  compile(kernel: Kernel, options: CompileOptions): Promise<NativePipeline> {
+    return new Promise((resolve) => {
+      this.#queue.assertUsable();
+      resolve(this.#load(imageOf(kernel, options, this.#target)));
+    });
   }
 
   source(kernel: Kernel): string {
@@ -125,10 +123,10 @@ export class NativeDevice implements Device<NativeBuffer, NativePipeline> {
   #saver(key: string): PipelineSaver<NativePipeline> {
     return {
       key,
-      compile: (kernel) =>
+      compile: (kernel, options) =>
         new Promise((resolve) => {
           this.#queue.assertUsable();
-          const image = imageOf(kernel, translate(kernel, this.#target), this.#target);
+          const image = imageOf(kernel, options, this.#target);
           resolve({ bytes: serialize(image), pipeline: this.#load(image) });
         }),
       restore: (bytes) => this.#load(deserialize(bytes) as Image),

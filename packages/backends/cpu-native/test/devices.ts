@@ -11,20 +11,14 @@ export const STRICT = { math: "strict" };
 export const failsWith = (code) => expect.objectContaining({ name: "DeviceError", code });
 
 /** A device for one test, which may have more threads than this machine has cores, or another compiler. */
-export async function open({
-  threads = 2,
-  compile,
-  cache = testContext().cache,
-  log = () => {},
-  ...options
-} = {}) {
+export async function open({ threads = 2, compile, log = () => {}, ...options } = {}) {
   const [{ NativeDevice }, { loadRuntime }, { x64 }] = await Promise.all([
     import("../src/device.js"),
     import("../src/runtime.js"),
     import("../src/x64/index.js"),
   ]);
   const target = { architecture: { ...x64, compile: compile ?? x64.compile }, set: "avx2" };
-  const device = new NativeDevice({ target, runtime: loadRuntime(x64), threads, cache, log }, options);
+  const device = new NativeDevice({ target, runtime: loadRuntime(x64), threads, log }, options);
   onTestFinished(() => device.close());
   return device;
 }
