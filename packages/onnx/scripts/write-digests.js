@@ -26,7 +26,8 @@ for (const backend of backends) {
     const found = await digestOf(await modelResults(model, runs()));
     model.dispose();
     console.error(`${backend.name} ${name} ${found}`);
-    if ((agreed[name] ??= found) !== found) throw new Error(`${name}: ${backend.name} differs from ${backends[0].name}`);
+    if ((agreed[name] ??= found) !== found)
+      throw new Error(`${name}: ${backend.name} differs from ${backends[0].name}`);
   }
   await runtime.close();
 }

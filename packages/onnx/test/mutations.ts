@@ -176,7 +176,8 @@ function inputFor({ type = "f32", shape = [2], isSequence }) {
 
 /** Only the device sees an index or a value that is out of range, and reading a result reports it. */
 function expectTyped(error) {
-  if (error.name !== "OnnxError" && !(error.name === "SamebitError" && error.code === "out-of-range")) throw error;
+  if (error.name !== "OnnxError" && !(error.name === "SamebitError" && error.code === "out-of-range"))
+    throw error;
 }
 
 /** Gives `ran`, or the stage and code of a typed refusal. Any other error is thrown. */

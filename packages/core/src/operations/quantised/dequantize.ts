@@ -54,7 +54,8 @@ export const dequantize: <S extends ScaleDType, T extends ScaleDType = S>(
   options?: DequantizeOptions<T>,
 ) => Tensor<NoInfer<T>> = defineComposite({
   name: "dequantize",
-  summary: "`(code − zero point) · scale`, in blocks along the last axis. See [Quantised weights](quantised.md)",
+  summary:
+    "`(code − zero point) · scale`, in blocks along the last axis. See [Quantised weights](quantised.md)",
   types: CODE_TYPES,
   parameters: { codes: "tensor", scales: "tensor" },
   options: { ...QUANTIZATION_OPTIONS, length: "length", dtype: "dtype" },

@@ -13,7 +13,12 @@ export interface Supported {
   readonly defaults?: Readonly<Record<string, number | string>>;
 }
 
-export function refuseAllBut({ inputs, without = {}, attributes, defaults = {} }: Supported): NonNullable<Operator["refuse"]> {
+export function refuseAllBut({
+  inputs,
+  without = {},
+  attributes,
+  defaults = {},
+}: Supported): NonNullable<Operator["refuse"]> {
   const fixed = new Map<string, unknown>(Object.entries(defaults));
   return (node) => {
     const input = node.inputs.findIndex((name, at) => name && (at >= inputs || at in without));
