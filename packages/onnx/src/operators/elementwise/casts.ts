@@ -21,7 +21,8 @@ function castScalar(x: Scalar, type: ElementType): Scalar {
   if (type === "bool") return BigInt(x !== 0 && x !== 0n);
   if (isFloat(type)) return typeof x === "number" || type === "f64" ? Number(x) : forNarrowing(x);
   if (typeof x === "bigint") return x;
-  const [least, most] = INTEGER_RANGES[type];
+  // An infinity gives what a device does, which holds an i64 in 32 bits.
+  const [least, most] = INTEGER_RANGES[type === "i64" && !Number.isFinite(x) ? "i32" : type];
   return x <= least ? least : x >= most ? most : BigInt(Math.trunc(x) || 0);
 }
 
