@@ -1,67 +1,9 @@
 // Seeded models of one node, in the opsets and with the attributes that ONNX's own tests leave out.
 
 import { createHash } from "node:crypto";
-import { loadModel } from "../dist/index.js";
-import { float, host, model, node } from "./build.js";
-
-export const countOf = (shape) => shape.reduce((count, length) => count * length, 1);
-
-export function dice(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b9);
-  function random() {
-    state = (state + 0x6d2b79f5) | 0;
-    const mixed = Math.imul(state ^ (state >>> 15), 0x85ebca6b);
-    return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 8) / 2 ** 24;
-  }
-  const between = (least, most) => least + Math.floor(random() * (most - least + 1));
-  const fill = (type, shape, value) => host(type, shape, Array.from({ length: countOf(shape) }, value));
-  return {
-    between,
-    oneOf: (...values) => values[between(0, values.length - 1)],
-    list: (count, least, most) => Array.from({ length: count }, () => between(least, most)),
-    floats: (shape, least = -1, most = 1) => fill("f32", shape, () => least + random() * (most - least)),
-    whole: (type, shape, least, most) => fill(type, shape, () => between(least, most)),
-  };
-}
-
-export const ints = (...values) => host("i64", [values.length], values);
-export const reals = (...values) => host("f32", [values.length], values);
-export const scalar = (type, value) => host(type, [], [value]);
-
-/** The file and its inputs. An input may be `undefined`, `outputs` is a count, and `to` is a type to cast f32 to. */
-export function single(operator, { inputs, attributes, opset = 22, outputs = 1, to }) {
-  const names = inputs
-    .slice(0, inputs.findLastIndex(Boolean) + 1)
-    .map((input, at) => (input ? `x${at}` : ""));
-  const feeds = Object.fromEntries(inputs.flatMap((input, at) => (input ? [[names[at], input]] : [])));
-  const results = Array.from({ length: outputs }, (_, at) => `y${at}`);
-  const declared = Object.entries(feeds).map(([name, { type }]) => [name, { type }]);
-  const cast = names.filter((name) => to && feeds[name]?.type === "f32");
-  const nodes = [
-    ...cast.map((name) => node("Cast", [name], `${name} cast`, { to })),
-    node(
-      operator,
-      names.map((name) => (cast.includes(name) ? `${name} cast` : name)),
-      results,
-      attributes,
-    ),
-  ];
-  return { bytes: model({ opset, nodes, inputs: Object.fromEntries(declared), outputs: results }), feeds };
-}
-
-/** Gives each output's `{ dtype, shape, data }`. */
-export async function runSingle(runtime, operator, given) {
-  const { bytes, feeds } = single(operator, given);
-  const loaded = await loadModel(runtime, bytes);
-  const tensors = Object.values(await loaded.run(feeds).finally(() => loaded.dispose()));
-  try {
-    return await Promise.all(
-      tensors.map(async (y) => ({ dtype: y.dtype, shape: y.shape, data: await y.read() })),
-    );
-  } finally {
-    for (const tensor of tensors) tensor.dispose();
-  }
-}
+import { float, host } from "./build.js";
+import { countOf, dice, ints, reals, scalar } from "./dice.js";
+import { runSingle } from "./single-node.js";
 
 /** Every case has a batch of two. */
 const images = (roll, channels, rank, least = 5) =>

@@ -6,18 +6,9 @@ import { afterAll, describe, expect, test } from "vitest";
 import { loadModel } from "../dist/index.js";
 import { cosTurns, sinTurns } from "../dist/operators/layers/turns.js";
 import { float, host, model, node } from "./build.js";
-import {
-  CASES,
-  countOf,
-  dice,
-  digestOf,
-  ints,
-  RANDOM_CASES,
-  reals,
-  runSingle,
-  scalar,
-  single,
-} from "./layer-cases.js";
+import { countOf, dice, ints, reals, scalar } from "./dice.js";
+import { CASES, digestOf, RANDOM_CASES } from "./layer-cases.js";
+import { runSingle, single } from "./single-node.js";
 import digests from "./layer-digests.json" with { type: "json" };
 import { runPeer } from "./peer.js";
 
