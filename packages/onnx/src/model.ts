@@ -32,7 +32,7 @@ export interface Model extends Disposable {
   readonly outputs: readonly ValueInfo[];
   /** The nodes of its main graph, in the order in which they run. */
   readonly nodes: readonly NodeInfo[];
-  /** The nodes that scale by the whole batch. If there are any, a row's result depends on the other rows. */
+  /** The nodes that make a row's result depend on its batch, such as those that quantise by the whole batch's range. */
   readonly batchDependentNodes: readonly NodeInfo[];
   /** The file's `metadata_props`. */
   readonly metadata: ReadonlyMap<string, string>;
